@@ -1,0 +1,228 @@
+"""The replay format, declared once for the reader and the writer. `site/replays.md` describes it."""
+
+import json
+import math
+import numbers
+from enum import IntEnum
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, model_validator
+
+from steelviz_replay.arrays import Floats, PackedFloats
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.files import PathLike, write_atomically
+
+FORMAT = 1
+MAX_FPS = 10_000
+METRIC_DECIMALS = 5
+
+
+class ShapeType(IntEnum):
+    """The values of a shape's `t`, which are those of `newton.GeoType`."""
+
+    PLANE = 1
+    SPHERE = 3
+    CAPSULE = 4
+    ELLIPSOID = 5
+    CYLINDER = 6
+    BOX = 7
+    MESH = 8
+    CONE = 9
+    CONVEX_MESH = 10
+
+
+MESH_TYPES = (ShapeType.MESH, ShapeType.CONVEX_MESH)
+_SIZES_NEEDED = {
+    ShapeType.SPHERE: 1,
+    **dict.fromkeys((ShapeType.PLANE, ShapeType.CAPSULE, ShapeType.CYLINDER, ShapeType.CONE), 2),
+}
+
+
+class InconsistentError(ValueError):
+    """A key whose value contradicts its neighbours."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+def _finite_or_none(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
+
+
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Rate = Annotated[Finite, Field(gt=0), PlainSerializer(lambda fps: int(fps) if fps % 1 == 0 else fps)]
+MetricValue = Annotated[float | None, AfterValidator(_finite_or_none)]
+
+
+class _Record(BaseModel):
+    # Keys that we do not know are kept, so that opening and saving a file loses nothing.
+    model_config = ConfigDict(extra="allow", strict=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.model_dump() == other.model_dump()
+
+
+def _shaped(key: str, array: Floats, **axes: int) -> Floats:
+    needed = math.prod(axes.values())
+    if array.size != needed:
+        product = " × ".join(f"{size} {name}" for name, size in axes.items())
+        raise InconsistentError(key, f"holds {array.size} numbers, but {product} make {needed}")
+    return array.reshape(tuple(axes.values()))
+
+
+def _check_length(key: str, items: list[Any], count_key: str, count: int) -> None:
+    if len(items) != count:
+        raise InconsistentError(key, f"has {len(items)} entries, but '{count_key}' is {count}")
+
+
+def _check_triangles(key: str, indices: list[int], points: int) -> None:
+    if len(indices) % 3:
+        raise InconsistentError(key, f"has {len(indices)} entries, which is not three to a triangle")
+    if indices and max(indices) >= points:
+        raise InconsistentError(key, f"refers to point {max(indices)}, but there are only {points}")
+
+
+class Shape(_Record):
+    """Type `t` of size `s`, at pose `x` in body `b` (−1 is the world). Meshes add `v` and `i`."""
+
+    b: Annotated[int, Field(ge=-1)]
+    t: int
+    s: Annotated[list[Finite], Field(max_length=3)]
+    x: Annotated[list[Finite], Field(min_length=7, max_length=7)]
+    v: list[Finite] | None = Field(default=None, exclude_if=lambda v: v is None)
+    i: list[Count] | None = Field(default=None, exclude_if=lambda i: i is None)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.t not in tuple(ShapeType):
+            known = ", ".join(f"{kind.value} ({kind.name.lower()})" for kind in ShapeType)
+            raise InconsistentError("t", f"is {self.t}, which is none of {known}")
+        kind = ShapeType(self.t)
+        if len(self.s) < _SIZES_NEEDED.get(kind, 3):
+            raise InconsistentError("s", f"has too few numbers for a {kind.name.lower()}")
+        if kind in MESH_TYPES:
+            if self.v is None or self.i is None:
+                raise InconsistentError("v" if self.v is None else "i", "is missing, and a mesh needs it")
+            if len(self.v) % 3:
+                raise InconsistentError("v", f"has {len(self.v)} numbers, which is not three to a point")
+            _check_triangles("i", self.i, len(self.v) // 3)
+        return self
+
+
+class Particles(_Record):
+    """Points that move on their own. `frames` is (frames, count, 3), in metres."""
+
+    count: Count
+    frames: PackedFloats
+    radius: Annotated[Finite, Field(ge=0)]
+    tris: list[Count] | None = None
+
+
+class Steps(_Record):
+    """Unrounded series with `count` samples, `dt` seconds apart: the start, then every solver step."""
+
+    dt: Annotated[Finite, Field(gt=0)]
+    count: Count
+    metric: dict[str, PackedFloats]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, series in self.metric.items():
+            _shaped(f"metric.{name}", series, samples=self.count)
+        return self
+
+
+class Variant(_Record):
+    """One run. `poses` is (frames, bodies, 7): a position in metres, then a quaternion xyzw."""
+
+    label: str
+    fps: Rate
+    ghost: bool
+    slot: Count | None = None
+    scene: str | None = None
+    bodies: Count
+    frames: Count
+    poses: PackedFloats
+    shapes: list[Shape]
+    metric: list[dict[str, MetricValue]]
+    awake: list[list[Annotated[int, Field(ge=0, le=1)]]] | None = None
+    particles: Particles | None = None
+    wall_s: Finite
+    overflow: bool
+    # Format 1 adds:
+    body_names: list[str] | None = None
+    units: dict[str, str] = {}
+    settings: dict[str, Any] | None = None
+    parameters: dict[str, Any] = {}
+    notes: list[str] = []
+    steps: Steps | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.poses = _shaped("poses", self.poses, frames=self.frames, bodies=self.bodies, values=7)
+        _check_length("metric", self.metric, "frames", self.frames)
+        for index, shape in enumerate(self.shapes):
+            if shape.b >= self.bodies:
+                raise InconsistentError(f"shapes[{index}].b", f"is {shape.b}, but 'bodies' is {self.bodies}")
+        if self.body_names is not None:
+            _check_length("body_names", self.body_names, "bodies", self.bodies)
+        if self.awake is not None:
+            _check_length("awake", self.awake, "frames", self.frames)
+            for frame, flags in enumerate(self.awake):
+                _check_length(f"awake[{frame}]", flags, "bodies", self.bodies)
+        if (cloud := self.particles) is not None:
+            axes = {"frames": self.frames, "particles": cloud.count, "values": 3}
+            cloud.frames = _shaped("particles.frames", cloud.frames, **axes)
+            _check_triangles("particles.tris", cloud.tris or [], cloud.count)
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Variant {self.label!r}: {self.bodies} bodies, {self.frames} frames>"
+
+    __str__ = __repr__
+
+
+class Replay(_Record):
+    """A recording of one or more runs, its `variants`, and of where they came from."""
+
+    format: Count = 0
+    script: str
+    script_sha256: str
+    newton_commit: str | None = None
+    newton_version: str
+    warp_version: str
+    gpu: str
+    fps: Rate
+    variants: list[Variant]
+
+    def to_json(self) -> str:
+        """The replay's file, always in the newest format."""
+        return json.dumps(self.model_dump() | {"format": FORMAT}, separators=(",", ":"), allow_nan=False)
+
+    def save(self, path: PathLike) -> Path:
+        """Write the replay as JSON, and return its path."""
+        return write_atomically(path, self.to_json() + "\n")
+
+    def __repr__(self) -> str:
+        return f"<Replay of {', '.join(repr(variant.label) for variant in self.variants) or 'nothing'}>"
+
+    __str__ = __repr__
+
+
+def rounded_metrics(values: dict[str, float]) -> dict[str, float | None]:
+    """One frame's metrics as the format keeps them: five decimals, and null where not finite."""
+    return {name: _finite_or_none(round(value, METRIC_DECIMALS)) for name, value in values.items()}
+
+
+def checked_fps(fps: object) -> float:
+    if not (isinstance(fps, numbers.Real) and 0 < float(fps) <= MAX_FPS):
+        raise SteelvizError(f"fps must be a number above 0 and at most {MAX_FPS:,}; got {shown(fps)}.")
+    return float(fps)
+
+
+def frame_count(seconds: float, fps: float) -> int:
+    """How many frames cover `seconds`, the one at time zero included."""
+    return round(seconds * fps) + 1

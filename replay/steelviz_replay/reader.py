@@ -1,0 +1,42 @@
+"""Opening a replay file of any format so far."""
+
+from pydantic import ValidationError
+
+from steelviz_replay.errors import ReplayError, shown
+from steelviz_replay.files import PathLike, read_text
+from steelviz_replay.format import FORMAT, InconsistentError, Replay
+from steelviz_replay.json_text import key_path, parse_json
+
+MAX_MEGABYTES = 512
+_WAY_OUT = "Copy or record it again."
+
+
+def load(path: PathLike) -> Replay:
+    """Open a replay, written by steelviz or by one of Steel's own scripts."""
+    return parse_replay(read_text(path, max_megabytes=MAX_MEGABYTES), str(path))
+
+
+def parse_replay(text: str, source: str) -> Replay:
+    """Read a replay from JSON text; `source` names it in errors."""
+    data = parse_json(text, source, ReplayError, way_out=_WAY_OUT)
+    if not isinstance(data, dict) or "variants" not in data:
+        raise ReplayError(f"{source} is not a replay: it has no 'variants'. `--record OUT.json` writes one.")
+    if isinstance(version := data.get("format"), int) and version > FORMAT:
+        raise ReplayError(f"{source} has 'format' {version}, and this steelviz reads up to {FORMAT}. Upgrade steelviz.")
+    try:
+        return Replay.model_validate(data)
+    except ValidationError as error:
+        raise ReplayError(f"{source}: {first_fault(error)}. {_WAY_OUT}") from None
+
+
+def first_fault(error: ValidationError) -> str:
+    """The first thing wrong with a replay, starting with its key."""
+    fault = error.errors(include_url=False)[0]
+    cause = fault.get("ctx", {}).get("error")
+    key = key_path([*fault["loc"], *([cause.key] if isinstance(cause, InconsistentError) else [])])
+    if cause is not None:
+        return f"'{key}' {cause}"
+    if fault["type"] == "missing":
+        return f"'{key}' is missing"
+    expected = "should be an object" if fault["type"] == "model_type" else fault["msg"].split(" ", 1)[1]
+    return f"'{key}' is {shown(fault['input'])}, but {expected}"
