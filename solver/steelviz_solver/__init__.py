@@ -1,0 +1,1 @@
+"""Scene and settings in, run out. Private; use `steelviz`."""

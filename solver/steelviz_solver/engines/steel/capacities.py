@@ -1,0 +1,63 @@
+"""Sizing the room for contacts and rows."""
+
+from typing import Any
+
+from steelviz_solver.engines.steel.stepper import Stepper
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.keys.capacities import MAX_CAPACITY
+
+NEWTON_FREE_BODY_ROWS = 512
+# Collision takes time for every slot, used or not, so this starts far below Newton's own estimate.
+CONTACTS_PER_SHAPE = 12
+HEADROOM = 1.25
+_ROW_FAMILIES = ("free_body", "articulation", "propagation")
+
+
+def first_guess(model: Any, asked: Settings) -> dict[str, int]:
+    """Values for the automatic capacities that Steel does not size from the model by itself."""
+    guess = {
+        "rigid_contact_max": min(_power_of_two(CONTACTS_PER_SHAPE * model.shape_count), MAX_CAPACITY),
+        "free_body_constraint_max": NEWTON_FREE_BODY_ROWS,
+    }
+    return {key: size for key, size in guess.items() if getattr(asked, key) is None}
+
+
+def grown(stepper: Stepper, asked: Settings) -> dict[str, int]:
+    """Larger values for the automatic capacities that have overflowed so far."""
+    return {
+        key: min(_power_of_two(needed * HEADROOM), MAX_CAPACITY)
+        for key, needed in _shortfalls(stepper).items()
+        if getattr(asked, key) is None and getattr(stepper.settings, key) != MAX_CAPACITY
+    }
+
+
+def overflow_messages(stepper: Stepper) -> tuple[str, ...]:
+    """What was dropped, if anything."""
+    messages = [
+        f"{'Contacts' if key == 'rigid_contact_max' else 'Rows'} were dropped: {key} is "
+        f"{getattr(stepper.settings, key)}, and the run needed at least {needed}. Raise it, or leave it 'auto'."
+        for key, needed in _shortfalls(stepper).items()
+    ]
+    if not messages:
+        try:
+            stepper.solver.check_constraint_capacity()
+        except RuntimeError as error:
+            messages.append(str(error))
+    return tuple(messages)
+
+
+def _shortfalls(stepper: Stepper) -> dict[str, int]:
+    """The capacities that have overflowed, with what each needed."""
+    marks = stepper.solver.constraint_row_watermarks()
+    needs = {
+        f"{family}_constraint_max": marks[f"{family}_raw_high_water"]
+        for family in _ROW_FAMILIES
+        if marks[f"{family}_overflow_world_steps"]
+    }
+    if marks["contact_high_water"] > stepper.contacts.rigid_contact_max:
+        needs["rigid_contact_max"] = marks["contact_high_water"]
+    return needs
+
+
+def _power_of_two(at_least: float) -> int:
+    return 1 << int(at_least).bit_length()

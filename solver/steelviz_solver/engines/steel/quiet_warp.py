@@ -1,0 +1,80 @@
+"""Our turn with Warp: one thread at a time, no chatter, and word of progress while kernels compile."""
+
+import contextlib
+import functools
+import logging
+import os
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+
+import warp as wp
+
+# A graph capture is process-wide: while one thread captures, another's launches and builds fail.
+_turn = threading.RLock()
+_progress = logging.getLogger("steelviz.compile")
+
+
+class _CompileWatcher:
+    """A `warp.Logger` that turns Warp's module log into progress, and passes on real trouble."""
+
+    def __init__(self) -> None:
+        self.compiled = 0
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def debug(self, message: str) -> None:
+        pass
+
+    def info(self, message: str) -> None:
+        if not message.endswith("(compiled)"):
+            return
+        if not self.compiled:
+            _progress.info(
+                "Compiling Newton's kernels. The first use on a machine takes about a minute; they are then kept."
+            )
+        self.compiled += 1
+        _progress.info("  %d compiled, %.0f s so far", self.compiled, self.seconds, extra={"transient": True})
+
+    def warning(self, message: str, category: type[Warning] | None = None, stacklevel: int = 1) -> None:
+        warnings.warn(message, category, stacklevel=stacklevel)
+
+    def error(self, message: str) -> None:
+        _progress.error("Warp: %s", message)
+
+
+@contextlib.contextmanager
+def exclusive_and_quiet() -> Iterator[None]:
+    """Warp's logger and log level are put back afterwards, for the user's own Warp code."""
+    watcher = _CompileWatcher()
+    with _turn, wp.ScopedLogger(watcher), wp.ScopedLogLevel(wp.LOG_INFO):
+        _start_warp()
+        yield
+    if watcher.compiled:
+        _progress.info("Kernels are ready, after %.0f s.", watcher.seconds)
+
+
+@functools.cache
+def _start_warp() -> None:
+    """Warp's native code complains of a missing CUDA driver on file descriptor 2, past any logger."""
+    with tempfile.TemporaryFile() as caught:
+        try:
+            real_stderr = os.dup(2)
+        except OSError:  # No standard error, so nothing to keep clean.
+            wp.init()
+            return
+        os.dup2(caught.fileno(), 2)
+        try:
+            wp.init()
+        finally:
+            os.dup2(real_stderr, 2)
+            os.close(real_stderr)
+            caught.seek(0)
+            lines = caught.read().decode(errors="replace").splitlines(keepends=True)
+            sys.stderr.writelines(line for line in lines if "load the NVIDIA CUDA driver" not in line)

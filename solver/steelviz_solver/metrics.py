@@ -1,0 +1,40 @@
+"""Metrics: named series, worked out from a finished run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from steelviz_replay.errors import SteelvizError
+
+if TYPE_CHECKING:
+    from steelviz_solver.run import Run
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    unit: str
+    measure: Callable[["Run"], ArrayLike]
+
+    def series(self, run: "Run") -> NDArray[np.float64]:
+        values = np.asarray(self.measure(run), dtype=float)
+        if values.shape != run.time.shape:
+            raise SteelvizError(
+                f"The metric {self.name!r} has shape {values.shape}. "
+                f"It must give one number for each time, {run.time.shape}."
+            )
+        return values
+
+
+def _max_speed(run: "Run") -> ArrayLike:
+    return np.asarray(np.linalg.norm(run._trajectory.twists[..., :3].astype(float), axis=-1).max(axis=1))
+
+
+DEFAULT_METRICS = (
+    Metric("max_speed", "m/s", _max_speed),
+    Metric("penetration", "m", lambda run: run.penetration()),
+    Metric("energy", "J", lambda run: run.energy()),
+)

@@ -1,0 +1,73 @@
+"""Settings files: a flat table of keys and values, in TOML or JSON."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from steelviz_replay.errors import shown
+from steelviz_replay.files import PathLike, read_text, write_atomically
+from steelviz_replay.json_text import parse_json
+from steelviz_solver.errors import SettingsError
+
+MAX_MEGABYTES = 1
+
+
+def read_values(path: PathLike) -> dict[str, Any]:
+    is_toml = _is_toml(path)
+    text = read_text(path, max_megabytes=MAX_MEGABYTES)
+    if is_toml:
+        return _by_folded_key(_parse_toml(text, path).items(), path)
+    values = parse_json(
+        text,
+        str(path),
+        SettingsError,
+        way_out='It should read like {"baumgarte": 0.1, "enable_sleeping": true}.',
+        object_from_pairs=lambda pairs: _by_folded_key(pairs, path),
+    )
+    if not isinstance(values, dict):
+        raise SettingsError(f'{path} must hold one object of keys and values, like {{"baumgarte": 0.1}}.')
+    values.pop("$schema", None)  # An editor's pointer to the schema, not a setting.
+    return values
+
+
+def write_values(path: PathLike, values: Mapping[str, Any]) -> Path:
+    text = tomli_w.dumps(values) if _is_toml(path) else json.dumps(values, indent=2) + "\n"
+    return write_atomically(path, text)
+
+
+def _is_toml(path: PathLike) -> bool:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".toml", ".json"):
+        raise SettingsError(f"{path}: the name of a settings file must end in .toml or .json.")
+    return suffix == ".toml"
+
+
+def _parse_toml(text: str, path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise SettingsError(f"{path} is nested too deeply. Write one `key = value` a line.") from None
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        culprit = text.split("\n")[int(line[1]) - 1] if line else text.rstrip().rpartition("\n")[2]
+        raise SettingsError(
+            f"{path} is not valid TOML at {shown(culprit.strip())}: {error}. Write each key once, as "
+            '`key = value`: decimals with a point, true and false in lower case, and "words" in quotes.'
+        ) from None
+
+
+def _by_folded_key(pairs: Iterable[tuple[str, Any]], path: PathLike) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for written, value in pairs:
+        key = written.strip().lower()
+        if key in values:
+            raise SettingsError(f"{path} sets {shown(key)} twice. Keep one of them.")
+        if isinstance(value, dict):
+            raise SettingsError(f"{path} has a section {shown(key)}. Put every setting at the top level.")
+        values[key] = value
+    return values

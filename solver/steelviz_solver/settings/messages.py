@@ -1,0 +1,51 @@
+"""The wording of a refused key or value."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, Literal, get_args, get_origin
+
+from steelviz_replay.errors import did_you_mean, shown
+from steelviz_solver.settings.declaration import UNBOUNDED, Declaration
+
+# Names that users bring from Newton, which no spelling check would find.
+_OTHER_NAMES = {"rigid_gap": "contact_gap", "gap": "contact_gap", "timestep": "dt", "time_step": "dt"}
+
+
+def unknown_key(key: str, keys: Iterable[str]) -> str:
+    hint = did_you_mean(_OTHER_NAMES.get(key, key), keys)
+    return f"Unknown setting {shown(key)}.{hint} `steelviz config-schema` lists them all."
+
+
+def bad_value(key: str, value: Any, annotation: Any, declaration: Declaration) -> str:
+    message = f"Setting {key!r} must be {accepted(annotation, declaration)}; got {shown(value)}."
+    if isinstance(value, str):
+        message += did_you_mean(value, [*choices_of(annotation), *filter(None, [declaration.word])])
+    elif isinstance(value, float) and value == math.inf and declaration.word != UNBOUNDED:
+        message += " This key cannot be unbounded."
+    return message
+
+
+def accepted(annotation: Any, declaration: Declaration) -> str:
+    """The values that a key takes, in words."""
+    unit = f" {declaration.unit}" if declaration.unit not in (None, "1") else ""
+    if choices := choices_of(annotation):
+        kind = "one of " + ", ".join(map(repr, choices))
+    elif declaration.within is not None:
+        low, high = declaration.within
+        whole = is_whole(annotation)
+        limits = f"from {low:,} to {high:,}" if whole else f"from {low:g} to {high:g}"
+        kind = f"a {'whole ' if whole else ''}number {limits}{unit}"
+    elif annotation is bool:
+        kind = "true or false"
+    else:
+        kind = f"three numbers of at most a million{unit}, such as {list(declaration.default)}"
+    return kind + (f", or {declaration.word!r}" if declaration.word else "")
+
+
+def choices_of(annotation: Any) -> tuple[str, ...]:
+    literals = [part for part in (annotation, *get_args(annotation)) if get_origin(part) is Literal]
+    return get_args(literals[0]) if literals else ()
+
+
+def is_whole(annotation: Any) -> bool:
+    return int in (annotation, *get_args(annotation))

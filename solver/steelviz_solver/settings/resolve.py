@@ -1,0 +1,52 @@
+"""Holding settings against a scene and a device."""
+
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from steelviz_solver.errors import SettingsError
+from steelviz_solver.settings.base import BaseSettings
+
+AnySettings = TypeVar("AnySettings", bound=BaseSettings)
+
+
+def _changed(settings: BaseSettings) -> list[str]:
+    return [key for key, value in settings.explicit().items() if value != settings.declaration(key).default]
+
+
+def made_absolute(settings: AnySettings, measure_diagonal: Callable[[], float]) -> AnySettings:
+    """Replace each key that has a positive `*_relative` twin, given a way to measure the scene [m]."""
+    for twin in _changed(settings):
+        if key := settings.declaration(twin).relative_to:
+            diagonal = measure_diagonal()
+            try:
+                settings = settings.replace(**{key: getattr(settings, twin) * diagonal})
+            except SettingsError as error:
+                raise SettingsError(
+                    f"Setting {twin!r}, times the scene's diagonal of {diagonal:g} m, does not fit. {error}"
+                ) from None
+    return settings
+
+
+def idle_notes(settings: BaseSettings, features: Collection[str]) -> list[str]:
+    """A note for each changed key that other settings, or a scene with only `features`, leave idle."""
+    notes = []
+    for key in _changed(settings):
+        declared = settings.declaration(key)
+        reasons = [idle.because for idle in declared.idle if idle.when(settings)]
+        if getattr(settings, f"{key}_relative", 0) > 0:
+            reasons.append(f"{key}_relative replaces it")
+        if declared.needs and declared.needs not in features:
+            reasons.append(f"the scene has no {declared.needs}")
+        if reasons:
+            notes.append(f"Setting {key!r} has no effect, because {' and '.join(reasons)}.")
+    return notes
+
+
+def refuse_cuda_only(settings: BaseSettings) -> None:
+    """Raise if `settings` ask for anything that the CPU would refuse or silently skip."""
+    for key in _changed(settings):
+        if (declared := settings.declaration(key)).cuda_only:
+            raise SettingsError(
+                f"Setting {key}={getattr(settings, key)!r} needs a CUDA GPU, and this run is on the CPU. "
+                f"Leave {key!r} at {declared.default!r}, or run with device='cuda'."
+            )
