@@ -1,0 +1,3 @@
+from steelviz.cli import main
+
+main()

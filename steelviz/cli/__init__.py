@@ -1,0 +1,37 @@
+"""The `steelviz` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+import warnings
+
+import typer
+
+from steelviz.cli import lessons, publishing, settings
+from steelviz_replay.errors import SteelvizError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="The lab for contact-solver settings. Start with `steelviz lab`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+app.command("lab")(lessons.lab)
+app.command("list")(lessons.list_lessons)
+app.command("warmup")(lessons.warmup)
+app.command("run")(lessons.run)
+app.command("check")(lessons.check)
+app.command("view")(publishing.view)
+app.command("config-schema")(settings.config_schema)
+app.command("site")(publishing.site)
+
+
+def main() -> None:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        try:
+            app(prog_name="steelviz")
+        except (SteelvizError, OSError) as error:
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(BAD_INPUT)

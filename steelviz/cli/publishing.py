@@ -1,0 +1,39 @@
+"""Commands that make pages."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from steelviz.player.browser import open_in_browser
+from steelviz.player.embed import html_page
+from steelviz.site.build import build_site
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.files import write_atomically
+from steelviz_replay.reader import load
+
+
+def view(
+    replay: Annotated[Path, typer.Argument(metavar="REPLAY.json", help="A replay, ours or Steel's.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="PAGE.html", help="Only write the page, here.")
+    ] = None,
+) -> None:
+    """Play a replay in the browser, as one HTML file that needs no network."""
+    loaded = load(replay)
+    if output is None:
+        open_in_browser(loaded, replay.name)
+    elif output.exists() and output.samefile(replay):
+        raise SteelvizError(f"The page would overwrite the replay {replay}. Give -o a name ending in .html.")
+    else:
+        print(f"Wrote {write_atomically(output, html_page(loaded, replay.name))}", file=sys.stderr)
+
+
+def site(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to put the site.")],
+) -> None:
+    """Build the static site from the lessons, their recordings and the manual."""
+    for path in build_site(output):
+        print(f"Kept your own {path}. Delete it to get the site's.", file=sys.stderr)
+    print(f"Built the site. Open {output / 'index.html'}", file=sys.stderr)

@@ -1,0 +1,86 @@
+"""Finding lessons' files, and reading them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from steelviz.lessons.lesson import collected_plans
+from steelviz.lessons.plan import Plan
+from steelviz.resources import TUTORIALS
+from steelviz_replay.errors import SteelvizError, did_you_mean, shown
+from steelviz_replay.files import read_text
+from steelviz_replay.format import Replay
+from steelviz_replay.reader import load
+
+
+@dataclass(frozen=True)
+class LessonFile:
+    """`NN_name.py`, in jupytext's percent format."""
+
+    path: Path
+
+    @property
+    def stem(self) -> str:
+        return self.path.stem
+
+    @property
+    def number(self) -> str:
+        return self.stem.partition("_")[0]
+
+    @property
+    def name(self) -> str:
+        return self.stem.partition("_")[2]
+
+    @cached_property
+    def source(self) -> str:
+        return read_text(self.path, max_megabytes=1)
+
+    def notebook(self) -> Any:
+        """The file's cells, as a fresh nbformat notebook."""
+        import jupytext
+
+        return jupytext.reads(self.source, fmt="py:percent")
+
+    @cached_property
+    def text(self) -> str:
+        """The prose, as Markdown."""
+        return "\n\n".join(cell.source for cell in self.notebook().cells if cell.cell_type == "markdown")
+
+    @property
+    def title(self) -> str:
+        heading = re.search(r"^# (.+)", self.text, re.MULTILINE)
+        return heading[1] if heading else self.stem
+
+    def recording(self) -> Replay:
+        return load(self.path.parent / "recordings" / f"{self.stem}.json")
+
+    def plan(self) -> Plan:
+        """Run the file for what it declares. Nothing is simulated."""
+        plans: list[Plan] = []
+        token = collected_plans.set(plans)
+        try:
+            exec(compile(self.source, self.path, "exec"), {"__name__": "lesson", "__file__": str(self.path)})
+        finally:
+            collected_plans.reset(token)
+        if len(plans) != 1:
+            raise SteelvizError(f"{self.path} makes {len(plans)} lessons. It must call sv.Lesson(...) once.")
+        return plans[0]
+
+
+def all_lessons() -> list[LessonFile]:
+    return [LessonFile(path) for path in sorted(TUTORIALS.glob("[0-9][0-9]_*.py"))]
+
+
+def find_lesson(target: str) -> LessonFile:
+    """The lesson with this number or name, or in this file."""
+    if target.lower().endswith(".py") and Path(target).is_file():
+        return LessonFile(Path(target))
+    wanted = re.sub(r"[-\s]", "_", target.strip().lower()).removesuffix(".py")
+    lessons = all_lessons()
+    for lesson in lessons:
+        if wanted.zfill(2) == lesson.number or wanted in (lesson.name, lesson.stem):
+            return lesson
+    hint = did_you_mean(wanted, [lesson.name for lesson in lessons])
+    raise SteelvizError(f"There is no lesson {shown(target)}.{hint} `steelviz list` shows them all.")

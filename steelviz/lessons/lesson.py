@@ -1,0 +1,94 @@
+"""`Lesson`, the one object that a lesson's file talks to."""
+
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, SupportsFloat
+
+from numpy.typing import ArrayLike
+
+from steelviz.lessons.claims import Claim
+from steelviz.lessons.plan import Plan
+from steelviz.notebook.display import show
+from steelviz.notebook.kernel import display, in_notebook
+from steelviz_replay.command_line import own_arguments, script_parser
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.provenance import running_script
+from steelviz_replay.summary import report
+from steelviz_solver.comparison import Comparison
+from steelviz_solver.metrics import Metric
+from steelviz_solver.request import SceneLike
+from steelviz_solver.run import Run
+from steelviz_solver.to_replay import DEFAULT_FPS
+
+# Set while steelviz runs a lesson's file only to learn what it declares.
+collected_plans: ContextVar[list[Plan] | None] = ContextVar("collected_plans", default=None)
+
+
+class Lesson:
+    """Variants of one scene, the metrics to chart, and the claims that the text makes about them."""
+
+    def __init__(self, scene: SceneLike, *, seconds: float, fps: float = DEFAULT_FPS) -> None:
+        self._plan = Plan(scene, seconds, fps)
+        collected = collected_plans.get()
+        self._only_declares = collected is not None
+        if collected is not None:
+            collected.append(self._plan)
+
+    def metric(self, name: str, unit: str, measure: Callable[[Run], ArrayLike]) -> None:
+        """Chart `measure(run)`, which gives one number for each of `run.time`."""
+        self._plan.metrics[name] = Metric(name, unit, measure)
+
+    def variant(self, label: str, /, **values: Any) -> None:
+        """Add a run to show, with its settings and scene arguments."""
+        self._plan.variants[label] = values
+
+    def experiment(self, label: str, /, **values: Any) -> None:
+        """Add a run that the text speaks of and the claims measure, but that is not shown."""
+        self._plan.experiments[label] = values
+
+    def claim(self, phrase: str, measure: Callable[[Comparison], SupportsFloat], *, rel: float | None = None) -> None:
+        """Claim that the one number in `phrase`, a quote from the text, is `measure(runs)`.
+
+        The measured value must round to the written one, or with `rel` lie within that share of it.
+        """
+        self._plan.claims[phrase] = Claim(phrase, measure, rel)
+
+    def show(self) -> None:
+        """Run the variants. A notebook plays them; a script prints them, and takes --record and --device."""
+        if self._is_live():
+            show(self._plan.record())
+        elif not self._only_declares:
+            parser = script_parser()
+            arguments = parser.parse_args(own_arguments())
+            try:
+                report(self._plan.record(script=running_script(), device=arguments.device), arguments.record)
+            except SteelvizError as error:
+                print(error, file=sys.stderr)
+                sys.exit(2)
+
+    def explore(self, *keys: str, **values: Any) -> None:
+        """In a notebook, show live sliders. The arguments are those of `steelviz.explore`."""
+        if self._is_live():
+            from steelviz.notebook.lab import Lab
+
+            plan = self._plan
+            display(
+                Lab(
+                    plan.scene,
+                    keys,
+                    values,
+                    metrics=plan.charted,
+                    seconds=plan.seconds,
+                    engine="steel",
+                    device=None,
+                )
+            )
+
+    def check(self) -> None:
+        """In a notebook, measure the claims and print how each fares."""
+        if self._is_live():
+            print(*self._plan.check(text=None), sep="\n")
+
+    def _is_live(self) -> bool:
+        return in_notebook() and not self._only_declares

@@ -1,0 +1,1 @@
+"""What runs inside Jupyter: displays and live sliders."""

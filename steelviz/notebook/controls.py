@@ -1,0 +1,88 @@
+"""ipywidgets controls, made from a setting's declaration or from a range."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets
+
+from steelviz.notebook.stops import stops_between
+from steelviz_replay.errors import SteelvizError
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.messages import choices_of, is_whole
+
+Span = tuple[float, float] | list[Any]
+
+
+def is_span(key: str, value: object) -> bool:
+    """Whether a keyword's value asks for a control: `(low, high)`, or a list of stops."""
+    if isinstance(value, tuple):
+        return len(value) == 2 and all(isinstance(end, int | float) for end in value)
+    return isinstance(value, list) and (key != "gravity" or all(isinstance(stop, Sequence) for stop in value))
+
+
+def value_text(key: str, value: Any) -> str:
+    """A value as a user would say it: "0.2 m/s", "1/240 s", "unbounded"."""
+    declared = Settings.declarations().get(key)
+    value = declared.to_json(value) if declared else value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    unit = f" {declared.unit}" if declared and declared.unit not in (None, "1") else ""
+    if key == "dt" and value > 0 and math.isclose(1 / value, round(1 / value)):
+        return f"1/{round(1 / value)}{unit}"
+    return f"{value:g}{unit}"
+
+
+def setting_control(key: str, start: Any, span: Span | None) -> Any:
+    declared, annotation = Settings.declaration(key), Settings.model_fields[key].annotation
+    if isinstance(span, list):
+        stops = span
+    elif annotation is bool:
+        return ipywidgets.Checkbox(start, tooltip=declared.means, **_labelled(key))
+    elif choices := choices_of(annotation):
+        options = [(value_text(key, choice), choice) for choice in dict.fromkeys([declared.default, *choices])]
+        return ipywidgets.Dropdown(options=options, value=start, tooltip=declared.means, **_labelled(key))
+    elif declared.within is None:
+        raise SteelvizError(f"{key!r} is a vector. List the values to try, such as {key}=[(0, 0, -1.62), ...].")
+    elif span is not None:
+        stops = _stops(key, span, start, whole=is_whole(annotation))
+    else:
+        low, high = declared.slider or declared.within
+        stops = sorted(
+            {*stops_between(low, high, whole=is_whole(annotation)), start, declared.default} - {None, math.inf}
+        )
+        stops += [declared.absent] if declared.word else []
+    return _slider(key, stops, start, tooltip=declared.means)
+
+
+def parameter_control(name: str, start: Any, span: Span) -> Any:
+    if isinstance(span, tuple):
+        span = _stops(name, span, start, whole=all(isinstance(value, int) for value in (*span, start or 0)))
+    return _slider(name, span, start)
+
+
+def _stops(key: str, span: tuple[float, float], start: Any, *, whole: bool) -> list[float]:
+    low, high = span
+    if not -math.inf < low < high < math.inf:
+        raise SteelvizError(f"The range of {key!r} must be (low, high), finite and in that order; got {span}.")
+    stops = stops_between(low, high, whole=whole)
+    return sorted({*stops, start}) if isinstance(start, int | float) and low <= start <= high else stops
+
+
+def _slider(key: str, stops: Sequence[Any], start: Any, tooltip: str = "") -> Any:
+    if not stops:
+        raise SteelvizError(f"The list of values for {key!r} is empty. Give at least one.")
+    return ipywidgets.SelectionSlider(
+        options=[(value_text(key, stop), stop) for stop in stops],
+        index=stops.index(start) if start in stops else 0,
+        tooltip=tooltip,
+        **_labelled(key),
+    )
+
+
+def _labelled(key: str) -> dict[str, Any]:
+    return {
+        "description": key,
+        "style": {"description_width": "16em"},
+        "layout": {"width": "auto", "max_width": "700px"},
+    }

@@ -1,0 +1,1 @@
+"""The three.js player in `src/`, and the Python that embeds it."""

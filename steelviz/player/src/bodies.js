@@ -1,0 +1,121 @@
+import {
+  Box3,
+  Color,
+  DoubleSide,
+  Group,
+  InstancedMesh,
+  Matrix4,
+  MeshStandardMaterial,
+  Quaternion,
+  Vector3,
+} from "three";
+import { isEndless, matrixOf, recipeOf } from "./geometry.js";
+import { framesAround } from "./replay.js";
+import { colorOf } from "./theme.js";
+
+/** @import { Variant } from "./replay.js" */
+/** @typedef {{body: number, local: Matrix4, color: Color}} Part */
+
+const STATIC_COLOR = new Color("#98a1ae");
+const SHADES = [-0.1, 0.02, 0.14, -0.04, 0.08];
+/** Overlapping boxes with flush faces would flicker, so neighbours are drawn this share apart in size. */
+const SIZE_STEP = 4e-4;
+const UNIT = new Vector3(1, 1, 1);
+
+/** @param {Variant} variant */
+export function materialFor({ ghost }) {
+  const seeThrough = ghost ? { transparent: true, opacity: 0.35, depthWrite: false } : {};
+  return new MeshStandardMaterial({ roughness: 0.6, side: DoubleSide, ...seeThrough });
+}
+
+/** The finite shapes of one variant, instanced by geometry. */
+export class Bodies extends Group {
+  #variant;
+  /** @type {Map<InstancedMesh, Part[]>} */
+  #batches = new Map();
+  #poses;
+
+  /** @param {Variant} variant */
+  constructor(variant) {
+    super();
+    this.#variant = variant;
+    this.#poses = Array.from({ length: variant.bodies }, () => new Matrix4());
+    /** @type {Map<string, {make: () => import("three").BufferGeometry, parts: Part[]}>} */
+    const byGeometry = new Map();
+    for (const shape of variant.shapes) {
+      const moves = shape.b >= 0;
+      if (isEndless(shape) || (moves && variant.frames === 0)) continue;
+      const { key, scale, make } = recipeOf(shape);
+      const shade = (shape.b + 1) % SHADES.length;
+      const shrink = 1 - SIZE_STEP * shade - (variant.ghost ? SIZE_STEP / 2 : 0);
+      const local = matrixOf(shape.x, scale).scale(new Vector3().setScalar(shrink));
+      const color = moves ? new Color(colorOf(variant)).offsetHSL(0, 0, SHADES[shape.b % SHADES.length]) : STATIC_COLOR;
+      const batch = byGeometry.get(key) ?? { make, parts: [] };
+      batch.parts.push({ body: shape.b, local, color });
+      byGeometry.set(key, batch);
+    }
+    const material = materialFor(variant);
+    for (const { make, parts } of byGeometry.values()) {
+      const mesh = new InstancedMesh(make(), material, parts.length);
+      mesh.castShadow = mesh.receiveShadow = !variant.ghost;
+      mesh.frustumCulled = false;
+      this.#batches.set(mesh, parts);
+      this.add(mesh);
+    }
+  }
+
+  /** @param {number} time */
+  showAt(time) {
+    const { before, after, blend } = framesAround(this.#variant, time);
+    this.#placeBodies(before, after, blend);
+    const awake = this.#variant.awake?.[before];
+    const [matrix, dimmed] = [new Matrix4(), new Color()];
+    for (const [mesh, parts] of this.#batches) {
+      parts.forEach((part, instance) => {
+        mesh.setMatrixAt(instance, this.#inWorld(part, matrix));
+        const asleep = awake?.[part.body] === 0;
+        mesh.setColorAt(instance, asleep ? dimmed.lerpColors(part.color, STATIC_COLOR, 0.75) : part.color);
+      });
+      mesh.instanceMatrix.needsUpdate = true;
+      if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
+    }
+  }
+
+  /** The box around all that moves, over the whole run, and the box around all that does not. */
+  extents() {
+    const [moving, fixed, box, matrix] = [new Box3(), new Box3(), new Box3(), new Matrix4()];
+    const frames = Math.max(1, this.#variant.frames);
+    for (let frame = 0; frame < frames; frame += Math.ceil(frames / 200)) {
+      this.#placeBodies(frame, frame, 0);
+      for (const [{ geometry }, parts] of this.#batches) {
+        if (!geometry.boundingBox) geometry.computeBoundingBox();
+        for (const part of parts) {
+          box.copy(geometry.boundingBox ?? box).applyMatrix4(this.#inWorld(part, matrix));
+          if (Number.isFinite(box.min.lengthSq() + box.max.lengthSq())) (part.body < 0 ? fixed : moving).union(box);
+        }
+      }
+    }
+    return { moving, fixed };
+  }
+
+  /** @param {Part} part @param {Matrix4} result */
+  #inWorld({ body, local }, result) {
+    return body < 0 ? local : result.multiplyMatrices(this.#poses[body], local);
+  }
+
+  /** @param {number} before @param {number} after @param {number} blend */
+  #placeBodies(before, after, blend) {
+    const { poses, bodies } = this.#variant;
+    const [position, nextPosition, turn, nextTurn] = [new Vector3(), new Vector3(), new Quaternion(), new Quaternion()];
+    this.#poses.forEach((matrix, body) => {
+      const [from, to] = [(before * bodies + body) * 7, (after * bodies + body) * 7];
+      position.fromArray(poses, from);
+      turn.fromArray(poses, from + 3);
+      if (blend > 0) {
+        position.lerp(nextPosition.fromArray(poses, to), blend);
+        turn.slerp(nextTurn.fromArray(poses, to + 3), blend);
+      }
+      matrix.compose(position, turn, UNIT);
+    });
+  }
+}

@@ -1,0 +1,1 @@
+"""The static site: the manual in `site/`, and a page for each lesson."""
