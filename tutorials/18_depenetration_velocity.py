@@ -17,18 +17,9 @@ scene.add_ground()
 for name, z in [("bottom", 0.03), ("middle", 0.10), ("top", 0.17)]:
     scene.add_box(name, size=(0.16, 0.16, 0.10), pos=(0, 0, z))
 
-
-def top_z(run):
-    return run.position("top")[:, 2]
-
-
-def top_speed(run):
-    return np.linalg.norm(run.velocity("top"), axis=1)
-
-
 lesson = sv.Lesson(scene, seconds=1.5)
-lesson.metric("top_z", "m", top_z)
-lesson.metric("top_speed", "m/s", top_speed)
+top_z = lesson.metric("top_z", "m", lambda run: run.position("top")[:, 2])
+top_speed = lesson.metric("top_speed", "m/s", lambda run: np.linalg.norm(run.velocity("top"), axis=1))
 lesson.variant("unbounded (default)")
 lesson.variant("max 0.2 m/s", max_depenetration_velocity=0.2)
 lesson.show()
@@ -39,8 +30,8 @@ lesson.show()
 # - **Unbounded**, the stack jumps. The top box peaks at 0.809 m, about 55 cm above its resting height.
 # - **Capped**, the stack is apart after 0.17 s: that is the first frame with less than a millimetre of
 #   overlap. The top box stays at 0.250 m, where three stacked boxes put it.
-# - Choose **top_speed** under the timeline. Unbounded, the box has 3.5 m/s after a single step, and all
-#   that follows is free flight. Capped, it rises at a steady 0.6 m/s and stops.
+# - Choose **top_speed** under the timeline. Unbounded, the box has 3.5 m/s after a single step, and from
+#   there it simply flies. Capped, it rises at up to 0.6 m/s, and slows as the overlaps close.
 #
 # ## Key parameter
 #
@@ -60,7 +51,8 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Run the cells down to this one, and drag the sliders. If a box leaves the picture, press
+# **Reset view**. Guess each answer before you open it.
 
 # %%
 lesson.explore("max_depenetration_velocity", "baumgarte")
@@ -163,7 +155,7 @@ claim("about 55 cm above", lambda runs: 100 * (peak(runs[FREE]) - REST), rel=0.0
 claim("apart after 0.17 s", lambda runs: apart_at(runs[CAPPED]))
 claim("stays at 0.250 m", lambda runs: top_z(runs[CAPPED])[-1])
 claim("has 3.5 m/s", lambda runs: launch(runs[FREE]))
-claim("a steady 0.6 m/s", lambda runs: top_speed(runs[CAPPED]).max(), rel=0.02)
+claim("at up to 0.6 m/s", lambda runs: top_speed(runs[CAPPED]).max(), rel=0.02)
 claim("leaves at 2.8 m/s", lambda runs: top_speed(runs["cap 1.0"]).max())
 claim("climbs to 0.59 m", lambda runs: peak(runs["cap 1.0"]))
 claim("4.0 times as fast", lambda runs: launch(runs["stiff"]) / launch(runs[FREE]))

@@ -50,7 +50,7 @@ class LessonFile:
 
     @property
     def title(self) -> str:
-        heading = re.search(r"^# (.+)", self.text, re.MULTILINE)
+        heading = re.search(r"^# # (.+)", self.source, re.MULTILINE)
         return heading[1] if heading else self.stem
 
     def recording(self) -> Replay:

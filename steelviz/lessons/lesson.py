@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, SupportsFloat
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from steelviz.lessons.claims import Claim
 from steelviz.lessons.plan import Plan
@@ -35,9 +35,10 @@ class Lesson:
         if collected is not None:
             collected.append(self._plan)
 
-    def metric(self, name: str, unit: str, measure: Callable[[Run], ArrayLike]) -> None:
-        """Chart `measure(run)`, which gives one number for each of `run.time`."""
+    def metric(self, name: str, unit: str, measure: Callable[[Run], ArrayLike]) -> Callable[[Run], NDArray[Any]]:
+        """Chart `measure(run)`, one number for each of `run.time`. Returns the same function, for claims to use."""
         self._plan.metrics[name] = Metric(name, unit, measure)
+        return self._plan.metrics[name].series
 
     def variant(self, label: str, /, **values: Any) -> None:
         """Add a run to show, with its settings and scene arguments."""

@@ -73,7 +73,7 @@ class Box(SceneObject):
     spin: Vector
     mass: Annotated[_Positive | None, _Plain, Field(description="a positive number of kilograms")]
     density: Annotated[_Positive | None, _Plain, Field(description="a positive number, in kg/m³")]
-    overrides: dict[str, float]
+    overrides: dict[str, Annotated[float, Field(allow_inf_nan=True)]]  # Checked as settings.
 
     def corners(self) -> NDArray[np.float64]:
         """The eight corners at the start, in the world's frame."""

@@ -13,13 +13,12 @@ import { isEndless, matrixOf, recipeOf } from "./geometry.js";
 import { framesAround } from "./replay.js";
 import { colorOf } from "./theme.js";
 
+/** @import { BufferGeometry } from "three" */
 /** @import { Variant } from "./replay.js" */
 /** @typedef {{body: number, local: Matrix4, color: Color}} Part */
 
 const STATIC_COLOR = new Color("#98a1ae");
 const SHADES = [-0.1, 0.02, 0.14, -0.04, 0.08];
-/** Overlapping boxes with flush faces would flicker, so neighbours are drawn this share apart in size. */
-const SIZE_STEP = 4e-4;
 const UNIT = new Vector3(1, 1, 1);
 
 /** @param {Variant} variant */
@@ -28,7 +27,7 @@ export function materialFor({ ghost }) {
   return new MeshStandardMaterial({ roughness: 0.6, side: DoubleSide, ...seeThrough });
 }
 
-/** The finite shapes of one variant, instanced by geometry. */
+/** The finite shapes of one variant, instanced by geometry and shade. */
 export class Bodies extends Group {
   #variant;
   /** @type {Map<InstancedMesh, Part[]>} */
@@ -40,23 +39,23 @@ export class Bodies extends Group {
     super();
     this.#variant = variant;
     this.#poses = Array.from({ length: variant.bodies }, () => new Matrix4());
-    /** @type {Map<string, {make: () => import("three").BufferGeometry, parts: Part[]}>} */
-    const byGeometry = new Map();
+    /** @type {Map<string, {geometry: BufferGeometry, shade: number, parts: Part[]}>} */
+    const batches = new Map();
     for (const shape of variant.shapes) {
       const moves = shape.b >= 0;
       if (isEndless(shape) || (moves && variant.frames === 0)) continue;
       const { key, scale, make } = recipeOf(shape);
-      const shade = (shape.b + 1) % SHADES.length;
-      const shrink = 1 - SIZE_STEP * shade - (variant.ghost ? SIZE_STEP / 2 : 0);
-      const local = matrixOf(shape.x, scale).scale(new Vector3().setScalar(shrink));
-      const color = moves ? new Color(colorOf(variant)).offsetHSL(0, 0, SHADES[shape.b % SHADES.length]) : STATIC_COLOR;
-      const batch = byGeometry.get(key) ?? { make, parts: [] };
-      batch.parts.push({ body: shape.b, local, color });
-      byGeometry.set(key, batch);
+      const shade = shape.b % SHADES.length;
+      const color = moves ? new Color(colorOf(variant)).offsetHSL(0, 0, SHADES[shade]) : STATIC_COLOR;
+      const batch = batches.get(shade + key) ?? { geometry: make(), shade, parts: [] };
+      batch.parts.push({ body: shape.b, local: matrixOf(shape.x, scale), color });
+      batches.set(shade + key, batch);
     }
-    const material = materialFor(variant);
-    for (const { make, parts } of byGeometry.values()) {
-      const mesh = new InstancedMesh(make(), material, parts.length);
+    for (const { geometry, shade, parts } of batches.values()) {
+      // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
+      const depth = -0.15 * (shade + (variant.ghost ? 1.5 : 1));
+      const material = Object.assign(materialFor(variant), { polygonOffset: true, polygonOffsetFactor: depth });
+      const mesh = new InstancedMesh(geometry, material, parts.length);
       mesh.castShadow = mesh.receiveShadow = !variant.ghost;
       mesh.frustumCulled = false;
       this.#batches.set(mesh, parts);

@@ -71,7 +71,7 @@ export class SharedCamera {
   /** @param {number} aspect */
   lensFor(aspect) {
     const halfAngle = Math.atan(MARGIN * Math.max(this.#spread.y, this.#spread.x / aspect));
-    const depths = { near: this.#controls.getDistance() / 30, far: 3 * this.reach };
+    const depths = { near: this.#controls.getDistance() / 10, far: 3 * this.reach };
     Object.assign(this.#lens, { aspect, fov: MathUtils.radToDeg(2 * halfAngle), ...depths });
     this.#lens.updateProjectionMatrix();
     return this.#lens;
