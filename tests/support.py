@@ -1,0 +1,38 @@
+"""Paths and helpers that tests share."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import steelviz as sv
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "tests" / "samples"
+OLD_REPLAYS = [SAMPLES / f"{name}.json" for name in ("overlap", "shapes", "sleep", "cloth")]
+LESSON_18 = ROOT / "tutorials" / "18_depenetration_velocity.py"
+RECORDING_18 = ROOT / "tutorials" / "recordings" / "18_depenetration_velocity.json"
+G = 9.81
+HOSTILE = "</script><script>window.injected = 1</script><img src=x onerror='window.injected = 1'> {x} `é`"
+
+# The ways in which editors and shells save one and the same text.
+SAVED_AS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf16-no-bom": lambda text: text.encode("utf-16-be"),
+}
+
+
+def one_box(*, ground=True, settings=None, **box):
+    """A 10 cm cube of 1 kg named "box", by default at rest on the ground."""
+    scene = sv.Scene(settings)
+    if ground:
+        scene.add_ground(friction=box.get("friction", 1.0), restitution=box.get("restitution", 0.0))
+    scene.add_box("box", **{"size": (0.1, 0.1, 0.1), "pos": (0, 0, 0.05)} | box)
+    return scene
+
+
+def python(*arguments, cwd=None, env=None, executable=sys.executable):
+    command = [str(executable), *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True, timeout=900)

@@ -1,0 +1,28 @@
+"""The Python in the README and the manual runs, and the manual's tables are whole."""
+
+import re
+
+import pytest
+
+from steelviz.cli import app
+from steelviz_replay.format import Replay, Variant
+from tests.support import ROOT
+
+BLOCK = re.compile(r"(?s)```python\n(.*?)```")
+PAGES = [
+    page for page in [ROOT / "README.md", *sorted(ROOT.glob("site/*.md"))] if BLOCK.search(page.read_text("utf-8"))
+]
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_a_pages_code_runs_and_writes_the_files_it_names(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(BLOCK.findall(path.read_text("utf-8")))
+    exec(code, {})
+    assert {file.name for file in tmp_path.iterdir()} == set(re.findall(r'save\("(.*?)"', code))
+
+
+def test_every_command_and_every_key_of_the_format_is_described():
+    commands, replays = ((ROOT / "site" / name).read_text("utf-8") for name in ("command-line.md", "replays.md"))
+    assert [each.name for each in app.registered_commands if f"`steelviz {each.name}" not in commands] == []
+    assert [key for key in [*Replay.model_fields, *Variant.model_fields] if f"`{key}`" not in replays] == []
