@@ -7,7 +7,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
 from steelviz_replay.arrays import Floats, PackedFloats
 from steelviz_replay.errors import SteelvizError, shown
@@ -52,7 +52,8 @@ def _finite_or_none(value: float | None) -> float | None:
 
 
 Finite = Annotated[float, Field(allow_inf_nan=False)]
-Count = Annotated[int, Field(ge=0, lt=2**31)]
+_Whole = Annotated[int, BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)]
+Count = Annotated[_Whole, Field(ge=0, lt=2**31)]
 Rate = Annotated[Finite, Field(gt=0), PlainSerializer(lambda fps: int(fps) if fps % 1 == 0 else fps)]
 MetricValue = Annotated[float | None, AfterValidator(_finite_or_none)]
 
@@ -88,8 +89,8 @@ def _check_triangles(key: str, indices: list[int], points: int) -> None:
 class Shape(_Record):
     """Type `t` of size `s`, at pose `x` in body `b` (−1 is the world). Meshes add `v` and `i`."""
 
-    b: Annotated[int, Field(ge=-1)]
-    t: int
+    b: Annotated[_Whole, Field(ge=-1)]
+    t: _Whole
     s: Annotated[list[Finite], Field(max_length=3)]
     x: Annotated[list[Finite], Field(min_length=7, max_length=7)]
     v: list[Finite] | None = Field(default=None, exclude_if=lambda v: v is None)
@@ -148,7 +149,7 @@ class Variant(_Record):
     poses: PackedFloats
     shapes: list[Shape]
     metric: list[dict[str, MetricValue]]
-    awake: list[list[Annotated[int, Field(ge=0, le=1)]]] | None = None
+    awake: list[list[Annotated[_Whole, Field(ge=0, le=1)]]] | None = None
     particles: Particles | None = None
     wall_s: Finite
     overflow: bool

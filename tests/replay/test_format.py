@@ -49,6 +49,11 @@ def test_missing_keys_that_may_be_null_are_null():
     np.testing.assert_allclose(variant.poses[0, :, 2], [0.03, 0.10, 0.17], rtol=1e-6)
 
 
+@pytest.mark.parametrize("path", OLD_REPLAYS, ids=lambda path: path.stem)
+def test_whole_numbers_may_be_written_with_a_point(path):
+    assert reader.parse_replay(json.dumps(json.loads(path.read_text(), parse_int=float)), "x") == sv.load(path)
+
+
 def test_keys_that_we_do_not_know_are_kept():
     data = sample("overlap")
     data["lab"], data["variants"][0]["seed"], data["variants"][0]["shapes"][0]["tint"] = "B", 7, [1, 0]

@@ -51,7 +51,7 @@ def test_every_length_and_speed_has_a_relative_twin():
     [
         ({"baumgart": 0.1}, "Unknown setting 'baumgart'. Did you mean 'baumgarte'? `steelviz config-schema` lists"),
         ({"rigid_gap": 0.1}, "Did you mean 'contact_gap'?"),
-        ({"baumgarte": "0.1"}, "'baumgarte' must be a number from 0 to 1; got '0.1'."),
+        ({"baumgarte": "0.1"}, "'baumgarte' must be a number from 0 to 1; got '0.1'. Write it without quotes."),
         ({"baumgarte": True}, "'baumgarte' must be a number"),
         ({"baumgarte": None}, "'baumgarte' must be a number"),
         ({"iterations": 2.5}, "'iterations' must be a whole number from 0 to 100,000; got 2.5."),

@@ -45,7 +45,7 @@ def test_settings_survive_a_file_and_fit_the_schema(tmp_path_factory, settings, 
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("réglages.toml", '# Für Kisten\nBaumgarte = 0.1\ndrive_mode = "ROWS"\nmax_linear_velocity = inf\n'),
+        ("réglages.toml", '# Für Kisten\nBaumgarte =\xa00.1\ndrive_mode = "ROWS"\nmax_linear_velocity = inf\n'),
         ("a b.json", '{"$schema": "s",\n"BAUMGARTE": 0.1, "drive_mode": "Rows", "max_linear_velocity": "inf"}'),
     ],
 )

@@ -19,7 +19,7 @@ MAX_MEGABYTES = 1
 
 def read_values(path: PathLike) -> dict[str, Any]:
     is_toml = _is_toml(path)
-    text = read_text(path, max_megabytes=MAX_MEGABYTES)
+    text = read_text(path, max_megabytes=MAX_MEGABYTES).replace("\N{NO-BREAK SPACE}", " ")  # From a web page.
     if is_toml:
         return _by_folded_key(_parse_toml(text, path).items(), path)
     values = parse_json(

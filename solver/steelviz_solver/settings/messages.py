@@ -1,6 +1,7 @@
 """The wording of a refused key or value."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
@@ -18,7 +19,9 @@ def unknown_key(key: str, keys: Iterable[str]) -> str:
 
 def bad_value(key: str, value: Any, annotation: Any, declaration: Declaration) -> str:
     message = f"Setting {key!r} must be {accepted(annotation, declaration)}; got {shown(value)}."
-    if isinstance(value, str):
+    if isinstance(value, str) and declaration.within and re.fullmatch(r"[-+.\d]+(e[-+]?\d+)?", value):
+        message += " Write it without quotes."
+    elif isinstance(value, str):
         message += did_you_mean(value, [*choices_of(annotation), *filter(None, [declaration.word])])
     elif isinstance(value, float) and value == math.inf and declaration.word != UNBOUNDED:
         message += " This key cannot be unbounded."
