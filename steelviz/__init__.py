@@ -1,5 +1,7 @@
 """steelviz: the lab for contact-solver settings. What is exported here is the public API."""
 
+from typing import TYPE_CHECKING
+
 from steelviz.lessons.lesson import Lesson
 from steelviz.notebook.display import register_formatters as _register_formatters
 from steelviz.notebook.display import show
@@ -14,15 +16,21 @@ from steelviz_solver.run import Run
 from steelviz_solver.scene import Scene
 from steelviz_solver.settings import Settings
 from steelviz_solver.simulate import compare, simulate
+from steelviz_solver.simulation import Simulation
+
+if TYPE_CHECKING:
+    from steelviz_replay.viewer import ReplayViewer
 
 __all__ = [
     "Comparison",
     "Lesson",
     "OverflowWarning",
     "Replay",
+    "ReplayViewer",
     "Run",
     "Scene",
     "Settings",
+    "Simulation",
     "SteelvizError",
     "compare",
     "explore",
@@ -30,6 +38,15 @@ __all__ = [
     "show",
     "simulate",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name == "ReplayViewer":  # It derives from a class of Newton's, which is slow to import.
+        from steelviz_replay.viewer import ReplayViewer
+
+        return ReplayViewer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 _register_formatters()
 _show_compile_progress()

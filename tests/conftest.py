@@ -29,10 +29,10 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True)
-def _own_jupyter_folders(tmp_path_factory, monkeypatch):
-    """Signatures, workspaces and settings stay out of the developer's own Jupyter."""
+def _own_folders(tmp_path_factory, monkeypatch):
+    """Signatures, workspaces and caches stay out of the developer's own."""
     home = tmp_path_factory.mktemp("jupyter")
-    for name in ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"):
+    for name in ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR", "STEELVIZ_CACHE"):
         monkeypatch.setenv(name, str(home / name.lower()))
 
 

@@ -1,9 +1,12 @@
 """Paths and helpers that tests share."""
 
+import importlib.util
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+import numpy as np
 
 import steelviz as sv
 
@@ -12,7 +15,9 @@ SAMPLES = ROOT / "tests" / "samples"
 OLD_REPLAYS = [SAMPLES / f"{name}.json" for name in ("overlap", "shapes", "sleep", "cloth")]
 LESSON_18 = ROOT / "tutorials" / "18_depenetration_velocity.py"
 RECORDING_18 = ROOT / "tutorials" / "recordings" / "18_depenetration_velocity.json"
+SCENES = SAMPLES / "scenes"
 G = 9.81
+DT = 1 / 240
 HOSTILE = "</script><script>window.injected = 1</script><img src=x onerror='window.injected = 1'> {x} `é`"
 
 # The ways in which editors and shells save one and the same text.
@@ -31,6 +36,16 @@ def one_box(*, ground=True, settings=None, **box):
         scene.add_ground(friction=box.get("friction", 1.0), restitution=box.get("restitution", 0.0))
     scene.add_box("box", **{"size": (0.1, 0.1, 0.1), "pos": (0, 0, 0.05)} | box)
     return scene
+
+
+def poses_of(run):
+    """(steps + 1, bodies, 7), as a plain loop has them."""
+    return np.stack([np.hstack([run.position(name), run.orientation(name)]) for name in run.names], axis=1)
+
+
+def bundled(name):
+    """One of the robots that come with Newton."""
+    return Path(importlib.util.find_spec("newton").origin).parent / "examples" / "assets" / name
 
 
 def python(*arguments, cwd=None, env=None, executable=sys.executable):

@@ -1,7 +1,8 @@
-"""Float32 arrays, stored in JSON as base64 of their little-endian bytes."""
+"""Arrays, stored in JSON as base64 of their little-endian bytes."""
 
 import base64
-from typing import Annotated
+import functools
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,19 +11,22 @@ from pydantic import PlainSerializer, PlainValidator
 Floats = NDArray[np.float32]
 
 
-def _decode(value: object) -> Floats:
+def _decode(dtype: str, value: object) -> NDArray[Any]:
     if isinstance(value, np.ndarray):
-        return np.array(value, dtype="<f4")
+        return np.array(value, dtype=dtype)
     if not isinstance(value, str):
         raise ValueError("must be base64 text")
     try:
-        return np.frombuffer(bytearray(base64.b64decode(value, validate=True)), dtype="<f4")
+        return np.frombuffer(bytearray(base64.b64decode(value, validate=True)), dtype=dtype)
     except ValueError:
-        raise ValueError("is not whole base64 of float32 numbers") from None
+        raise ValueError(f"is not whole base64 of {np.dtype(dtype).name} numbers") from None
 
 
-def _encode(array: Floats) -> str:
-    return base64.b64encode(array.astype("<f4").tobytes()).decode()
+def _encode(array: NDArray[Any]) -> str:
+    return base64.b64encode(array.astype(array.dtype.newbyteorder("<")).tobytes()).decode()
 
 
-PackedFloats = Annotated[Floats, PlainValidator(_decode), PlainSerializer(_encode)]
+PackedFloats = Annotated[Floats, PlainValidator(functools.partial(_decode, "<f4")), PlainSerializer(_encode)]
+PackedIndices = Annotated[
+    NDArray[np.int32], PlainValidator(functools.partial(_decode, "<i4")), PlainSerializer(_encode)
+]

@@ -11,8 +11,7 @@ from steelviz_replay.errors import SteelvizError
 PathLike = str | os.PathLike[str]
 
 
-def read_text(path: PathLike, *, max_megabytes: int) -> str:
-    """Read UTF-8, or the UTF-16 that Windows PowerShell writes, with or without a byte order mark."""
+def read_bytes(path: PathLike, *, max_megabytes: int) -> bytes:
     limit = max_megabytes * 2**20
     try:
         with Path(path).expanduser().open("rb") as file:
@@ -22,10 +21,19 @@ def read_text(path: PathLike, *, max_megabytes: int) -> str:
         raise SteelvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if data is None or len(data) > limit:
         raise SteelvizError(f"{path} is larger than the limit of {max_megabytes} MB for this kind of file.")
+    return data
+
+
+def read_text(path: PathLike, *, max_megabytes: int) -> str:
     try:
-        return data.decode(_encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+        return decode_text(read_bytes(path, max_megabytes=max_megabytes))
     except UnicodeDecodeError as error:
         raise SteelvizError(f"{path} is not UTF-8 text (at byte {error.start}). Save it as UTF-8.") from None
+
+
+def decode_text(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, or the UTF-16 that Windows PowerShell writes, with or without a byte order mark."""
+    return data.decode(_encoding_of(data), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _encoding_of(data: bytes) -> str:

@@ -7,6 +7,8 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
 from steelviz_replay.arrays import Floats, PackedFloats
@@ -95,6 +97,9 @@ class Shape(_Record):
     x: Annotated[list[Finite], Field(min_length=7, max_length=7)]
     v: list[Finite] | None = Field(default=None, exclude_if=lambda v: v is None)
     i: list[Count] | None = Field(default=None, exclude_if=lambda i: i is None)
+    # Format 1 adds a colour, and the world that the shape is in where there are several.
+    c: Annotated[str, Field(pattern="^#[0-9a-f]{6}$")] | None = Field(default=None, exclude_if=lambda c: c is None)
+    w: Count | None = Field(default=None, exclude_if=lambda w: w is None)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -128,9 +133,12 @@ class Steps(_Record):
     dt: Annotated[Finite, Field(gt=0)]
     count: Count
     metric: dict[str, PackedFloats]
+    time: PackedFloats | None = None  # Where steps differ in length.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.time is not None:
+            _shaped("time", self.time, samples=self.count)
         for name, series in self.metric.items():
             _shaped(f"metric.{name}", series, samples=self.count)
         return self
@@ -216,6 +224,11 @@ class Replay(_Record):
 def rounded_metrics(values: dict[str, float]) -> dict[str, float | None]:
     """One frame's metrics as the format keeps them: five decimals, and null where not finite."""
     return {name: _finite_or_none(round(value, METRIC_DECIMALS)) for name, value in values.items()}
+
+
+def nearest_samples(times: NDArray[Any], wanted: NDArray[Any]) -> NDArray[np.intp]:
+    """For each of `wanted`, the index of the nearest of the rising `times`."""
+    return np.asarray(np.rint(np.interp(wanted, times, np.arange(len(times)))), dtype=np.intp)
 
 
 def checked_fps(fps: object) -> float:

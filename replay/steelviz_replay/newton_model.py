@@ -3,6 +3,7 @@
 import inspect
 import math
 import warnings
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
@@ -29,7 +30,7 @@ def make_default_device(name: str) -> None:
     wp.set_device(find_device(name))
 
 
-def drawn_shapes(model: Any) -> list[Shape]:
+def drawn_shapes(model: Any, colors: Sequence[str | None] = ()) -> list[Shape]:
     """The visible shapes of a `newton.Model`, and the colliders of bodies that have no visible one."""
     import newton
 
@@ -40,8 +41,11 @@ def drawn_shapes(model: Any) -> list[Shape]:
     visible = flags & int(newton.ShapeFlags.VISIBLE) != 0
     collides = flags & int(newton.ShapeFlags.COLLIDE_SHAPES) != 0
     stands_in = collides & (bodies >= 0) & ~np.isin(bodies, bodies[visible])
+    worlds = model.shape_world.numpy() if model.world_count > 1 else np.full(model.shape_count, -1)
+    # Each world may have its own endless ground, but side by side they would all lie in one place.
+    repeats = (types == ShapeType.PLANE) & ~sizes[:, :2].all(axis=1) & (worlds > 0)
     shapes = []
-    for index in np.flatnonzero(visible | stands_in):
+    for index in np.flatnonzero((visible | stands_in) & ~repeats).tolist():
         kind = int(types[index])
         if kind not in tuple(ShapeType):
             message = f"A replay cannot show {newton.GeoType(kind).name} shapes, so they are left out."
@@ -56,6 +60,8 @@ def drawn_shapes(model: Any) -> list[Shape]:
                 x=_short(poses[index]),
                 v=None if mesh is None else _short(mesh.vertices),
                 i=None if mesh is None else np.ravel(mesh.indices).tolist(),
+                c=colors[index] if colors else None,
+                w=int(worlds[index]) if worlds[index] >= 0 else None,
             )
         )
     return shapes

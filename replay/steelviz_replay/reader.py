@@ -38,5 +38,7 @@ def first_fault(error: ValidationError) -> str:
         return f"'{key}' {cause}"
     if fault["type"] == "missing":
         return f"'{key}' is missing"
+    if fault["type"] == "extra_forbidden":
+        return f"'{key}' is not a known key"
     expected = "should be an object" if fault["type"] == "model_type" else fault["msg"].split(" ", 1)[1]
     return f"'{key}' is {shown(fault['input'])}, but {expected}"

@@ -54,16 +54,20 @@ class Take:
 
     def frame(self, state: Any, awake: Any = None, particles: Any = None, **metrics: Any) -> None:
         """Record a `newton.State`. `awake` and `particles` are Warp arrays; metrics are numbers."""
+        self.add(state, awake, particles, metrics)
+
+    def add(self, state: Any, awake: Any, particles: Any, metrics: Mapping[str, Any]) -> None:
+        """As `frame`, for metrics of any name."""
         numbers = {name: self._number(name, value) for name, value in metrics.items()}
-        flags = None if awake is None else (_copy(awake) != 0).astype(int).tolist()
-        points = None if particles is None else _copy(particles)
+        flags = None if awake is None else (copy_of(awake) != 0).astype(int).tolist()
+        points = None if particles is None else copy_of(particles)
         self._check_like_earlier_frames("awake", flags, self._awake)
         self._check_like_earlier_frames("particles", points, self._particles)
         if flags is not None and len(flags) != self._empty.bodies:
             raise SteelvizError(
                 f"{self.label!r}: awake= has {len(flags)} flags. Pass one for each of the {self._empty.bodies} bodies."
             )
-        poses = _copy(state.body_q) if self._empty.bodies else np.zeros((0, 7), np.float32)
+        poses = copy_of(state.body_q) if self._empty.bodies else np.zeros((0, 7), np.float32)
         if len(poses) != self._empty.bodies:
             raise SteelvizError(f"{self.label!r}: this state is not of the model that the variant was given.")
         self._poses.append(poses)
@@ -124,6 +128,6 @@ class Take:
             )
 
 
-def _copy(array: Any) -> Floats:
+def copy_of(array: Any) -> Floats:
     # On the CPU, `numpy()` is a view of memory that the next step overwrites.
     return np.array(array.numpy() if hasattr(array, "numpy") else array, dtype=np.float32)

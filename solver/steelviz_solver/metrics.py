@@ -35,6 +35,6 @@ def _max_speed(run: "Run") -> ArrayLike:
 
 DEFAULT_METRICS = (
     Metric("max_speed", "m/s", _max_speed),
-    Metric("penetration", "m", lambda run: run.penetration()),
+    Metric("penetration", "m", lambda run: run._trajectory.penetrations.max(axis=1)),
     Metric("energy", "J", lambda run: run.energy()),
 )

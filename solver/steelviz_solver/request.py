@@ -1,7 +1,9 @@
-"""From what a user passes to one checked request for a run. Nothing here imports an engine."""
+"""From what a user passes to one checked request for a run."""
 
+import copy
 import inspect
 import os
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,25 +11,43 @@ from typing import Any
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.files import PathLike
 from steelviz_solver.errors import SceneError, SettingsError
-from steelviz_solver.scene.scene import Scene, boxes_of, diagonal_of, features_of
+from steelviz_solver.limits import MAX_BODY_STEPS, MAX_STEPS
+from steelviz_solver.scene import Scene
+from steelviz_solver.scene.base import contents_of
+from steelviz_solver.scene.contents import Contents
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import plain
 from steelviz_solver.settings.resolve import idle_notes, made_absolute
+from steelviz_solver.survey import survey_of, unenforced_notes
 
-SceneLike = Scene | Callable[..., Scene]
+# A Scene, a file's path, a newton.ModelBuilder, or a function that returns one of these.
+SceneLike = Scene | PathLike | Callable[..., Any] | Any
 SettingsLike = Settings | Mapping[str, Any] | PathLike | None
-
-MAX_STEPS = 10_000_000
-MAX_BODY_STEPS = 50_000_000  # 69 bytes each are recorded, which makes 3.5 GB.
 
 
 @dataclass(frozen=True)
 class Request:
-    scene: Scene
+    contents: Contents  # Empty if there is a builder.
+    builder: Any | None  # The user's own newton.ModelBuilder, which must not be changed.
     settings: Settings  # with no relative value left
-    steps: int
+    moving_bodies: int
     parameters: Mapping[str, Any]
     notes: tuple[str, ...]
+
+    @property
+    def most_steps(self) -> int:
+        return min(MAX_STEPS, MAX_BODY_STEPS // self.moving_bodies)
+
+    def steps_for(self, seconds: float) -> int:
+        seconds, dt = plain(seconds), self.settings.dt
+        if isinstance(seconds, bool) or not (isinstance(seconds, int | float) and seconds > 0):
+            raise SteelvizError(f"seconds must be a positive number; got {shown(seconds)}.")
+        if seconds > self.most_steps * dt:
+            raise SteelvizError(
+                f"seconds={shown(seconds)} at dt={dt:g} is past this scene's limit of {self.most_steps:,} steps. "
+                f"Run at most {self.most_steps * dt:g} seconds, or raise dt."
+            )
+        return max(1, round(seconds / dt))
 
 
 def values_of(settings: SettingsLike) -> Mapping[str, Any]:
@@ -44,32 +64,47 @@ def values_of(settings: SettingsLike) -> Mapping[str, Any]:
     )
 
 
+def opened(scene: SceneLike) -> SceneLike:
+    """A path's scene, so that several runs import it once. Anything else is left as it is."""
+    return Scene.load(scene) if isinstance(scene, str | os.PathLike) else scene
+
+
 def parameters_of(scene: SceneLike) -> Mapping[str, inspect.Parameter]:
-    """The named parameters of a scene function; none for a `Scene`."""
-    if isinstance(scene, Scene):
-        return {}
+    """The named parameters of a scene function; none for anything else."""
     if not callable(scene):
-        raise SceneError(f"Expected a Scene, or a function that returns one; got {shown(scene)}.")
+        return {}
     named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
     return {name: p for name, p in inspect.signature(scene).parameters.items() if p.kind in named}
 
 
-def make_request(scene: SceneLike, values: Mapping[str, Any], seconds: float) -> Request:
+def make_request(scene: SceneLike, values: Mapping[str, Any]) -> Request:
     """`values` holds settings and, for a scene function, its arguments."""
     parameters = _arguments_for(scene, values)
-    built = scene if isinstance(scene, Scene) else scene(**parameters)
-    if not isinstance(built, Scene):
+    changes = {key: value for key, value in values.items() if key not in parameters}
+    built = opened(scene(**parameters) if callable(scene) else scene)
+    if isinstance(built, Scene):
+        contents, builder, settings = _snapshot(contents_of(built)), None, built.settings.replace(**changes)
+        survey = survey_of(contents, settings)
+    elif "newton" in sys.modules and isinstance(built, sys.modules["newton"].ModelBuilder):
+        from steelviz_solver.engines.steel.user_builder import settings_of_builder, survey_of_builder
+
+        contents, builder, settings = Contents(), built, Settings.layered(settings_of_builder(built), changes)
+        survey = survey_of_builder(built, settings)
+    elif callable(scene):
         raise SceneError(f"The scene function returned {shown(built)}. End it with `return scene`.")
-    settings = built.settings.replace(**{key: value for key, value in values.items() if key not in parameters})
-    if not boxes_of(built):
+    else:
+        raise SceneError(
+            f"Expected a Scene, a file's path, a newton.ModelBuilder or a function for one; got {shown(built)}."
+        )
+    if not survey.moving_bodies:
         raise SceneError("Nothing in this scene can move. Add a body, such as scene.add_box(...).")
-    return Request(
-        scene=built,
-        settings=made_absolute(settings, lambda: diagonal_of(built)),
-        steps=_step_count(seconds, settings.dt, len(boxes_of(built))),
-        parameters=parameters,
-        notes=tuple(idle_notes(settings, features_of(built, settings))),
-    )
+    notes = (*idle_notes(settings, survey.features), *survey.notes, *unenforced_notes(survey, settings))
+    return Request(contents, builder, made_absolute(settings, survey.diagonal), survey.moving_bodies, parameters, notes)
+
+
+def _snapshot(contents: Contents) -> Contents:
+    """A simulation outlives later changes to its scene. The items are frozen, so only their containers are copied."""
+    return Contents(**{name: copy.copy(value) for name, value in vars(contents).items()})
 
 
 def _arguments_for(scene: SceneLike, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -84,16 +119,3 @@ def _arguments_for(scene: SceneLike, values: Mapping[str, Any]) -> dict[str, Any
         if parameter.default is parameter.empty and name not in values:
             raise SceneError(f"The scene's parameter {name!r} has no default. Pass {name}=... as well.")
     return {name: values[name] for name in parameters if name in values}
-
-
-def _step_count(seconds: float, dt: float, bodies: int) -> int:
-    seconds = plain(seconds)
-    if isinstance(seconds, bool) or not (isinstance(seconds, int | float) and seconds > 0):
-        raise SteelvizError(f"seconds must be a positive number; got {shown(seconds)}.")
-    limit = min(MAX_STEPS, MAX_BODY_STEPS // bodies)
-    if seconds > limit * dt:
-        raise SteelvizError(
-            f"seconds={shown(seconds)} at dt={dt:g} is past this scene's limit of {limit:,} steps. "
-            f"Run at most {limit * dt:g} seconds, or raise dt."
-        )
-    return max(1, round(seconds / dt))

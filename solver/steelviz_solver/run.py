@@ -1,44 +1,47 @@
 """A finished run, with every step of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from steelviz_replay.arrays import Floats
-from steelviz_replay.errors import did_you_mean, shown
 from steelviz_replay.files import PathLike
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import inverse, rotate
+from steelviz_solver.readings import Readings
+from steelviz_solver.rotations import Array, inverse, rotate, transform
 from steelviz_solver.settings import Settings
 from steelviz_solver.to_replay import DEFAULT_FPS, replay_of
-from steelviz_solver.trajectory import Outcome
+from steelviz_solver.trajectory import Outcome, World
 
 
-class Run:
-    """What `simulate` returns. Each series has one row for the start and one for every step.
+class Run(Readings):
+    """What `simulate` returns. Each reading has one row for the start and one for every step.
 
     Attributes:
         time: Seconds, (steps + 1,).
-        names: The bodies.
+        names, joint_names: The bodies that can move, and the joints and axes that carry them.
+        worlds: How many there are.
         settings: The values that were really used: relative ones made absolute, and capacities as sized.
         parameters: The arguments that were given to a scene function.
+        randomized: By (name, field), the value that each world drew.
         device: The name of the device.
         wall_seconds: How long the steps took, without building or compiling.
         overflow: Whether contacts or rows were dropped. Only a capacity that you set can cause that.
-        notes: Idle settings, overflows, and whatever else Newton had to say.
+        notes: Idle settings, overflows, what an import lost, and whatever else Newton had to say.
         row_watermarks: Steel's high-water marks if the setting `row_watermark` is on, else None.
     """
 
+    _rows = slice(None)
+
     def __init__(self, outcome: Outcome, *, parameters: Mapping[str, Any], notes: tuple[str, ...]) -> None:
-        self._bodies, self._trajectory = outcome.bodies, outcome.trajectory
-        self._index = {name: index for index, name in enumerate(outcome.bodies.names)}
+        super().__init__(outcome.layout, outcome.trajectory)
         self.settings: Settings = outcome.settings
-        self.time = np.arange(len(outcome.trajectory.poses)) * outcome.settings.dt
-        self.names = outcome.bodies.names
+        self.time = outcome.trajectory.time
+        self.names = tuple(outcome.layout.bodies.by_name)
+        self.joint_names = tuple(outcome.layout.joints.roster.by_name)
+        self.worlds = outcome.layout.bodies.worlds
         self.parameters = dict(parameters)
+        self.randomized = dict(outcome.layout.randomized)
         self.device = outcome.device_name
         self.wall_seconds = outcome.wall_seconds
         self.overflow = bool(outcome.overflow)
@@ -46,60 +49,34 @@ class Run:
         self.notes = (*outcome.overflow, *notes)
         self.row_watermarks = dict(outcome.watermarks) if outcome.settings.row_watermark else None
 
-    def position(self, body: str) -> Floats:
-        """Of the body's origin [m], (steps + 1, 3)."""
-        return self._series(self._trajectory.poses[..., :3], body)
+    def penetration(self, body: str | None = None, world: World = 0) -> Array:
+        """The deepest overlap [m] of one body, or of any in the world; zero where there is none."""
+        return self._over(body, world, lambda bodies: self._trajectory.penetrations[:, bodies].max(axis=1))
 
-    def orientation(self, body: str) -> Floats:
-        """A quaternion xyzw, (steps + 1, 4)."""
-        return self._series(self._trajectory.poses[..., 3:], body)
-
-    def velocity(self, body: str) -> Floats:
-        """Of the centre of mass [m/s], in the world's frame, (steps + 1, 3)."""
-        return self._series(self._trajectory.twists[..., :3], body)
-
-    def spin(self, body: str) -> Floats:
-        """Angular velocity [rad/s], in the world's frame, (steps + 1, 3)."""
-        return self._series(self._trajectory.twists[..., 3:], body)
-
-    def contact_force(self, body: str) -> Floats:
-        """The sum [N] over the body's contacts in the step that ended at each time, (steps + 1, 3)."""
-        return self._series(self._trajectory.contact_forces, body)
-
-    def penetration(self, body: str | None = None) -> Floats:
-        """The deepest overlap [m] of one body, or of any; zero where there is none. (steps + 1,)."""
-        depths = self._trajectory.penetrations
-        return np.asarray(depths.max(axis=1)) if body is None else self._series(depths, body)
-
-    def awake(self, body: str) -> NDArray[np.bool_]:
-        """False while the body sleeps, (steps + 1,)."""
-        return self._series(self._trajectory.awake, body)
-
-    def energy(self, body: str | None = None) -> NDArray[np.float64]:
-        """Kinetic energy plus potential energy above the origin [J], of one body or all, (steps + 1,)."""
-        chosen = slice(None) if body is None else [self._index_of(body)]
-        poses, twists = (array[:, chosen].astype(float) for array in (self._trajectory.poses, self._trajectory.twists))
-        turn, velocity = poses[..., 3:], twists[..., :3]
-        center = poses[..., :3] + rotate(turn, self._bodies.center_of_mass[chosen])
-        own_spin = rotate(inverse(turn), twists[..., 3:])
-        per_kilogram = (velocity**2).sum(axis=-1) / 2 - center @ self.settings.gravity
-        turning = np.einsum("sbi,bij,sbj->s", own_spin, self._bodies.inertia[chosen], own_spin) / 2
-        return np.asarray(per_kilogram @ self._bodies.mass[chosen] + turning)
+    def energy(self, body: str | None = None, world: World = 0) -> Array:
+        """Kinetic energy plus gravity's potential above the origin [J], of one body or all. Springs do not count."""
+        return self._over(body, world, self._energy_of)
 
     def save(self, path: PathLike, *, fps: float = DEFAULT_FPS) -> Path:
         """Write the run as a replay, and return its path."""
         return replay_of({"run": self}, fps=fps).save(path)
 
-    def _series(self, array: NDArray[Any], body: str) -> NDArray[Any]:
-        return array[:, self._index_of(body)].copy()
+    def _over(self, body: str | None, world: World, measure: Callable[[Array], Array]) -> Array:
+        roster = self._layout.bodies
+        if roster.checked(world) == "all":
+            return np.stack([self._over(body, each, measure) for each in range(self.worlds)], axis=1)
+        bodies = np.flatnonzero(np.isin(roster.world_of, (world, -1))) if body is None else [roster.find(body, world)]
+        return np.asarray(measure(np.asarray(bodies)))
 
-    def _index_of(self, body: str) -> int:
-        if body not in self._index:
-            raise SceneError(
-                f"No body is named {shown(body)}.{did_you_mean(body, self.names)} "
-                f"The bodies are {shown(list(self.names))}."
-            )
-        return self._index[body]
+    def _energy_of(self, bodies: Array) -> Array:
+        layout = self._layout
+        bodies = bodies[~layout.is_kinematic[bodies]]  # Their mass is arbitrary, and the user moves them.
+        poses, twists = (array[:, bodies].astype(float) for array in (self._trajectory.poses, self._trajectory.twists))
+        height = -(transform(poses, layout.center_of_mass[bodies]) * layout.gravity[bodies]).sum(axis=-1)
+        own_spin = rotate(inverse(poses[..., 3:]), twists[..., 3:])
+        turning = np.einsum("sbi,bij,sbj->s", own_spin, layout.inertia[bodies], own_spin) / 2
+        return np.asarray(((twists[..., :3] ** 2).sum(axis=-1) / 2 + height) @ layout.mass[bodies] + turning)
 
     def __repr__(self) -> str:
-        return f"<Run of {len(self.names)} bodies: {self.time[-1]:g} s in {len(self.time) - 1} steps>"
+        worlds = f" in {self.worlds} worlds" if self.worlds > 1 else ""
+        return f"<Run of {len(self.names)} bodies{worlds}: {self.time[-1]:g} s in {len(self.time) - 1} steps>"

@@ -2,21 +2,20 @@
 
 import logging
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
-
-import numpy as np
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.engines import find_engine
 from steelviz_solver.errors import OverflowWarning
-from steelviz_solver.request import Request, SceneLike, SettingsLike, make_request, values_of
+from steelviz_solver.request import Request, SceneLike, SettingsLike, make_request, opened, values_of
 from steelviz_solver.run import Run
 from steelviz_solver.settings import Settings
-from steelviz_solver.trajectory import Outcome
+from steelviz_solver.simulation import Simulation, run_of
 
 DEFAULT_SECONDS = 2.0
+Controller = Callable[[Simulation], object]
 _log = logging.getLogger("steelviz")
 
 
@@ -25,6 +24,7 @@ def simulate(
     settings: SettingsLike = None,
     *,
     seconds: float = DEFAULT_SECONDS,
+    controller: Controller | None = None,
     engine: str = "steel",
     device: str | None = None,
     **values: Any,
@@ -32,15 +32,17 @@ def simulate(
     """Run a scene, and return every step of it.
 
     Args:
-        scene: A `Scene`, or a function of named parameters that returns one.
+        scene: A `Scene`; a scene, MJCF, URDF or USD file; a `newton.ModelBuilder`; or a function of named
+            parameters that returns one of these.
         settings: A `Settings`, a dict or a settings file. Its keys override the scene's own.
         seconds: Simulated time, rounded to whole steps.
+        controller: Called with the `Simulation` before each step, to read its state and command it.
         engine: The physics engine.
         device: "cpu", "cuda" or "cuda:N". The default is Warp's: CUDA if there is one.
         **values: Settings, which override `settings`, and arguments for a scene function.
     """
-    request = make_request(scene, Settings.flatten(values_of(settings), values), seconds)
-    return _run_all({"": request}, engine, device)[""]
+    request = make_request(scene, Settings.flatten(values_of(settings), values))
+    return _run_all({"": request}, seconds, controller, engine, device)[""]
 
 
 def compare(
@@ -49,6 +51,7 @@ def compare(
     settings: SettingsLike = None,
     *,
     seconds: float = DEFAULT_SECONDS,
+    controller: Controller | None = None,
     engine: str = "steel",
     device: str | None = None,
     **values: Any,
@@ -63,42 +66,62 @@ def compare(
             'compare takes labelled variants, such as {"default": {}, "gentle": {"baumgarte": 0.05}}; '
             f"got {shown(variants)}."
         )
-    shared = Settings.flatten(values_of(settings), values)
+    scene, shared = opened(scene), Settings.flatten(values_of(settings), values)
     requests = {}
     for label, own in variants.items():
         try:
-            requests[label] = make_request(scene, Settings.flatten(shared, values_of(own)), seconds)
+            requests[label] = make_request(scene, Settings.flatten(shared, values_of(own)))
         except SteelvizError as error:
-            raise type(error)(f"Variant {shown(label)}: {error}") from None
-    return Comparison(_run_all(requests, engine, device))
+            raise type(error)(f"Variant {shown(label)}: {error}" if len(variants) > 1 else str(error)) from None
+    return Comparison(_run_all(requests, seconds, controller, engine, device))
 
 
-def run_silently(request: Request, engine: str, device: str | None) -> Run:
-    """Run a request, and leave it to the caller to show the run's notes."""
+def build(
+    scene: SceneLike, settings: SettingsLike, *, engine: str, device: str | None, values: Mapping[str, Any]
+) -> Simulation:
+    request = make_request(scene, Settings.flatten(values_of(settings), values))
     find_engine(engine).check(request, device)
-    outcome = find_engine(engine).run(request, device)
-    notes = (*request.notes, *outcome.notes, *_non_finite_notes(outcome))
-    return Run(outcome, parameters=request.parameters, notes=notes)
+    session = find_engine(engine).start(request, device, expected_steps=0)
+    for note in (*request.notes, *session.notes):
+        _log.warning("%s", note)
+    return Simulation(request, session)
 
 
-def _run_all(requests: Mapping[str, Request], engine: str, device: str | None) -> dict[str, Run]:
+def run_silently(
+    request: Request, seconds: float, controller: Controller | None, engine: str, device: str | None
+) -> Run:
+    """Run a request, and leave it to the caller to show the run's notes."""
+    steps = request.steps_for(seconds)
+    find_engine(engine).check(request, device)
+    session = find_engine(engine).start(request, device, expected_steps=steps)
+    simulation = Simulation(request, session)
+    if controller is None:
+        simulation.step(steps=steps)
+    else:
+        for step in range(steps):
+            controller(simulation)
+            if session.steps_done != step:
+                raise SteelvizError("A controller must not step or reset. To do that yourself, use scene.build().")
+            simulation.step()
+    return run_of(session.outcome(), request)
+
+
+def _run_all(
+    requests: Mapping[str, Request], seconds: float, controller: Controller | None, engine: str, device: str | None
+) -> dict[str, Run]:
+    if not (controller is None or callable(controller)):
+        raise SteelvizError(f"controller must be a function that takes the simulation; got {shown(controller)}.")
     for request in requests.values():  # Refuse a bad last variant before the first has taken its time.
+        request.steps_for(seconds)
         find_engine(engine).check(request, device)
-    runs = {}
+    runs, said = {}, set()
     for label, request in requests.items():
-        run = runs[label] = run_silently(request, engine, device)
-        prefix = f"{label}: " if label else ""
+        run = runs[label] = run_silently(request, seconds, controller, engine, device)
+        prefix = f"{label}: " if len(requests) > 1 else ""
         for note in run.notes:
-            if note not in run._overflow_notes:
+            if note not in run._overflow_notes and note not in said:
                 _log.warning("%s%s", prefix, note)
-            elif run.settings.warn_constraint_overflow:
+            elif note in run._overflow_notes and run.settings.warn_constraint_overflow:
                 warnings.warn(prefix + note, OverflowWarning, stacklevel=3)
+        said.update(request.contents.notes)  # What an import lost is the same for every variant.
     return runs
-
-
-def _non_finite_notes(outcome: Outcome) -> list[str]:
-    broken = np.argwhere(~np.isfinite(outcome.trajectory.poses).all(axis=-1))
-    return [
-        f"The run blew up: {outcome.bodies.names[body]!r} has no finite pose at {step * outcome.settings.dt:g} s."
-        for step, body in broken[:1]
-    ]

@@ -1,41 +1,118 @@
-"""What an engine hands back."""
+"""What an engine hands back. Bodies and joints are listed flat, over all worlds."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from steelviz_replay.arrays import Floats
+from steelviz_replay.errors import shown
 from steelviz_replay.format import Shape
+from steelviz_solver.errors import SceneError
+from steelviz_solver.names import full_name
 from steelviz_solver.settings import Settings
+
+Indices = NDArray[np.intp]
+World = int | Literal["all"]
 
 
 @dataclass(frozen=True)
-class Bodies:
-    """What does not change during a run. The first axis is the body."""
+class Roster:
+    """Names, each of which may occur once in every world."""
 
-    names: tuple[str, ...]
+    noun: str
+    names: list[str]
+    world_of: Indices  # −1 for what all worlds share.
+    worlds: int
+    _found: dict[Any, Any] = field(default_factory=dict)
+
+    @functools.cached_property
+    def by_name(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for index, name in enumerate(self.names):
+            places.setdefault(name, []).append(index)
+        return places
+
+    def find(self, name: str, world: World) -> Any:
+        """The index in one world, or for "all" an array with the index in each."""
+        key = (str(name), self.checked(world))
+        if key not in self._found:
+            places = np.array(self.by_name[full_name(name, self.by_name, self.noun)])
+            if world != "all":
+                places = places[np.isin(self.world_of[places], (world, -1))]
+            if len(places) == 0 or len(set(self.world_of[places])) < len(places):
+                how_many = "No" if len(places) == 0 else "More than one"
+                raise SceneError(
+                    f"{how_many} {self.noun} in world {world} is labelled {shown(name)}. Give each its own label."
+                )
+            self._found[key] = places if world == "all" else int(places[0])
+        return self._found[key]
+
+    def checked(self, world: World) -> World:
+        if isinstance(world, int | np.integer) and 0 <= world < self.worlds:
+            return int(world)
+        if isinstance(world, str) and world == "all":
+            return "all"
+        raise SceneError(f"world must be a number from 0 to {self.worlds - 1}, or 'all'; got {shown(world)}.")
+
+
+@dataclass(frozen=True)
+class Joints:
+    """The joints that carry a body. Coordinates are laid out as in Newton's `joint_q` and `joint_qd`."""
+
+    roster: Roster  # Each joint, and after them each named axis of a compound joint.
+    joint: Indices  # For each entry of the roster: its joint,
+    axis: Indices  # and its one axis, or −1 for a joint that has none or several.
+    parent: Indices  # From here on, for each joint.
+    child: Indices
+    parent_frame: Floats
+    child_frame: Floats
+    q_start: Indices
+    qd_start: Indices
+    linear_axes: Indices
+    angular_axes: Indices
+    is_ball: NDArray[np.bool_]
+    directions: Floats  # For each degree of freedom, as are the two gains.
+    kp: Floats
+    kd: Floats
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What does not change during a run. The first axis of an array is the body."""
+
+    bodies: Roster
     mass: Floats
     inertia: Floats  # (bodies, 3, 3), about the centre of mass, in the body's frame
-    center_of_mass: Floats  # (bodies, 3), in the body's frame
-    shapes: list[Shape]
+    center_of_mass: Floats  # in the body's frame
+    gravity: Floats  # of the body's world
+    is_kinematic: NDArray[np.bool_]
+    joints: Joints
+    shapes: Callable[[], list[Shape]]  # Only a replay needs them.
+    randomized: Mapping[tuple[str | None, str], NDArray[Any]]
 
 
 @dataclass(frozen=True)
 class Trajectory:
-    """The start and every step. The first two axes are (steps + 1, bodies)."""
+    """The start and every step, along the first axis. The joints' arrays are empty if there are no joints."""
 
+    time: NDArray[np.float64]
     poses: Floats  # position, quaternion
     twists: Floats  # velocity of the centre of mass, spin
     contact_forces: Floats
     penetrations: Floats
     awake: NDArray[np.bool_]
+    joint_q: Floats
+    joint_qd: Floats
+    joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
 
 
 @dataclass(frozen=True)
 class Outcome:
-    bodies: Bodies
+    layout: Layout
     trajectory: Trajectory
     settings: Settings  # with the capacities that were used
     device_name: str

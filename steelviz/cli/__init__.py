@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from steelviz.cli import lessons, publishing, settings
+from steelviz.cli import lessons, publishing, running, settings
 from steelviz_replay.errors import SteelvizError
 
 BAD_INPUT = 2
@@ -20,7 +20,7 @@ app = typer.Typer(
 app.command("lab")(lessons.lab)
 app.command("list")(lessons.list_lessons)
 app.command("warmup")(lessons.warmup)
-app.command("run")(lessons.run)
+app.command("run")(running.run)
 app.command("check")(lessons.check)
 app.command("view")(publishing.view)
 app.command("config-schema")(settings.config_schema)

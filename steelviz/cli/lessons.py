@@ -12,10 +12,6 @@ from steelviz.cli.options import AsJson, Device, print_json
 from steelviz.lessons.catalog import all_lessons, find_lesson
 from steelviz.lessons.jupyter import serve
 from steelviz_replay.errors import SteelvizError
-from steelviz_replay.summary import report, summary_document
-from steelviz_solver.request import values_of
-from steelviz_solver.settings import Settings
-from steelviz_solver.settings.assignments import parse_assignments
 
 FAILED_CLAIM = 1
 DEFAULT_LAB = Path("steelviz-lab")
@@ -66,30 +62,6 @@ def warmup(device: Device = None) -> None:
         plan = lesson.plan()
         plan.record(seconds=1 / plan.fps, device=device)
     print("The lessons' kernels are compiled.", file=sys.stderr)
-
-
-def run(
-    target: Annotated[str, typer.Argument(help="A lesson's number, name or file.")],
-    settings: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML or JSON.")] = None,
-    assignments: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
-    ] = None,
-    seconds: Annotated[float | None, typer.Option(help="Simulated time. The default is the lesson's.")] = None,
-    engine: Annotated[str, typer.Option(help="The physics engine.")] = "steel",
-    device: Device = None,
-    record: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the replay here.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Run a lesson's variants, and print each one's final metrics. Your settings override all of them."""
-    lesson = find_lesson(target)
-    overrides = Settings.flatten(values_of(settings), parse_assignments(assignments or []))
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        replay = lesson.plan().record(
-            script=lesson.path, overrides=overrides, seconds=seconds, engine=engine, device=device
-        )
-        report(replay, record)
-    if as_json:
-        print_json(summary_document(replay))
 
 
 def check(

@@ -12,7 +12,7 @@ from steelviz.notebook.controls import is_span, parameter_control, setting_contr
 from steelviz.player.embed import widget_module
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.metrics import Metric
-from steelviz_solver.request import SceneLike, make_request, parameters_of
+from steelviz_solver.request import SceneLike, make_request, opened, parameters_of
 from steelviz_solver.run import Run
 from steelviz_solver.settings import Settings
 from steelviz_solver.simulate import run_silently
@@ -41,7 +41,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         device: str | None,
     ) -> None:
         super().__init__()
-        self._scene, self._metrics = scene, metrics
+        self._scene, self._metrics = opened(scene), metrics
         self._seconds, self._engine, self._device = seconds, engine, device
         spans = {key: value for key, value in values.items() if is_span(key, value)}
         self._fixed = {key: value for key, value in values.items() if key not in spans}
@@ -65,7 +65,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
                 name, None if default is parameters[name].empty else default, spans[name]
             )
         arguments = {name: control.value for name, control in controls.items()}
-        start = make_request(self._scene, self._fixed | arguments, self._seconds).settings
+        start = make_request(self._scene, self._fixed | arguments).settings
         for key in (key for key in keys if key not in parameters):
             Settings.declaration(key)
             controls[key] = setting_control(key, getattr(start, key), spans.get(key))
@@ -73,8 +73,8 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def _simulate(self) -> str:
         chosen = {key: control.value for key, control in self.controls.items()}
-        request = make_request(self._scene, Settings.flatten(self._fixed, chosen), self._seconds)
-        self.run = run_silently(request, self._engine, self._device)
+        request = make_request(self._scene, Settings.flatten(self._fixed, chosen))
+        self.run = run_silently(request, self._seconds, None, self._engine, self._device)
         label = ", ".join(f"{key} {value_text(key, value)}" for key, value in chosen.items())
         return replay_of({label: self.run}, metrics=self._metrics).to_json()
 

@@ -19,6 +19,14 @@ test("a null metric stays a gap", () => {
   assert.equal(valueAt(sample("shapes").variants[0].metrics.get("seconds_to_ground"), 0), null);
 });
 
+test("a value is read at the nearest of uneven times", () => {
+  const series = { times: [0, 0.1, 0.11, 0.5], values: [1, 2, 3, 4] };
+  assert.deepEqual(
+    [0.04, 0.104, 0.2, 9].map((time) => valueAt(series, time)),
+    [1, 2, 3, 4],
+  );
+});
+
 test("runs take free places in order, and a ghost joins its slot", () => {
   const run = (label, slot = null, ghost = false) => ({ label, slot, ghost });
   const views = arrange([run("a"), run("b", 0), run("c"), run("over b", 0, true), run("over a", 1, true)]);

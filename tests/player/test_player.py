@@ -8,7 +8,7 @@ import steelviz as sv
 from steelviz.player.embed import html_page, notebook_output
 from steelviz_replay.format import Shape, ShapeType
 from tests.pictures import clock, coloured, pixels, scrub_to, settle, top_row
-from tests.support import HOSTILE, OLD_REPLAYS, RECORDING_18, SAMPLES
+from tests.support import HOSTILE, OLD_REPLAYS, RECORDING_18, SAMPLES, bundled
 
 
 @pytest.fixture
@@ -26,12 +26,31 @@ def play(page, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("path", OLD_REPLAYS, ids=lambda path: path.stem)
 def test_steels_own_files_are_drawn_and_move(play, path):
-    player = play(sv.load(path))
+    assert_drawn_and_moving(play(sv.load(path)))
+
+
+def assert_drawn_and_moving(player):
     scrub_to(player, 0)
     start = coloured(pixels(player))
     scrub_to(player, 0.4)
     assert start.sum() > 200
     assert (start != coloured(pixels(player))).sum() > 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", ["nv_humanoid.xml", "nv_ant.xml", "quadruped.urdf", "ant.usda"])
+def test_newtons_robots_are_drawn_and_move(play, file, tmp_path):
+    assert_drawn_and_moving(play(sv.load(sv.simulate(bundled(file), seconds=0.6).save(tmp_path / "run.json"))))
+
+
+@pytest.mark.slow
+def test_worlds_stand_side_by_side_in_their_own_colour(play, tmp_path):
+    scene = sv.Scene(worlds=2)
+    scene.add_ground()
+    scene.add_sphere("ball", 0.1, pos=(0, 0, 0.1), color=(0, 1, 0))
+    picture = pixels(play(sv.load(sv.simulate(scene, seconds=0.1).save(tmp_path / "run.json"))))
+    green_columns = (picture[..., 1] > picture[..., 0] + 50).any(axis=0)
+    assert np.count_nonzero(np.diff(green_columns)) == 4
 
 
 CUBE = {

@@ -9,10 +9,8 @@ import pytest
 
 import steelviz as sv
 from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_builder, boxes_scene, plain_loop
-from steelviz_solver.engines.steel import model as steel_model
-from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.settings.resolve import refuse_cuda_only
-from tests.support import one_box
+from tests.support import one_box, poses_of
 
 PYRAMID = [
     ((x - (side - 1) / 2) * 0.165, (y - (side - 1) / 2) * 0.165, 0.05 + 0.1 * (5 - side))
@@ -20,10 +18,6 @@ PYRAMID = [
     for x in range(side)
     for y in range(side)
 ]
-
-
-def poses_of(run):
-    return np.stack([np.hstack([run.position(name), run.orientation(name)]) for name in run.names], axis=1)
 
 
 def run_the_code(settings, centers, steps):
@@ -110,6 +104,16 @@ def test_a_capacity_that_the_user_set_is_kept_and_its_overflow_reported(key, tmp
     assert "Warning" not in capfd.readouterr().out
 
 
+def test_a_contact_buffer_that_is_just_full_counts_as_an_overflow():
+    """Two pairs of boxes have four contacts each. With room for four, Newton skips the second and flags nothing."""
+    scene = sv.Scene({"gravity": (0, 0, 0)})
+    for x, z in itertools.product((0, 5), (0, 0.09)):
+        scene.add_box(f"{x} {z}", (0.1, 0.1, 0.1), pos=(x, 0, z))
+    with pytest.warns(sv.OverflowWarning, match="buffer filled up"):
+        run = sv.simulate(scene, seconds=0.01, rigid_contact_max=4)
+    assert sorted(bool(run.velocity(name).any()) for name in run.names) == [False, False, True, True]
+
+
 MOVED = {
     "solve_mode": "colored",
     "articulated_contact_response": "propagation",
@@ -142,9 +146,8 @@ OPTIONS = [
 @pytest.mark.filterwarnings("ignore::newton.NewtonWarning")
 def test_each_option_reaches_the_solver(key):
     needs = {"articulated_contact_response": "propagation"} if key.startswith("propagation") else {}
-    settings = sv.Settings(**needs, **{key: moved(key)})
-    stepper = Stepper(steel_model.build_model(one_box(), settings), settings, steps=1)
-    assert getattr(stepper.solver, key) == moved(key)
+    simulation = one_box().build(**needs, **{key: moved(key)})
+    assert getattr(simulation._session._stepper.solver, key) == moved(key)
 
 
 @pytest.mark.parametrize("key", [key for key in OPTIONS if sv.Settings.declaration(key).cuda_only])

@@ -4,12 +4,10 @@ from math import cos, radians, sin
 
 import numpy as np
 import pytest
-from pytest import approx  # noqa: PT013
+from pytest import approx
 
 import steelviz as sv
-from tests.support import G, one_box
-
-DT = 1 / 240
+from tests.support import DT, G, one_box
 
 
 def test_free_fall_is_symplectic_eulers():

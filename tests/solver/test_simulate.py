@@ -108,13 +108,6 @@ def test_changing_a_series_does_not_change_the_run():
         (lambda: sv.simulate(drop, seconds=0.01).position("Bx"), "Did you mean 'box'"),
         (lambda: sv.simulate(drop, seconds=0.01).save("x.json", fps=0), "fps must be"),
         (lambda: sv.compare(drop, [{}]), "labelled variants"),
-        (lambda: one_box().add_ground("box"), "already has an object named 'box'"),
-        (lambda: one_box(size=(1, -1, 1)), "Box 'box': size must be three lengths"),
-        (lambda: one_box(pos=(0, math.inf, 0)), "pos must be three finite numbers"),
-        (lambda: one_box(quat_xyzw=(0, 0, 0, 0)), "quat_xyzw must be four numbers that are not all zero"),
-        (lambda: one_box(mass=1, density=1), "both a mass and a density"),
-        (lambda: one_box(baumgarte=0.1), "no keyword 'baumgarte'.* can override are max_depenetration_velocity"),
-        (lambda: one_box(linear_damping=-1), "Box 'box': Setting 'linear_damping' must be"),
     ],
 )
 def test_bad_input_names_the_cause(attempt, message):

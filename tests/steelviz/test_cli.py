@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 import steelviz as sv
-from tests.support import LESSON_18, RECORDING_18, ROOT, python
+from tests.support import LESSON_18, RECORDING_18, ROOT, SCENES, python
 
 
 @pytest.mark.slow
@@ -45,6 +45,18 @@ def test_run_finds_a_lesson(cli, target):
     assert (sv.load("out.json").script, sv.load("out.json").variants[0].frames) == (LESSON_18.name, 16)
 
 
+def test_run_takes_a_scene_file(cli):
+    sv.Scene.load(SCENES / "grasp.xml").save("grasp.json")
+    done = [
+        cli("run", file, "--seconds", "0.2", "--set", "iterations=64", "--json")
+        for file in (SCENES / "grasp.xml", "grasp.json")
+    ]
+    (imported,), (saved,) = (json.loads(each.out)["variants"] for each in done)
+    assert imported["final"] == saved["final"]
+    assert (imported["label"], imported["settings"]["dt"], imported["settings"]["iterations"]) == ("grasp", 1 / 60, 64)
+    assert "enable_joint_limits is off" in imported["notes"][0]
+
+
 def test_set_beats_the_settings_file_which_beats_the_lesson(cli):
     sv.Settings(iterations=5, baumgarte=0.3, max_depenetration_velocity=1).save("s.toml")
     done = cli("run", "18", "--settings", "s.toml", "--set", "iterations=7", "--set", "dt=1/120", "--json")
@@ -58,7 +70,7 @@ def test_set_beats_the_settings_file_which_beats_the_lesson(cli):
 def test_run_reports_an_overflow(cli):
     done = cli("run", "18", "--seconds", "0.1", "--set", "rigid_contact_max=4")
     assert done.out.count("OVERFLOW") == 2
-    assert "Warning: max 0.2 m/s: Contacts were dropped: rigid_contact_max is 4" in done.err
+    assert "Warning: max 0.2 m/s: The contact buffer filled up: rigid_contact_max is 4" in done.err
 
 
 def test_check_passes_the_lesson(cli):
@@ -118,6 +130,8 @@ def test_warmup(cli):
         (["run", "18", "--seconds", "inf"], "limit of"),
         (["run", "18", "--seconds", "0.1", "--record", "."], "it is a folder"),
         (["run", ROOT / "replay" / "replay.py"], "makes 0 lessons"),
+        (["run", "none.urdf"], "Cannot read none.urdf"),
+        (["run", RECORDING_18], "It is a replay"),
         (["view", "none.json"], "Cannot read none.json"),
         (["view", LESSON_18], "not valid JSON"),
         (["config-schema", "iteration"], "Did you mean 'iterations'?"),

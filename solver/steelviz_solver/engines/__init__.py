@@ -5,17 +5,46 @@ from typing import Protocol, cast
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.request import Request
-from steelviz_solver.trajectory import Outcome
+from steelviz_solver.rotations import Array
+from steelviz_solver.scene.data import TargetKind
+from steelviz_solver.settings import Settings
+from steelviz_solver.trajectory import Layout, Outcome, Trajectory
 
-ENGINE_MODULES = {"steel": "steelviz_solver.engines.steel"}
+ENGINE_MODULES = {"steel": "steelviz_solver.engines.steel.session"}
+
+
+class Session(Protocol):
+    """A run in progress. Bodies and coordinates are indices into its `layout`, and all values have been checked."""
+
+    layout: Layout
+    notes: tuple[str, ...]
+
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def time(self) -> float: ...
+    @property
+    def steps_done(self) -> int: ...
+
+    def advance(self, steps: int, dt: float) -> None: ...
+    def set_targets(self, kind: TargetKind, places: Array, values: Array) -> None: ...
+    def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
+        """NaN in `poses` leaves that part as it is."""
+
+    def add_wrenches(self, bodies: Array, wrenches: Array) -> None: ...
+    def reset(self) -> None: ...
+    def latest(self) -> Trajectory:
+        """The last two rows, or at the start the only one. Their penetrations may be missing."""
+
+    def outcome(self) -> Outcome: ...
 
 
 class Engine(Protocol):
     def check(self, request: Request, device: str | None) -> None:
         """Raise, before any costly work, if the engine cannot run all of `request` on `device`."""
 
-    def run(self, request: Request, device: str | None) -> Outcome:
-        """Run a request that has passed `check`."""
+    def start(self, request: Request, device: str | None, *, expected_steps: int) -> Session:
+        """Build a request that has passed `check`."""
 
 
 def find_engine(name: str) -> Engine:

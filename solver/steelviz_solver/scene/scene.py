@@ -1,123 +1,223 @@
-"""The `Scene` that users build."""
+"""The `Scene` that users build. Its methods for solids, joints and motion are in files of their own."""
 
-import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Unpack
 
-import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, Strict
 
 from steelviz_replay.errors import did_you_mean, shown
-from steelviz_solver.errors import SceneError, SettingsError
-from steelviz_solver.scene.objects import Box, Ground, SceneObject
+from steelviz_replay.files import PathLike, read_text, write_atomically
+from steelviz_replay.json_text import parse_json
+from steelviz_solver.errors import SceneError
+from steelviz_solver.limits import MAX_FILE_MEGABYTES, MAX_WORLDS
+from steelviz_solver.names import listed
+from steelviz_solver.scene import kinds
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.data import PairFriction, RandomField
+from steelviz_solver.scene.document import from_document, to_document
+from steelviz_solver.scene.joints import Joints
+from steelviz_solver.scene.keywords import Keywords
+from steelviz_solver.scene.library import CARDS
+from steelviz_solver.scene.motion import Motion
+from steelviz_solver.scene.objects import place_object
+from steelviz_solver.scene.pair_friction import add_pair_friction
+from steelviz_solver.scene.randomness import add_randomization
+from steelviz_solver.scene.robots import place_robot, place_whole_file
+from steelviz_solver.scene.solids import Solids
+from steelviz_solver.scene.summary import summary_of
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.declaration import Feature
 
-MAX_OBJECTS = 100_000
+if TYPE_CHECKING:
+    from steelviz_solver.request import SettingsLike
+    from steelviz_solver.simulation import Simulation
+
+_WORLDS = kinds.Kind(Annotated[int, Strict(), Field(ge=1, le=MAX_WORLDS)], f"a whole number from 1 to {MAX_WORLDS:,}")
 
 
-class Scene:
-    """Named objects in SI units, with z up.
+class Scene(Solids, Joints, Motion):
+    """Named objects in SI units, with z up. It is plain data, and saves as JSON.
 
-    `settings` are the scene's own: they hold unless `simulate` is given others.
+    Args:
+        settings: The scene's own. They hold unless `simulate` is given others.
+        worlds: How many copies run side by side, without meeting.
+        seed: For everything that is random. The same seed gives the same run.
+        roots: Folders of saved scenes, in which `add_object` looks before its built-in library.
     """
 
-    def __init__(self, settings: Settings | Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | Mapping[str, Any] | None = None,
+        *,
+        worlds: int = 1,
+        seed: int = 0,
+        roots: PathLike | Iterable[PathLike] = (),
+    ) -> None:
         self.settings = settings if isinstance(settings, Settings) else Settings.layered(settings or {})
-        self._objects: dict[str, SceneObject] = {}
+        self._contents = Contents(_WORLDS.check(worlds, "Scene", "worlds"), kinds.COUNT.check(seed, "Scene", "seed"))
+        self._roots = [Path(root).expanduser() for root in ([roots] if isinstance(roots, str | os.PathLike) else roots)]
+        for root in self._roots:
+            if not root.is_dir():
+                raise SceneError(f"Scene: roots must be folders, and {root} is not one. Check the path.")
 
-    def add_ground(
-        self, name: str = "ground", *, z: float = 0.0, friction: float = 1.0, restitution: float = 0.0
-    ) -> str:
-        """Add an endless plane at height `z`, and return its name."""
-        return self._add(Ground.checked(name=name, z=z, friction=friction, restitution=restitution))
-
-    def add_box(
+    def add_object(
         self,
         name: str,
-        size: Sequence[float],
+        card: PathLike,
         *,
-        pos: Sequence[float] = (0.0, 0.0, 0.0),
-        quat_xyzw: Sequence[float] = (0.0, 0.0, 0.0, 1.0),
-        velocity: Sequence[float] = (0.0, 0.0, 0.0),
-        spin: Sequence[float] = (0.0, 0.0, 0.0),
-        mass: float | None = None,
-        density: float | None = None,
-        friction: float = 1.0,
-        restitution: float = 0.0,
-        **per_body: float | str,
+        anchor: Literal["center", "base", "origin"] = "center",
+        **keywords: Unpack[Keywords],
     ) -> str:
-        """Add a free box with edges of `size` [m] and its centre at `pos`, and return its name.
+        """Place a saved scene, less its ground, as one object, and return its name.
 
-        Give `mass` [kg] or `density` [kg/m³, default 1000]. `velocity` [m/s] and `spin` [rad/s] are in the
-        world's frame. Other keywords override a per-body setting, such as `max_depenetration_velocity`.
+        `card` is "bin", "cup", "peg" or "table", the name of a .json scene in `roots`, or a path. `pos` is where
+        the `anchor` goes: the middle of the box around the object, the middle of that box's underside, or the
+        card's origin. A card without joints becomes one rigid body; one with joints keeps its parts, as `name/part`.
         """
-        if mass is not None and density is not None:
-            raise SceneError(f"Box {shown(name)} has both a mass and a density. Give one of them.")
-        box = Box.checked(
-            name=name,
-            size=size,
-            pos=pos,
-            quat_xyzw=quat_xyzw,
-            velocity=velocity,
-            spin=spin,
-            mass=mass,
-            density=1000.0 if mass is None and density is None else density,
-            friction=friction,
-            restitution=restitution,
-            overrides=_checked_overrides(name, per_body),
-        )
-        return self._add(box)
+        kinds.subject_of("Object", name)
+        return place_object(self._contents, name, self._card(card)._contents, anchor, keywords)
 
-    def _add(self, item: SceneObject) -> str:
-        if item.name in self._objects:
-            raise SceneError(f"The scene already has an object named {shown(item.name)}. Choose another name.")
-        if len(self._objects) >= MAX_OBJECTS:
-            raise SceneError(f"A scene holds at most {MAX_OBJECTS:,} objects.")
-        self._objects[item.name] = item
-        return item.name
+    def add_robot(
+        self,
+        name: str,
+        source: PathLike,
+        *,
+        floating: bool | None = None,
+        keyframe: int | str | None = 0,
+        joint_positions: Mapping[str, float] | None = None,
+        kp: float | None = None,
+        kd: float | None = None,
+        self_collisions: bool = True,
+        **keywords: Unpack[Keywords],
+    ) -> str:
+        """Import an MJCF, URDF or USD file, or MJCF text, less its ground. Its parts are named `name/part`.
+
+        `pos` and the orientation place the file's origin. The file's time step and gravity become the scene's,
+        unless the scene has set its own. What the run will not honour is listed in `summary()` and `run.notes`.
+
+        Args:
+            floating: Frees or fixes the base. By default the file decides; a URDF floats if its base has legs.
+            keyframe: An MJCF keyframe's number or name, or None for none.
+            joint_positions: Start positions by joint name, which drives then hold.
+            kp, kd: Drive gains for every hinge and slider, in place of the file's.
+        """
+        options = {"floating": floating, "keyframe": keyframe, "joint_positions": joint_positions}
+        return place_robot(self, name, source, options | {"self_collisions": self_collisions}, (kp, kd), keywords)
+
+    def set_friction(self, a: str, b: str, mu: float) -> None:
+        """Set the friction between two objects.
+
+        Steel takes the mean of two shapes' values, so steelviz finds values that give each pair its own. Pairs
+        that conflict are refused. If other pairs cannot all keep their friction, the run's notes name them.
+        """
+        subject = f"Friction between {shown(a)} and {shown(b)}"
+        first, second = (kinds.NAME.check(name, subject, "each name") for name in (a, b))
+        add_pair_friction(
+            self._contents, PairFriction(first=first, second=second, mu=kinds.NON_NEGATIVE.check(mu, subject, "mu"))
+        )
+
+    def set_inertia_floor(self, on: bool = True, *, least: float = 1e-5) -> None:
+        """Give light, slender bodies a least rotational inertia [kg·m²]. The run's notes name those changed.
+
+        A body is slender if its smallest principal moment is under a tenth of its largest. No moment is raised
+        above that largest one.
+        """
+        floor = kinds.POSITIVE.check(least, "The inertia floor", "least")
+        self._contents.inertia_floor = floor if kinds.SWITCH.check(on, "The inertia floor", "on") else 0.0
+
+    def randomize(
+        self,
+        name: str | None,
+        field: RandomField,
+        lo: ArrayLike,
+        hi: ArrayLike,
+        when: Literal["build", "reset"] = "build",
+    ) -> None:
+        """Draw a value for each world, evenly between `lo` and `hi`: once, or again at each `reset`.
+
+        "position" is a vector that is added to where a body or robot was put. "density", "mass", "friction" and
+        "restitution" replace a body's or a robot's; "kp" and "kd" a joint's, or all of a robot's. "gravity", with
+        None for a name, is a vector or a strength. The values drawn are in `run.randomized`.
+        """
+        add_randomization(self._contents, name, field, lo, hi, when)
+
+    def build(
+        self, settings: "SettingsLike" = None, *, engine: str = "steel", device: str | None = None, **values: Any
+    ) -> "Simulation":
+        """A simulation to step yourself. The arguments are those of `simulate`."""
+        from steelviz_solver.simulate import build
+
+        return build(self, settings, engine=engine, device=device, values=values)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The bodies, static ones too."""
+        return tuple(self._contents.bodies)
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        return tuple(self._contents.joints)
+
+    def summary(self) -> str:
+        """What the scene holds, and what its imports lost, as text."""
+        return summary_of(self._contents, self.settings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole scene as plain JSON values, with its meshes and robots inside."""
+        return to_document(self._contents, self.settings)
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        return cls._from_document(dict(values) if isinstance(values, Mapping) else values, "The dict")
+
+    def to_json(self) -> str:
+        """A line for each key, and for each item of a list, so that the file can be read and compared."""
+
+        def spelt(value: Any) -> str:
+            if not isinstance(value, list):
+                return json.dumps(value)
+            return "[\n" + ",\n".join(f"    {json.dumps(item)}" for item in value) + "\n  ]"
+
+        return "{\n" + ",\n".join(f'  "{key}": {spelt(value)}' for key, value in self.to_dict().items()) + "\n}\n"
+
+    def save(self, path: PathLike) -> Path:
+        """Write the scene as JSON, and return its path."""
+        if Path(path).suffix.lower() != ".json":
+            raise SceneError(f"A scene is saved as JSON, so {path} must end in .json.")
+        return write_atomically(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Open a saved scene, or an MJCF, URDF or USD file as a whole scene."""
+        if Path(path).suffix.lower() != ".json":
+            scene = cls()
+            place_whole_file(scene, path)
+            return scene
+        text = read_text(path, max_megabytes=MAX_FILE_MEGABYTES)
+        return cls._from_document(
+            parse_json(text, str(path), SceneError, way_out="Correct it, or save it again."), str(path)
+        )
+
+    @classmethod
+    def _from_document(cls, raw: Any, source: str) -> Self:
+        scene = cls()
+        scene._contents, scene.settings = from_document(raw, source)
+        return scene
+
+    def _card(self, card: PathLike) -> "Scene":
+        text = os.fspath(card) if isinstance(card, os.PathLike) else str(card)
+        file = text if text.lower().endswith(".json") else f"{text}.json"
+        for path in [*(root / file for root in self._roots), *([Path(text)] if file == text else [])]:
+            if path.is_file():
+                return Scene.load(path)
+        if text.lower() in CARDS:
+            CARDS[text.lower()](scene := Scene())
+            return scene
+        names = [*(path.stem for root in self._roots for path in sorted(root.glob("*.json"))), *CARDS]
+        raise SceneError(f"There is no card {shown(text)}.{did_you_mean(text, names)} The cards are {listed(names)}.")
 
     def __repr__(self) -> str:
-        return f"<Scene of {shown(list(self._objects))}>"
-
-
-def objects_of(scene: Scene) -> list[SceneObject]:
-    """Everything in the scene, in the order in which it was added."""
-    return list(scene._objects.values())
-
-
-def boxes_of(scene: Scene) -> list[Box]:
-    return [item for item in objects_of(scene) if isinstance(item, Box)]
-
-
-def diagonal_of(scene: Scene) -> float:
-    """The diagonal [m] of the box around the scene at the start. Planes have no extent, and do not count."""
-    corners = np.concatenate([box.corners() for box in boxes_of(scene)])
-    return float(np.linalg.norm(np.ptp(corners, axis=0)))
-
-
-def features_of(scene: Scene, settings: Settings) -> set[Feature]:
-    """What the scene has, of the things that some settings need."""
-    features: set[Feature] = set()
-    if any(item.restitution > 0 for item in objects_of(scene)):
-        features.add("restitution")
-    if any(
-        box.overrides.get(key, getattr(settings, key)) < math.inf
-        for box in boxes_of(scene)
-        for key in ("max_linear_velocity", "max_angular_velocity")
-    ):
-        features.add("speed limits")
-    return features
-
-
-def _checked_overrides(name: str, values: Mapping[str, Any]) -> dict[str, float]:
-    for key in values:
-        if key not in Settings.per_body_keys():
-            hint = did_you_mean(key, [*Settings.per_body_keys(), *Box.model_fields])
-            raise SceneError(
-                f"Box {shown(name)} has no keyword {shown(key)}.{hint} "
-                f"The settings that one body can override are {', '.join(Settings.per_body_keys())}."
-            )
-    try:
-        return Settings(**values).explicit() if values else {}
-    except SettingsError as error:
-        raise SettingsError(f"Box {shown(name)}: {error}") from None
+        return f"<Scene of {listed(self.names) or 'nothing'}>"

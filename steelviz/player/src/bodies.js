@@ -15,7 +15,7 @@ import { colorOf } from "./theme.js";
 
 /** @import { BufferGeometry } from "three" */
 /** @import { Variant } from "./replay.js" */
-/** @typedef {{body: number, local: Matrix4, color: Color}} Part */
+/** @typedef {{body: number, world: number, local: Matrix4, color: Color}} Part */
 
 const STATIC_COLOR = new Color("#98a1ae");
 const SHADES = [-0.1, 0.02, 0.14, -0.04, 0.08];
@@ -33,6 +33,8 @@ export class Bodies extends Group {
   /** @type {Map<InstancedMesh, Part[]>} */
   #batches = new Map();
   #poses;
+  /** Worlds are simulated in one place, and drawn in rows of `columns`. */
+  grid = { columns: 1, spacing: 0 };
 
   /** @param {Variant} variant */
   constructor(variant) {
@@ -46,9 +48,10 @@ export class Bodies extends Group {
       if (isEndless(shape) || (moves && variant.frames === 0)) continue;
       const { key, scale, make } = recipeOf(shape);
       const shade = shape.b % SHADES.length;
-      const color = moves ? new Color(colorOf(variant)).offsetHSL(0, 0, SHADES[shade]) : STATIC_COLOR;
+      const usual = moves ? new Color(colorOf(variant)).offsetHSL(0, 0, SHADES[shade]) : STATIC_COLOR;
+      const color = shape.c && !variant.ghost ? new Color(shape.c) : usual;
       const batch = batches.get(shade + key) ?? { geometry: make(), shade, parts: [] };
-      batch.parts.push({ body: shape.b, local: matrixOf(shape.x, scale), color });
+      batch.parts.push({ body: shape.b, world: shape.w ?? 0, local: matrixOf(shape.x, scale), color });
       batches.set(shade + key, batch);
     }
     for (const { geometry, shade, parts } of batches.values()) {
@@ -98,8 +101,13 @@ export class Bodies extends Group {
   }
 
   /** @param {Part} part @param {Matrix4} result */
-  #inWorld({ body, local }, result) {
-    return body < 0 ? local : result.multiplyMatrices(this.#poses[body], local);
+  #inWorld({ body, world, local }, result) {
+    const { columns, spacing } = this.grid;
+    result.copy(local);
+    if (body >= 0) result.premultiply(this.#poses[body]);
+    result.elements[12] += spacing * (world % columns);
+    result.elements[13] += spacing * Math.floor(world / columns);
+    return result;
   }
 
   /** @param {number} before @param {number} after @param {number} blend */

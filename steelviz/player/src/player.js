@@ -4,6 +4,7 @@ import uplotStyle from "uplot/dist/uPlot.min.css";
 import { actionOf, SharedCamera, sphereAround } from "./camera.js";
 import { Chart } from "./chart.js";
 import { element } from "./dom.js";
+import { layOut } from "./layout.js";
 import playerStyle from "./player.css";
 import { sharedRenderer } from "./renderer.js";
 import { arrange, decodeReplay } from "./replay.js";
@@ -68,7 +69,7 @@ export class Player {
     this.#release();
     this.#replay = replay;
     this.#views = arrange(replay.variants).map((variants) => new View(variants));
-    this.#action = actionOf(this.#views.flatMap(({ actors }) => actors.map((actor) => actor.extents())));
+    this.#action = layOut(this.#views, replay);
     this.#stage.replaceChildren(...this.#views.map((view) => view.element));
     this.#notes.replaceChildren(
       ...replay.variants.flatMap(({ label, notes }) => notes.map((note) => element("li", {}, `${label}: ${note}`))),

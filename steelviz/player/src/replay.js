@@ -3,7 +3,7 @@
 import { bytesOf } from "./base64.js";
 
 /**
- * @typedef {{b: number, t: number, s: number[], x: number[], v?: number[], i?: number[]}} Shape
+ * @typedef {{b: number, t: number, s: number[], x: number[], v?: number[], i?: number[], c?: string, w?: number}} Shape
  * @typedef {{times: number[], values: (number | null)[], unit: string}} Series
  * @typedef {{count: number, positions: Float32Array, radius: number, tris: number[] | null}} Particles
  * @typedef {object} Variant
@@ -73,7 +73,7 @@ function decodeMetrics(json) {
     const samples = packed === undefined ? rows.map((row) => row.get(name)) : [...floatsOf(packed)];
     const interval = packed === undefined ? 1 / json.fps : json.steps.dt;
     metrics.set(name, {
-      times: samples.map((_, sample) => sample * interval),
+      times: packed && json.steps.time ? [...floatsOf(json.steps.time)] : samples.map((_, n) => n * interval),
       values: samples.map((value) => (Number.isFinite(value) ? Number(value) : null)),
       unit: units.get(name) ?? "",
     });
@@ -117,6 +117,10 @@ export function framesAround({ fps, frames }, time) {
  * @param {number} time
  */
 export function valueAt({ times, values }, time) {
-  const sample = times.length > 1 ? Math.round(time / times[1]) : 0;
-  return values[Math.min(sample, values.length - 1)] ?? null;
+  let [low, high] = [0, times.length - 1];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    [low, high] = times[middle] <= time ? [middle, high] : [low, middle];
+  }
+  return values[time - times[low] <= times[high] - time ? low : high] ?? null;
 }

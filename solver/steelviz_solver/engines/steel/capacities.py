@@ -16,7 +16,7 @@ _ROW_FAMILIES = ("free_body", "articulation", "propagation")
 def first_guess(model: Any, asked: Settings) -> dict[str, int]:
     """Values for the automatic capacities that Steel does not size from the model by itself."""
     guess = {
-        "rigid_contact_max": min(_power_of_two(CONTACTS_PER_SHAPE * model.shape_count), MAX_CAPACITY),
+        "rigid_contact_max": min(CONTACTS_PER_SHAPE * max(model.shape_count, 4), MAX_CAPACITY),
         "free_body_constraint_max": NEWTON_FREE_BODY_ROWS,
     }
     return {key: size for key, size in guess.items() if getattr(asked, key) is None}
@@ -34,7 +34,7 @@ def grown(stepper: Stepper, asked: Settings) -> dict[str, int]:
 def overflow_messages(stepper: Stepper) -> tuple[str, ...]:
     """What was dropped, if anything."""
     messages = [
-        f"{'Contacts' if key == 'rigid_contact_max' else 'Rows'} were dropped: {key} is "
+        f"{'The contact buffer filled up' if key == 'rigid_contact_max' else 'Rows were dropped'}: {key} is "
         f"{getattr(stepper.settings, key)}, and the run needed at least {needed}. Raise it, or leave it 'auto'."
         for key, needed in _shortfalls(stepper).items()
     ]
@@ -54,8 +54,9 @@ def _shortfalls(stepper: Stepper) -> dict[str, int]:
         for family in _ROW_FAMILIES
         if marks[f"{family}_overflow_world_steps"]
     }
-    if marks["contact_high_water"] > stepper.contacts.rigid_contact_max:
-        needs["rigid_contact_max"] = marks["contact_high_water"]
+    # Full counts too: Newton then skips further convex pairs without counting them, and Steel flags nothing.
+    if marks["contact_high_water"] >= (room := stepper.contacts.rigid_contact_max):
+        needs["rigid_contact_max"] = max(marks["contact_high_water"], room + 1)
     return needs
 
 

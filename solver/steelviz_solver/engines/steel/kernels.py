@@ -1,4 +1,4 @@
-"""The Warp kernels that record a step. The recorded arrays are indexed [row, body]."""
+"""The Warp kernels that feed and record a step. `row[0]` is the step's row in each table."""
 
 import warp as wp
 
@@ -6,21 +6,45 @@ wp.set_module_options({"enable_backward": False})
 
 
 @wp.kernel
-def record_bodies(
-    body_q: wp.array[wp.transform],
-    body_qd: wp.array[wp.spatial_vector],
-    body_awake: wp.array[wp.bool],
-    rows_written: wp.array[int],
-    poses: wp.array2d[wp.transform],
-    twists: wp.array2d[wp.spatial_vector],
-    awake: wp.array2d[wp.bool],
-) -> None:
-    body = wp.tid()
-    row = rows_written[body]
-    poses[row, body] = body_q[body]
-    twists[row, body] = body_qd[body]
-    awake[row, body] = body_awake[body]
-    rows_written[body] = row + 1
+def feed(row: wp.array[int], table: wp.array2d[float], places: wp.array[int], target: wp.array[float]) -> None:
+    column = wp.tid()
+    value = table[row[0], column]
+    if not wp.isnan(value):
+        target[places[column]] = value
+
+
+# Not one generic kernel: a graph that is captured on the CPU mixes up a kernel's overloads.
+@wp.kernel
+def record_floats(row: wp.array[int], source: wp.array[float], table: wp.array2d[float]) -> None:
+    table[row[0], wp.tid()] = source[wp.tid()]
+
+
+@wp.kernel
+def record_flags(row: wp.array[int], source: wp.array[wp.bool], table: wp.array2d[wp.bool]) -> None:
+    table[row[0], wp.tid()] = source[wp.tid()]
+
+
+@wp.kernel
+def record_poses(row: wp.array[int], source: wp.array[wp.transform], table: wp.array2d[wp.transform]) -> None:
+    table[row[0], wp.tid()] = source[wp.tid()]
+
+
+@wp.kernel
+def record_sixes(row: wp.array[int], source: wp.array[wp.spatial_vector], table: wp.array2d[wp.spatial_vector]) -> None:
+    table[row[0], wp.tid()] = source[wp.tid()]
+
+
+RECORDERS = {
+    wp.float32: record_floats,
+    wp.bool: record_flags,
+    wp.transformf: record_poses,
+    wp.spatial_vectorf: record_sixes,
+}
+
+
+@wp.kernel
+def next_row(row: wp.array[int]) -> None:
+    row[0] += 1
 
 
 @wp.func
@@ -37,7 +61,7 @@ def record_overlaps(
     shape0: wp.array[int],
     shape1: wp.array[int],
     shape_body: wp.array[int],
-    rows_written: wp.array[int],
+    row: wp.array[int],
     distances: wp.array[float],
     depths: wp.array2d[float],
 ) -> None:
@@ -46,9 +70,9 @@ def record_overlaps(
         return
     first, second = body_of(shape0[contact], shape_body), body_of(shape1[contact], shape_body)
     if first >= 0:
-        wp.atomic_max(depths, rows_written[first] - 1, first, -distances[contact])
+        wp.atomic_max(depths, row[0], first, -distances[contact])
     if second >= 0:
-        wp.atomic_max(depths, rows_written[second] - 1, second, -distances[contact])
+        wp.atomic_max(depths, row[0], second, -distances[contact])
 
 
 @wp.kernel
@@ -57,7 +81,7 @@ def record_forces(
     shape0: wp.array[int],
     shape1: wp.array[int],
     shape_body: wp.array[int],
-    rows_written: wp.array[int],
+    row: wp.array[int],
     wrenches_on_first: wp.array[wp.spatial_vector],
     forces: wp.array2d[wp.vec3],
 ) -> None:
@@ -67,6 +91,6 @@ def record_forces(
     force = wp.spatial_top(wrenches_on_first[contact])
     first, second = body_of(shape0[contact], shape_body), body_of(shape1[contact], shape_body)
     if first >= 0:
-        wp.atomic_add(forces, rows_written[first], first, force)
+        wp.atomic_add(forces, row[0], first, force)
     if second >= 0:
-        wp.atomic_sub(forces, rows_written[second], second, force)
+        wp.atomic_sub(forces, row[0], second, force)

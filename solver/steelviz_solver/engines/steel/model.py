@@ -1,56 +1,82 @@
-"""A scene as a `newton.Model`."""
+"""A request as a `newton.Model`."""
 
-import math
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import newton
-import warp as wp
+import numpy as np
 
-from steelviz_replay.newton_model import drawn_shapes
-from steelviz_solver.scene.objects import Box, Ground, SceneObject
-from steelviz_solver.scene.scene import Scene, objects_of
+from steelviz_solver.engines.steel.layout import layout_of
+from steelviz_solver.engines.steel.translation import translate
+from steelviz_solver.engines.steel.user_builder import model_of_builder
+from steelviz_solver.engines.steel.variation import vary
+from steelviz_solver.names import listed
+from steelviz_solver.rotations import Array
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.randomness import draw_all
 from steelviz_solver.settings import Settings
-from steelviz_solver.trajectory import Bodies
+from steelviz_solver.trajectory import Layout
+
+if TYPE_CHECKING:
+    from steelviz_solver.request import Request
+
+_SLENDER = 0.1
 
 
-def build_model(scene: Scene, settings: Settings) -> Any:
-    builder = newton.ModelBuilder(gravity=settings.gravity)
+@dataclass(frozen=True)
+class Built:
+    model: Any
+    contents: Contents
+    layout: Layout
+    shifts: Array  # (bodies, 3): how far each starts from where the scene put it.
+    notes: list[str]
+
+
+def new_builder() -> Any:
+    builder = newton.ModelBuilder()
     newton.solvers.SolverSteel.register_custom_attributes(builder)
-    builder.rigid_gap = settings.contact_gap
-    for item in objects_of(scene):
-        if isinstance(item, Ground):
-            builder.add_ground_plane(height=item.z, cfg=_surface(item, settings), label=item.name)
-        elif isinstance(item, Box):
-            _add_box(builder, item, settings)
-    return builder.finalize()
+    return builder
 
 
-def _surface(item: SceneObject, settings: Settings, **more: Any) -> Any:
-    return newton.ModelBuilder.ShapeConfig(
-        mu=item.friction, restitution=item.restitution, collision_group=int(settings.enable_contact), **more
-    )
+def body_overrides(model: Any, body: int) -> dict[str, float]:
+    """The per-body attributes that a file has moved from Steel's defaults."""
+    values = {key: getattr(model.steel, f"rigid_body_{key}").numpy()[body] for key in Settings.per_body_keys()}
+    return {
+        key: float(str(value))
+        for key, value in values.items()
+        if value != np.float32((declared := Settings.declaration(key)).default)
+        and declared.within
+        and declared.within[0] <= value <= declared.within[1]
+    }
 
 
-def _add_box(builder: Any, box: Box, settings: Settings) -> None:
-    attributes = {key: getattr(settings, key) for key in Settings.per_body_keys()} | box.overrides
-    body = builder.add_body(
-        xform=wp.transform(box.pos, box.quat_xyzw),
-        label=box.name,
-        custom_attributes={f"steel:rigid_body_{key}": value for key, value in attributes.items()},
-    )
-    # Steel's state is the free joint's; the body's copy is only what the first sample shows.
-    builder.joint_qd[-6:] = [*box.velocity, *box.spin]
-    builder.body_qd[body] = wp.spatial_vector(*box.velocity, *box.spin)
-    density = box.density if box.mass is None else box.mass / math.prod(box.size)
-    hx, hy, hz = (edge / 2 for edge in box.size)
-    builder.add_shape_box(body, hx=hx, hy=hy, hz=hz, cfg=_surface(box, settings, density=density), label=box.name)
+def build_model(request: "Request", episode: int) -> Built:
+    contents, settings = request.contents, request.settings
+    if request.builder is not None:
+        model = model_of_builder(request.builder, settings)
+        return Built(model, contents, layout_of(model, contents, {}, []), np.zeros((model.body_count, 3)), [])
+    builder = new_builder()
+    builder.gravity = settings.gravity
+    translated = translate(contents, settings, builder)
+    notes = [*translated.notes, *_raise_inertias(builder, contents.inertia_floor)]
+    if contents.worlds > 1:
+        one_world, builder = builder, new_builder()
+        builder.gravity = settings.gravity
+        builder.replicate(one_world, contents.worlds)
+    model, drawn = builder.finalize(), draw_all(contents, episode)
+    shifts = vary(model, contents, translated, drawn)
+    if contents.joints or shifts.any():  # Steel's state is joint_q, and the first contacts are found from body_q.
+        newton.eval_fk(model, model.joint_q, model.joint_qd, model)
+    return Built(model, contents, layout_of(model, contents, drawn, translated.colors), shifts, notes)
 
 
-def bodies_of(model: Any) -> Bodies:
-    return Bodies(
-        names=tuple(model.body_label),
-        mass=model.body_mass.numpy().copy(),
-        inertia=model.body_inertia.numpy().copy(),
-        center_of_mass=model.body_com.numpy().copy(),
-        shapes=drawn_shapes(model),
-    )
+def _raise_inertias(builder: Any, floor: float) -> list[str]:
+    changed = []
+    for body, inertia in enumerate(builder.body_inertia if floor else []):
+        moments, axes = np.linalg.eigh(np.array(inertia, dtype=float).reshape(3, 3))
+        if moments[0] < min(floor, _SLENDER * moments[2]) and not builder.body_flags[body] & newton.BodyFlags.KINEMATIC:
+            raised = np.maximum(moments, min(floor, moments[2]))
+            builder.body_inertia[body] = type(inertia)(axes * raised @ axes.T)
+            builder.body_inv_inertia[body] = type(inertia)(axes / raised @ axes.T)
+            changed.append(builder.body_label[body])
+    return [f"The inertia floor raised the rotational inertia of {listed(changed)}."] if changed else []

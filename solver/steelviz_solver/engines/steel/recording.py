@@ -1,4 +1,4 @@
-"""Device buffers that hold every step, and the launches that fill them from inside the graph."""
+"""Recording every step: from inside the graph into a small device buffer, and from there to the host."""
 
 from typing import Any
 
@@ -7,64 +7,114 @@ import numpy as np
 import warp as wp
 
 from steelviz_solver.engines.steel import kernels
+from steelviz_solver.history import History
+from steelviz_solver.rotations import Array
 from steelviz_solver.trajectory import Trajectory
+
+# Steps that the device buffers hold. An overflow wastes at most this many.
+BATCH = 32
 
 
 class Recording:
-    def __init__(self, model: Any, contacts: Any, observed: Any, steps: int) -> None:
-        self._model, self._contacts, self._observed = model, contacts, observed
-        shape = (steps + 1, model.body_count)
-        self._poses = wp.zeros(shape, dtype=wp.transform)
-        self._twists = wp.zeros(shape, dtype=wp.spatial_vector)
-        self._forces = wp.zeros(shape, dtype=wp.vec3)
-        self._depths = wp.zeros(shape, dtype=float)
-        self._awake = wp.zeros(shape, dtype=wp.bool)
-        # A graph's arguments are frozen, so the row to write is counted on the device. With a count for
-        # each body, no thread waits for another.
-        self._rows_written = wp.zeros(model.body_count, dtype=int)
-        self._distances = wp.zeros(contacts.rigid_contact_max, dtype=float)
-        self._awake_now = observed.body_awake
-        if self._awake_now is None:
-            self._awake_now = wp.ones(model.body_count, dtype=wp.bool)
+    """A buffer's row holds one step: the overlaps that it started from, its forces, and the state that it ended in."""
 
-    def bodies(self, state: Any) -> None:
-        """Append a row."""
-        wp.launch(
-            kernels.record_bodies,
-            dim=self._model.body_count,
-            inputs=[state.body_q, state.body_qd, self._awake_now],
-            outputs=[self._rows_written, self._poses, self._twists, self._awake],
-        )
+    def __init__(self, model: Any, start: Any, observed: Any, has_joints: bool, expected_steps: int) -> None:
+        self._model, self._observed, self._has_joints = model, observed, has_joints
+        bodies = (BATCH, model.body_count)
+        self._buffers = {
+            "poses": wp.zeros(bodies, dtype=wp.transform),
+            "twists": wp.zeros(bodies, dtype=wp.spatial_vector),
+            "contact_forces": wp.zeros(bodies, dtype=wp.vec3),
+            "awake": wp.ones(bodies, dtype=wp.bool),
+            "joint_q": wp.zeros((BATCH, model.joint_coord_count * has_joints), dtype=float),
+            "joint_qd": wp.zeros((BATCH, model.joint_dof_count * has_joints), dtype=float),
+            "joint_wrenches": wp.zeros((BATCH, model.body_count * has_joints), dtype=wp.spatial_vector),
+            "penetrations": wp.zeros(bodies, dtype=float),
+        }
+        # A graph's arguments are frozen, so the row to write is counted on the device.
+        self.row = wp.zeros(1, dtype=int)
+        self._distances = wp.zeros(model.rigid_contact_max, dtype=float)
+        self._times: list[float] = []  # Of the rows that have been written or promised.
+        self._drained = 0
+        first = {name: buffer.numpy()[:1] for name, buffer in self._buffers.items()}
+        self._history = History({"time": np.zeros(1), **first}, expected_steps + 1)
+        self.amend(start)
 
-    def overlaps(self, state: Any) -> None:
-        """Add the depths of freshly found contacts to the last row."""
-        newton.eval_rigid_contact_kinematics(self._model, state, self._contacts, out_distance=self._distances)
-        self._for_each_contact(kernels.record_overlaps, self._distances, self._depths)
+    def make_room(self, times: Array) -> int:
+        """The row at which the steps that end at `times` will start."""
+        if len(self._times) + len(times) > BATCH:
+            self._rewind()
+        self._times += times.tolist()
+        return len(self._times) - len(times)
 
-    def forces(self) -> None:
-        """Add the forces of the step just solved to the row that comes next."""
-        self._for_each_contact(kernels.record_forces, self._observed.contact_f, self._forces)
+    def overlaps(self, state: Any, contacts: Any) -> None:
+        newton.eval_rigid_contact_kinematics(self._model, state, contacts, out_distance=self._distances)
+        self._for_each_contact(kernels.record_overlaps, contacts, self._distances, "penetrations")
 
-    def _for_each_contact(self, kernel: Any, source: Any, target: Any) -> None:
-        contacts = self._contacts
+    def step(self, state: Any, contacts: Any) -> None:
+        """Complete the row, and move on to the next."""
+        self._for_each_contact(kernels.record_forces, contacts, self._observed.contact_f, "contact_forces")
+        sources = {"poses": state.body_q, "twists": state.body_qd, "awake": self._observed.body_awake}
+        if self._has_joints:
+            sources |= {
+                "joint_q": state.joint_q,
+                "joint_qd": state.joint_qd,
+                "joint_wrenches": self._observed.body_parent_f,
+            }
+        for name, source in sources.items():
+            if source is not None and len(source):
+                wp.launch(
+                    kernels.RECORDERS[source.dtype],
+                    dim=len(source),
+                    inputs=[self.row, source],
+                    outputs=[self._buffers[name]],
+                )
+        wp.launch(kernels.next_row, dim=1, outputs=[self.row])
+
+    def amend(self, state: Any) -> None:
+        """The present state was set from outside."""
+        self._drain()
+        values = {"poses": state.body_q, "twists": state.body_qd}
+        values |= {"joint_q": state.joint_q, "joint_qd": state.joint_qd} if self._has_joints else {}
+        for name, array in values.items():
+            self._history.arrays[name][self._history.length - 1] = array.numpy()
+
+    def latest(self) -> Trajectory:
+        self._drain()
+        return Trajectory(**{name: array[-2:].copy() for name, array in self._history.filled().items()})
+
+    def trajectory(self, state: Any, contacts: Any) -> Trajectory:
+        """`contacts` are those of `state`, the present."""
+        self._rewind()
+        self.overlaps(state, contacts)
+        self._history.filled()["penetrations"][-1] = self._buffers["penetrations"].numpy()[0]
+        self._buffers["penetrations"].zero_()
+        return Trajectory(**self._history.filled())
+
+    def _for_each_contact(self, kernel: Any, contacts: Any, source: Any, name: str) -> None:
         pairs = [contacts.rigid_contact_count, contacts.rigid_contact_shape0, contacts.rigid_contact_shape1]
-        wp.launch(
-            kernel,
-            dim=contacts.rigid_contact_max,
-            inputs=[*pairs, self._model.shape_body, self._rows_written, source],
-            outputs=[target],
-        )
+        inputs = [*pairs, self._model.shape_body, self.row, source]
+        wp.launch(kernel, dim=contacts.rigid_contact_max, inputs=inputs, outputs=[self._buffers[name]])
 
-    def trajectory(self) -> Trajectory:
-        forces, awake = self._forces.numpy(), self._awake.numpy()
+    def _rewind(self) -> None:
+        self._drain()
+        self._times, self._drained = [], 0
+        for array in (self.row, self._buffers["contact_forces"], self._buffers["penetrations"]):
+            array.zero_()
+
+    def _drain(self) -> None:
+        rows, first = slice(self._drained, len(self._times)), self._history.length
+        if rows.start == rows.stop:
+            return
+        self._drained = rows.stop
+        self._history.extend(
+            {"time": np.array(self._times[rows])}
+            | {name: buffer.numpy()[rows] for name, buffer in self._buffers.items()}
+        )
+        kept = self._history.filled()
+        kept["penetrations"][first - 1 : -1] = kept["penetrations"][first:]  # They were measured before their step.
         # Steel solves no rows for a sleeper and reports no force, yet its support has not gone away.
-        for row in np.flatnonzero(~awake[1:].all(axis=1)) + 1:
+        forces, awake = kept["contact_forces"], kept["awake"]
+        for row in np.flatnonzero(~awake[first:].all(axis=1)) + first:
             unsolved = ~awake[row] & ~forces[row].any(axis=1)
             forces[row, unsolved] = forces[row - 1, unsolved]
-        return Trajectory(
-            poses=self._poses.numpy(),
-            twists=self._twists.numpy(),
-            contact_forces=forces,
-            penetrations=self._depths.numpy(),
-            awake=awake,
-        )

@@ -1,57 +1,177 @@
 """Steel's step as a captured Warp graph, which spares nearly all of the cost of launching kernels."""
 
+import dataclasses
 from typing import Any
 
 import newton
+import numpy as np
 import warp as wp
 
-from steelviz_solver.engines.steel.recording import Recording
+from steelviz_solver.engines.steel.feeds import Feed
+from steelviz_solver.engines.steel.kinematics import KinematicPaths
+from steelviz_solver.engines.steel.layout import FreeJoints
+from steelviz_solver.engines.steel.model import Built
+from steelviz_solver.engines.steel.recording import BATCH, Recording
+from steelviz_solver.engines.steel.schedule import Schedule
+from steelviz_solver.rotations import Array
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.to_newton import pipeline_arguments, solver_arguments
 from steelviz_solver.trajectory import Trajectory
 
+__all__ = ["BATCH", "Stepper"]
+
+_CONTROLS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effort": "joint_f"}
+
+
+@dataclasses.dataclass
+class Clock:
+    """Counts steps since `dt` last changed, so that times do not depend on how steps were batched."""
+
+    origin: float = 0.0
+    dt: float = 0.0
+    count: int = 0
+
+    @property
+    def now(self) -> float:
+        return self.origin + self.count * self.dt
+
+    def advance(self, steps: int, dt: float) -> Array:
+        """The present time, and that after each step."""
+        if dt != self.dt:
+            self.origin, self.dt, self.count = self.now, dt, 0
+        self.count += steps
+        return self.origin + np.arange(self.count - steps, self.count + 1) * dt
+
 
 class Stepper:
-    """A solver on `model`, with room to record `steps` steps."""
+    """A solver of fixed capacities on a model, with its inputs and its recording."""
 
-    def __init__(self, model: Any, settings: Settings, steps: int) -> None:
-        self.settings = settings
-        self.steps_done = 0
+    def __init__(self, built: Built, settings: Settings, episode: int, expected_steps: int) -> None:
+        self.settings, self.clock, self.steps_done = settings, Clock(), 0
+        self._layout, model = built.layout, built.model
+        self._model, self._free = model, FreeJoints(model)
+        self._pipeline = self._new_pipeline()
+        self.contacts = self._pipeline.contacts()
         # Overflow is found through the watermarks and told by us, so Newton's kernels need not print it.
         watch = {"row_watermark": True, "warn_constraint_overflow": False}
-        self._pipeline = newton.CollisionPipeline(
-            model, verify_buffers=False, **_with_warp_enums(pipeline_arguments(settings))
-        )
-        self.contacts = self._pipeline.contacts()
         self.solver = newton.solvers.SolverSteel(model, **_with_warp_enums(solver_arguments(settings) | watch))
-        kinds = {"contact_f", "body_awake"} if settings.enable_sleeping else {"contact_f"}
-        self._observed = self.solver.observables(kinds, contacts=self.contacts)
-        self._states = (model.state(), model.state())
-        self._recording = Recording(model, self.contacts, self._observed, steps)
-        self._recording.bodies(self._states[0])
+        has_joints = len(built.layout.joints.child) > 0
+        wanted = {"contact_f": True, "body_awake": settings.enable_sleeping, "body_parent_f": has_joints}
+        self._observed = self.solver.observables({kind for kind in wanted if wanted[kind]}, contacts=self.contacts)
+        self._states, self._control = (model.state(), model.state()), model.control()
+        self._schedule, self._paths = Schedule(built, episode), KinematicPaths(built, self._free)
+        places = dict(self._schedule.places)
+        if len(kinematic := self._paths.bodies):
+            places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
+            start = self._paths.poses_at(np.array([0, settings.dt]), 1)
+            self._put(kinematic, start[0], self._paths.twists_between(start, settings.dt)[0])
+        self._recording = Recording(model, self._states[0], self._observed, has_joints, expected_steps)
+        self._feeds = {kind: Feed(each, BATCH, self._recording.row) for kind, each in places.items()}
+        self._commanded = {kind: np.zeros(len(feed.places), bool) for kind, feed in self._feeds.items()}
+        self._wrenches = np.zeros((model.body_count, 6), np.float32)
         # The two states swap roles at each step, so even and odd steps have a graph each.
         self._graphs = [self._capture(*self._states), self._capture(*reversed(self._states))]
 
+    @property
+    def _state(self) -> Any:
+        return self._states[self.steps_done % 2]
+
+    def advance(self, steps: int, dt: float, steps_in_call: int) -> None:
+        """At most `BATCH` steps. `steps_in_call` is how many the user's `step` call has left, these included."""
+        times = self.clock.advance(steps, dt)
+        first_row = self._recording.make_room(times[1:])
+        for kind, values in self._inputs(times, dt, steps_in_call).items():
+            self._feeds[kind].load(first_row, values)
+        for _ in range(steps):
+            if dt == self.settings.dt:
+                wp.capture_launch(self._graphs[self.steps_done % 2])
+            else:  # A graph keeps the dt that it was captured with.
+                self._step(self._state, self._states[1 - self.steps_done % 2], dt)
+            self.steps_done += 1
+        if steps == steps_in_call and self._wrenches.any():
+            self._hold_wrenches(np.zeros_like(self._wrenches))
+
+    def set_targets(self, kind: str, places: Array, values: Array) -> None:
+        array = getattr(self._control, _CONTROLS[kind])
+        edited = array.numpy().copy()
+        edited[places] = values
+        array.assign(edited)
+        if kind in self._feeds:
+            self._commanded[kind] |= np.isin(self._feeds[kind].places, places)
+
+    def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
+        if self._layout.is_kinematic[bodies].all():
+            self._paths.send(bodies, poses)
+            return
+        self._put(bodies, poses, twists)
+        # Friction anchors and warm-start impulses belong to where the body was.
+        worlds = np.zeros(self._model.world_count + 1, bool)
+        worlds[self._layout.bodies.world_of[bodies]] = True
+        self.solver.reset(self._state, world_mask=wp.array(worlds, dtype=wp.bool))
+        self._recording.amend(self._state)
+
+    def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
+        self._wrenches[bodies] += wrenches
+        self._hold_wrenches(self._wrenches)
+
+    def latest(self) -> Trajectory:
+        return self._recording.latest()
+
+    def trajectory(self) -> Trajectory:
+        # No step has measured the last overlaps yet. An extra pass would break a warm start's contact matching.
+        pipeline = self._new_pipeline() if self.settings.contact_warmstart else self._pipeline
+        contacts = pipeline.contacts() if self.settings.contact_warmstart else self.contacts
+        pipeline.collide(self._state, contacts)
+        return self._recording.trajectory(self._state, contacts)
+
+    def _new_pipeline(self) -> Any:
+        arguments = _with_warp_enums(pipeline_arguments(self.settings))
+        return newton.CollisionPipeline(
+            self._model, verify_buffers=False, include_static_kinematic_pairs=False, **arguments
+        )
+
     def _capture(self, before: Any, after: Any) -> Any:
         with wp.ScopedCapture() as capture:
-            self._pipeline.collide(before, self.contacts)
-            self._recording.overlaps(before)
-            self.solver.step(before, after, None, self.contacts, self.settings.dt, observables=self._observed)
-            self._recording.forces()
-            self._recording.bodies(after)
+            self._step(before, after, self.settings.dt)
         return capture.graph
 
-    def advance(self, steps: int) -> None:
-        for _ in range(steps):
-            wp.capture_launch(self._graphs[self.steps_done % 2])
-            self.steps_done += 1
+    def _step(self, before: Any, after: Any, dt: float) -> None:
+        targets = {kind: getattr(self._control, name) for kind, name in _CONTROLS.items()}
+        for kind, target in (targets | {"wrench": before.body_f, "twist": before.joint_qd}).items():
+            if kind in self._feeds:
+                self._feeds[kind].launch(target)
+        self._pipeline.collide(before, self.contacts)
+        self._recording.overlaps(before, self.contacts)
+        self.solver.step(before, after, self._control, self.contacts, dt, observables=self._observed)
+        if "pose" in self._feeds:
+            self._feeds["pose"].launch(after.joint_q)
+            newton.eval_fk(self._model, after.joint_q, after.joint_qd, after)
+        self._recording.step(after, self.contacts)
 
-    def finish(self) -> Trajectory:
-        """The trajectory, once all steps are done."""
-        last = self._states[self.steps_done % 2]
-        self._pipeline.collide(last, self.contacts)  # No step follows that would measure the last overlaps.
-        self._recording.overlaps(last)
-        return self._recording.trajectory()
+    def _inputs(self, times: Array, dt: float, steps_in_call: int) -> dict[str, Array]:
+        inputs = {kind: self._schedule.values(kind, times) for kind in self._schedule.places}
+        for kind, values in inputs.items():
+            values[:, self._commanded[kind]] = np.nan
+        if "wrench" in inputs:
+            inputs["wrench"] += self._wrenches.ravel()[self._feeds["wrench"].places]
+        if "pose" in self._feeds:
+            poses = self._paths.poses_at(times, steps_in_call)
+            inputs |= {"pose": poses[1:], "twist": self._paths.twists_between(poses, dt)}
+            self._paths.now = poses[-1]
+        return inputs
+
+    def _hold_wrenches(self, wrenches: Array) -> None:
+        self._wrenches = wrenches
+        for state in self._states:
+            state.body_f.assign(wrenches)
+
+    def _put(self, bodies: Array, poses: Array, twists: Array) -> None:
+        state, places = self._state, self._free.coordinates(bodies)
+        q, qd = state.joint_q.numpy().copy(), state.joint_qd.numpy().copy()
+        q[places], qd[self._free.velocities(bodies)] = np.where(np.isnan(poses), q[places], poses), twists
+        state.joint_q.assign(q)
+        state.joint_qd.assign(qd)
+        newton.eval_fk(self._model, state.joint_q, state.joint_qd, state)
 
 
 def _with_warp_enums(arguments: dict[str, Any]) -> dict[str, Any]:

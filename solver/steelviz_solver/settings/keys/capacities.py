@@ -13,7 +13,7 @@ class CapacityKeys(BaseSettings):
     rigid_contact_max: int | None = setting(
         None, unit="contacts", **_CAPACITY, target="steelviz", idle=NO_CONTACT,
         means="Room for contacts in the collision pipeline.",
-        too_low="A step that finds too many contacts solves none of them, so bodies fall through each other.",
+        too_low="Once it is full, a step loses some or all of its contacts, and bodies fall through each other.",
         too_high=_WASTE,
     )  # fmt: skip
     free_body_constraint_max: int | None = setting(

@@ -1,0 +1,24 @@
+"""Timing two pieces of work against each other."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+
+def median_seconds(*works: Callable[[], object], rounds: int) -> list[float]:
+    """After a run of each that loads the kernels, they take turns, so that a busy spell slows them all."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(rounds + 1):
+        for work, own in zip(works, times, strict=True):
+            started = time.perf_counter()
+            work()
+            own.append(time.perf_counter() - started)
+    return [statistics.median(own[1:]) for own in times]
+
+
+def report_speed(title: str, plain: Callable[[], object], ours: Callable[[], object], *, goal: float) -> bool:
+    plain_seconds, our_seconds = median_seconds(plain, ours, rounds=11)
+    ratio = plain_seconds / our_seconds
+    print(f"{title}\n  plain Newton loop  {plain_seconds * 1000:6.0f} ms")
+    print(f"  simulate           {our_seconds * 1000:6.0f} ms   {ratio:.1f} times as fast (goal: {goal:g} or more)")
+    return ratio >= goal

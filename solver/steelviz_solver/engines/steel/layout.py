@@ -1,0 +1,89 @@
+"""Reading from a `newton.Model` what a run needs to know about it."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import newton
+import numpy as np
+
+from steelviz_replay.newton_model import drawn_shapes
+from steelviz_solver.rotations import Array
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.trajectory import Joints, Layout, Roster
+
+
+def host(model: Any, name: str) -> Array:
+    return np.array(getattr(model, name).numpy())
+
+
+def layout_of(
+    model: Any, contents: Contents, drawn: Mapping[tuple[str | None, str], Array], colors: list[str | None]
+) -> Layout:
+    worlds, world_of = max(1, model.world_count), host(model, "body_world")
+    return Layout(
+        bodies=Roster("moving body", list(model.body_label), world_of, worlds),
+        mass=host(model, "body_mass"),
+        inertia=host(model, "body_inertia"),
+        center_of_mass=host(model, "body_com"),
+        gravity=host(model, "gravity")[world_of],
+        is_kinematic=host(model, "body_flags") & int(newton.BodyFlags.KINEMATIC) != 0,
+        joints=_joints(model, contents, worlds),
+        shapes=functools.cache(lambda: drawn_shapes(model, colors * worlds)),
+        randomized=drawn,
+    )
+
+
+def _joints(model: Any, contents: Contents, worlds: int) -> Joints:
+    kinds = host(model, "joint_type")
+    carrying = np.flatnonzero((kinds != int(newton.JointType.FREE)) & (host(model, "joint_articulation") >= 0))
+    sizes = host(model, "joint_dof_dim").reshape(-1, 2)[carrying]
+    labels = [model.joint_label[index] for index in carrying]
+    entries = [(label, joint, 0 if sum(sizes[joint]) == 1 else -1) for joint, label in enumerate(labels)]
+    axis_names = {(joint.name, axis): name for name, (joint, axis) in contents.axes().items()}
+    for joint in np.flatnonzero((kinds[carrying] == int(newton.JointType.D6)) & (sizes.sum(axis=1) > 1)):
+        label = labels[joint]
+        entries += [
+            (axis_names.get((label, axis), f"{label}/{axis}"), int(joint), axis) for axis in range(sum(sizes[joint]))
+        ]
+    of_entry = np.array([joint for _, joint, _ in entries], dtype=int)
+    return Joints(
+        roster=Roster(
+            "joint that carries a body",
+            [name for name, _, _ in entries],
+            host(model, "joint_world")[carrying][of_entry],
+            worlds,
+        ),
+        joint=of_entry,
+        axis=np.array([axis for _, _, axis in entries], dtype=int),
+        parent=host(model, "joint_parent")[carrying],
+        child=host(model, "joint_child")[carrying],
+        parent_frame=host(model, "joint_X_p")[carrying],
+        child_frame=host(model, "joint_X_c")[carrying],
+        q_start=host(model, "joint_q_start")[carrying],
+        qd_start=host(model, "joint_qd_start")[carrying],
+        linear_axes=sizes[:, 0],
+        angular_axes=sizes[:, 1],
+        is_ball=kinds[carrying] == int(newton.JointType.BALL),
+        directions=host(model, "joint_axis"),
+        kp=host(model, "joint_target_ke"),
+        kd=host(model, "joint_target_kd"),
+    )
+
+
+class FreeJoints:
+    """The free joint of each body that has one."""
+
+    def __init__(self, model: Any) -> None:
+        free = np.flatnonzero(host(model, "joint_type") == int(newton.JointType.FREE))
+        self.of_body = np.full(model.body_count, -1)
+        self.of_body[host(model, "joint_child")[free]] = free
+        self._q_start, self._qd_start = host(model, "joint_q_start"), host(model, "joint_qd_start")
+
+    def coordinates(self, bodies: Array) -> Array:
+        """(bodies, 7) places in `joint_q`."""
+        return np.asarray(self._q_start[self.of_body[bodies], None] + np.arange(7))
+
+    def velocities(self, bodies: Array) -> Array:
+        """(bodies, 6) places in `joint_qd`."""
+        return np.asarray(self._qd_start[self.of_body[bodies], None] + np.arange(6))

@@ -1,0 +1,152 @@
+"""The engine's entry points, and a run in progress whose capacities grow until nothing is dropped."""
+
+import contextlib
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import warp as wp
+
+from steelviz_replay.newton_model import find_device
+from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
+from steelviz_solver.engines.steel.model import build_model
+from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
+from steelviz_solver.engines.steel.stepper import BATCH, Stepper
+from steelviz_solver.errors import SceneError
+from steelviz_solver.request import Request
+from steelviz_solver.rotations import Array
+from steelviz_solver.scene.data import TargetKind
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.resolve import refuse_cuda_only
+from steelviz_solver.trajectory import Outcome, Trajectory
+
+
+def check(request: Request, device: str | None) -> None:
+    with exclusive_and_quiet():
+        if find_device(device).is_cuda:
+            return
+    refuse_cuda_only(request.settings)
+    for body in request.contents.bodies.values():
+        if any(geom.sdf for geom in body.geoms):
+            raise SceneError(
+                f'Mesh {body.name!r}: collision="sdf" needs a CUDA GPU, and this run is on the CPU. '
+                'Use "decompose" or "mesh", or run with device="cuda".'
+            )
+
+
+def start(request: Request, device: str | None, *, expected_steps: int) -> "SteelSession":
+    return SteelSession(request, device, expected_steps)
+
+
+class SteelSession:
+    """Keeps every command since the start. After an overflow it plays them into a roomier solver, so that the
+    caller, and a controller, never see a step that lacked rows."""
+
+    def __init__(self, request: Request, device: str | None, expected_steps: int) -> None:
+        self._request, self._expected_steps, self._episode = request, expected_steps, 0
+        self.notes: tuple[str, ...] = ()
+        self._capacities: dict[str, int] = {}
+        with exclusive_and_quiet():
+            self._device = find_device(device)
+        self._begin(rebuild=True)
+
+    @property
+    def settings(self) -> Settings:
+        return self._stepper.settings
+
+    @property
+    def time(self) -> float:
+        return self._stepper.clock.now
+
+    @property
+    def steps_done(self) -> int:
+        return self._stepper.steps_done
+
+    def advance(self, steps: int, dt: float) -> None:
+        with self._turn():
+            remaining = steps
+            while remaining:
+                # Most scenes are at their busiest from the start, so the first check comes after one step.
+                batch = min(BATCH if self.steps_done else 1, remaining)
+                self._do(Stepper.advance, batch, dt, remaining)
+                remaining -= batch
+                while larger := grown(self._stepper, self._request.settings):
+                    self._capacities |= larger
+                    self._play_again()
+
+    def set_targets(self, kind: TargetKind, places: Array, values: Array) -> None:
+        with self._turn():
+            self._do(Stepper.set_targets, kind, places, values)
+
+    def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
+        with self._turn():
+            self._do(Stepper.set_poses, bodies, poses, twists)
+
+    def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
+        with self._turn():
+            self._do(Stepper.add_wrenches, bodies, wrenches)
+
+    def reset(self) -> None:
+        self._episode += 1
+        self._begin(rebuild=any(each.when == "reset" for each in self._request.contents.randomizations.values()))
+
+    def latest(self) -> Trajectory:
+        with self._turn():
+            return self._stepper.latest()
+
+    def outcome(self) -> Outcome:
+        with self._turn():
+            return Outcome(
+                layout=self.layout,
+                trajectory=self._stepper.trajectory(),
+                settings=self.settings,
+                device_name=self._device.name,
+                wall_seconds=self._wall_seconds,
+                overflow=overflow_messages(self._stepper),
+                watermarks=self._stepper.solver.constraint_row_watermarks(),
+                notes=self.notes,
+            )
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        with exclusive_and_quiet(), wp.ScopedDevice(self._device):
+            yield
+
+    def _do(self, command: Callable[..., None], *arguments: Any) -> None:
+        started = time.perf_counter()
+        command(self._stepper, *arguments)
+        self._commands.append((command, arguments))
+        self._wall_seconds += time.perf_counter() - started
+
+    def _begin(self, *, rebuild: bool) -> None:
+        self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
+        with self._turn():
+            if rebuild:
+                with self._building():
+                    self._built = build_model(self._request, self._episode)
+                self.layout = self._built.layout
+                self.notes = tuple(dict.fromkeys([*self._built.notes, *self.notes]))
+            self._capacities = first_guess(self._built.model, self._request.settings) | self._capacities
+            self._play_again()
+
+    def _play_again(self) -> None:
+        with self._building():
+            settings = self._request.settings.replace(**self._capacities)
+            self._stepper = Stepper(self._built, settings, self._episode, self._expected_steps)
+        commands, self._commands, self._wall_seconds = self._commands, [], 0.0
+        for command, arguments in commands:
+            self._do(command, *arguments)
+
+    @contextlib.contextmanager
+    def _building(self) -> Iterator[None]:
+        """Newton's warnings become notes, and its refusals of a model our own errors."""
+        with warnings.catch_warnings(record=True) as said:
+            warnings.simplefilter("always")
+            try:
+                yield
+            except SceneError:
+                raise
+            except (NotImplementedError, ValueError) as error:
+                raise SceneError(f"Steel cannot run this scene: {error}") from error
+        self.notes = tuple(dict.fromkeys([*self.notes, *(f"Newton: {warning.message}" for warning in said)]))

@@ -1,0 +1,84 @@
+"""A user's own `newton.ModelBuilder`, which is read and copied but never changed."""
+
+import copy
+from typing import Any
+
+import newton
+import numpy as np
+
+from steelviz_solver.rotations import ORIGIN, compose
+from steelviz_solver.scene.measures import enclosing, shape_bounds
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.declaration import Feature
+from steelviz_solver.survey import Survey
+
+_NO_BOUND = 1e6  # Newton's default limits are this or larger.
+
+
+def settings_of_builder(builder: Any) -> dict[str, Any]:
+    """Its gravity, where all its worlds have the same and that is not our default."""
+    gravities = {
+        tuple(float(str(np.float32(part))) + 0 for part in each) for each in builder.world_gravity or [builder.gravity]
+    }
+    return {"gravity": gravities.pop()} if len(gravities) == 1 and gravities != {Settings().gravity} else {}
+
+
+def survey_of_builder(builder: Any, settings: Settings) -> Survey:
+    joints = [index for index, kind in enumerate(builder.joint_type) if kind != newton.JointType.FREE]
+
+    def declaring(is_declared: Any) -> list[str]:
+        starts, sizes = builder.joint_qd_start, builder.joint_dof_dim
+        return [builder.joint_label[j] for j in joints if np.any(is_declared[starts[j] : starts[j] + sum(sizes[j])])]
+
+    nearest_limit = np.minimum(np.abs(builder.joint_limit_lower), np.abs(builder.joint_limit_upper))
+    present: dict[Feature, object] = {"joints": joints, "restitution": any(builder.shape_material_restitution)}
+    notes = ["Steel does not simulate the builder's particles, cloth or soft bodies."] if builder.particle_count else []
+    if loose := set(range(builder.body_count)) - set(builder.joint_child):
+        notes.append(
+            f"Steel does not move {builder.body_label[min(loose)]!r}, or any body without a joint. Use add_body."
+        )
+    return Survey(
+        moving_bodies=builder.body_count,
+        diagonal=lambda: _diagonal(builder),
+        # Custom attributes can give a builder any of the last three.
+        features={feature for feature, has in present.items() if has}
+        | {"speed limits", "torsion radii", "hydroelastic contacts"},
+        declared={
+            "enable_joint_limits": declaring(nearest_limit < _NO_BOUND),
+            "enable_joint_velocity_limits": declaring(np.less(builder.joint_velocity_limit, _NO_BOUND)),
+            "enable_joint_friction": declaring(np.greater(builder.joint_friction, 0)),
+        },
+        notes=notes,
+    )
+
+
+def _diagonal(builder: Any) -> float:
+    boxes = []
+    for shape, body in enumerate(builder.shape_body):
+        kind = newton.GeoType(builder.shape_type[shape]).name.lower()
+        if kind != "plane" and builder.shape_world[shape] <= 0:
+            pose = compose(builder.body_q[body] if body >= 0 else ORIGIN, builder.shape_transform[shape])
+            points = np.asarray(builder.shape_source[shape].vertices) if kind.endswith("mesh") else None
+            boxes.append(shape_bounds(kind, list(builder.shape_scale[shape]), pose, points))
+    return float(np.linalg.norm(np.ptp(enclosing(boxes), axis=0)))
+
+
+def model_of_builder(original: Any, settings: Settings) -> Any:
+    """Only the settings that were set override what the builder says."""
+    # A mesh that has been finalized holds device pointers, which cannot be copied deeply.
+    builder = copy.deepcopy(
+        original, {id(source): copy.copy(source) for source in original.shape_source if source is not None}
+    )
+    newton.solvers.SolverSteel.register_custom_attributes(builder)
+    explicit = settings.explicit()
+    if "contact_gap" in explicit:
+        builder.shape_gap = [settings.contact_gap] * builder.shape_count
+    if not settings.enable_contact:
+        builder.shape_collision_group = [0] * builder.shape_count
+    model = builder.finalize()
+    if "gravity" in explicit:
+        model.set_gravity(settings.gravity)
+    for key in explicit.keys() & Settings.per_body_keys():
+        getattr(model.steel, f"rigid_body_{key}").fill_(explicit[key])
+    newton.eval_fk(model, model.joint_q, model.joint_qd, model)
+    return model

@@ -1,0 +1,61 @@
+"""MJCF, URDF and USD files as a scene's plain data. Newton's importers parse them, and are loaded only for that."""
+
+import importlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from steelviz_replay.errors import shown
+from steelviz_replay.files import PathLike
+from steelviz_solver.errors import SceneError
+from steelviz_solver.importers.imported import Imported, Options
+from steelviz_solver.importers.xml_files import read_xml
+from steelviz_solver.scene import kinds
+
+__all__ = ["Imported", "import_file"]
+
+_XML_SUFFIXES = (".xml", ".mjcf", ".urdf")
+_USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
+_READERS = {"mujoco": "mjcf", "robot": "urdf"}
+
+
+def import_file(
+    source: PathLike,
+    *,
+    floating: bool | None = None,
+    keyframe: int | str | None = 0,
+    joint_positions: Mapping[str, float] | None = None,
+    self_collisions: bool = True,
+) -> Imported:
+    """`source` is a path, or XML text."""
+    if not isinstance(source, str | os.PathLike):
+        raise SceneError(f"Expected a file's path or MJCF text; got {shown(source)}.")
+    if not isinstance(joint_positions, Mapping | None):
+        raise SceneError(f"joint_positions must map joints' names to numbers; got {shown(joint_positions)}.")
+    options = Options(
+        floating=None if floating is None else kinds.SWITCH.check(floating, "Import", "floating"),
+        keyframe=keyframe,
+        joint_positions={
+            name: kinds.NUMBER.check(value, "joint_positions", name) for name, value in (joint_positions or {}).items()
+        },
+        self_collisions=kinds.SWITCH.check(self_collisions, "Import", "self_collisions"),
+    )
+    is_text = isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<")
+    suffix = ".xml" if is_text else Path(source).suffix.lower()
+    if suffix not in _XML_SUFFIXES + _USD_SUFFIXES:
+        raise SceneError(
+            f"{source} is not a kind of scene that steelviz reads. It reads .json scenes, MJCF (.xml, .mjcf), "
+            f".urdf and USD ({', '.join(_USD_SUFFIXES)}). Expand a .xacro to a .urdf first."
+        )
+    document = None if suffix in _USD_SUFFIXES else read_xml(source, is_text=is_text)
+    reader = "usd" if document is None else _READERS.get(document.root.tag)
+    if reader is None:
+        raise SceneError(
+            f"{document and document.name} starts with neither <mujoco> nor <robot>, so it is not MJCF or URDF."
+        )
+    if reader != "mjcf" and keyframe not in (0, None):
+        raise SceneError("Only MJCF files have keyframes. Use joint_positions= for a start pose.")
+    imported: Imported = importlib.import_module(f"{__name__}.{reader}").read(
+        document or Path(source).expanduser(), options
+    )
+    return imported

@@ -1,0 +1,113 @@
+"""URDF, which says neither where its meshes are nor whether its base is fixed."""
+
+import os
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from steelviz_replay.errors import shown
+from steelviz_solver.errors import SceneError
+from steelviz_solver.importers.conversion import Names, convert
+from steelviz_solver.importers.imported import Imported, Options
+from steelviz_solver.importers.parsing import parsing
+from steelviz_solver.importers.xml_files import XmlDocument, find_file
+
+_LOST = {
+    "transmission": "transmissions; add_robot(kp=, kd=) gives drives",
+    "gazebo": "<gazebo> sections",
+    "ros2_control": "<ros2_control> sections",
+    "joint/safety_controller": "safety controllers",
+    "link/contact": "links' <contact> parameters; add_robot(friction=) sets friction",
+}
+
+
+def read(document: XmlDocument, options: Options) -> Imported:
+    root = document.root
+    if any(element.tag.startswith("xacro:") for element in root.iter()):
+        raise SceneError(f"{document.name} has xacro macros. Expand them first: xacro robot.xacro > robot.urdf")
+    document.check_numbers(
+        ("origin", "axis", "mass", "box", "cylinder", "sphere", "limit"),
+        ("xyz", "rpy", "value", "size", "radius", "length", "lower", "upper"),
+    )
+    _check_links(document)
+    notes = [
+        f"not honoured: {what} (line {document.origins[found][1]})."
+        for path, what in _LOST.items()
+        for found in root.findall(path)[:1]
+    ]
+    _drop_extensions(root)
+    _locate_meshes(document, notes)
+    floating = _guess_floating(root, notes) if options.floating is None else options.floating
+    root.set("name", "robot")  # Newton puts this and a slash before each name.
+    with parsing(document.name, notes) as builder:
+        builder.add_urdf(document.text(), floating=floating, enable_self_collisions=options.self_collisions)
+        bodies, joints = (
+            [label.removeprefix("robot/") for label in labels] for labels in (builder.body_label, builder.joint_label)
+        )
+        contents = convert(builder, Names(bodies, joints), options.joint_positions, notes)
+    return Imported(contents, {}, has_start_pose=False)
+
+
+def _check_links(document: XmlDocument) -> None:
+    links = [link.get("name") for link in document.root.findall("link")]
+    for end in document.root.findall("joint/parent") + document.root.findall("joint/child"):
+        if end.get("link") not in links:
+            raise SceneError(
+                f"{document.place_of(end)}: there is no link {shown(end.get('link'))}. The links are {shown(links)}."
+            )
+
+
+def _drop_extensions(root: Element) -> None:
+    """Files often use a prefix such as `drake:` without declaring it, which Newton's parser refuses."""
+    for parent in list(root.iter()):
+        parent[:] = [child for child in parent if ":" not in child.tag]
+        parent.attrib = {key: value for key, value in parent.items() if ":" not in key}
+
+
+def _locate_meshes(document: XmlDocument, notes: list[str]) -> None:
+    """A link is drawn by its colliders, so its visual meshes are needed only if it has none."""
+    for link in document.root.findall("link"):
+        has_colliders = link.find("collision") is not None
+        for part in [*link.findall("collision"), *link.findall("visual")]:
+            try:
+                if part.tag == "visual" and has_colliders:
+                    link.remove(part)
+                    continue
+                for mesh in part.findall("geometry/mesh"):
+                    mesh.set("filename", str(_find_mesh(document, mesh)))
+            except SceneError as error:
+                if part.tag == "collision":
+                    raise
+                link.remove(part)
+                notes.append(f"the link {shown(link.get('name'))} is not drawn. {error}")
+
+
+def _find_mesh(document: XmlDocument, mesh: Element) -> Path:
+    name = mesh.get("filename", "").removeprefix("file://")
+    scheme, found, rest = name.partition("://")
+    if not found or scheme not in ("package", "model"):
+        return find_file(document, mesh, name, [document.folder])
+    package, _, inside = rest.partition("/")
+    around = [document.folder.absolute(), *document.folder.absolute().parents]
+    on_path = [Path(folder) for folder in os.environ.get("ROS_PACKAGE_PATH", "").split(os.pathsep) if folder]
+    # The package by its name; or, as a download is often renamed, the two folders around the file.
+    return find_file(document, mesh, inside, [*(folder / package for folder in around + on_path), *around[:2]])
+
+
+def _guess_floating(root: Element, notes: list[str]) -> bool:
+    """A base with one moving limb is taken for an arm's. With more it is a walker's, and with none a loose object."""
+    joints = [
+        (joint.get("type"), *(end.get("link") for tag in ("parent", "child") for end in joint.findall(tag)[:1]))
+        for joint in root.findall("joint")
+    ]
+    base = {link.get("name") for link in root.findall("link")} - {joint[-1] for joint in joints}
+    if "world" in base or any(joint[0] == "floating" for joint in joints):
+        return False  # The file has said how it hangs on the world.
+    while welded := {joint[-1] for joint in joints if joint[0] == "fixed" and joint[1] in base} - base:
+        base |= welded
+    limbs = sum(joint[0] != "fixed" and joint[1] in base for joint in joints)
+    floating = limbs != 1
+    notes.append(
+        f"a URDF does not say whether its base is fixed. This one has {limbs} limb(s), so it was "
+        f"{'left floating' if floating else 'fixed'}. add_robot(floating=) decides."
+    )
+    return floating

@@ -1,0 +1,56 @@
+"""USD, with its PhysX attributes."""
+
+import importlib.util
+from pathlib import Path
+from typing import Any
+
+import newton
+
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.files import read_bytes
+from steelviz_solver.errors import SceneError
+from steelviz_solver.importers.conversion import Names, convert, last_parts
+from steelviz_solver.importers.imported import Imported, Options
+from steelviz_solver.importers.parsing import parsing
+from steelviz_solver.limits import MAX_FILE_MEGABYTES
+from steelviz_solver.names import listed
+
+# The PhysX attributes that reach the run, by how their names end.
+_HONOURED = (
+    "timeStepsPerSecond", "maxDepenetrationVelocity", "linearDamping", "angularDamping", "maxLinearVelocity",
+    "maxAngularVelocity", "armature", "maxJointVelocity", "contactOffset", "restOffset", "enabledSelfCollisions",
+    "hullVertexLimit",
+)  # fmt: skip
+
+
+def read(path: Path, options: Options) -> Imported:
+    try:
+        read_bytes(path, max_megabytes=MAX_FILE_MEGABYTES)
+    except SteelvizError as error:
+        raise SceneError(str(error)) from None
+    if not importlib.util.find_spec("pxr"):
+        raise SceneError(f'{path} is USD, which needs the extra "import": pip install ".[import]"')
+    notes: list[str] = []
+    with parsing(str(path), notes) as builder:
+        found = builder.add_usd(
+            str(path),
+            floating=options.floating,
+            enable_self_collisions=options.self_collisions,
+            load_sites=False,
+            load_cameras=False,
+            schema_resolvers=[newton.usd.SchemaResolverNewton(), newton.usd.SchemaResolverPhysx()],
+        )
+        names = Names(last_parts(builder.body_label), last_parts(builder.joint_label))
+        contents = convert(builder, names, options.joint_positions, notes)
+    settings: dict[str, Any] = {}
+    if found["physics_scene_path"]:
+        settings["gravity"] = tuple(round(float(part), 5) + 0 for part in builder.gravity)
+        if any(name.endswith("timeStepsPerSecond") for name in found["scene_attributes"]):
+            settings["dt"] = found["physics_dt"]
+    asked = {name for attributes in found["schema_attrs"].get("physx", {}).values() for name in attributes}
+    if lost := sorted(name for name in asked if not name.endswith(_HONOURED)):
+        notes.append(f"not honoured: {listed(lost)}.")
+    if found["actuator_count"]:
+        notes.append("not honoured: its Newton actuators; add_robot(kp=, kd=) gives drives.")
+    free = [body for body in contents.moving() if body.name not in contents.carrier]
+    return Imported(contents, settings, has_start_pose=any(body.pose[2] for body in free))

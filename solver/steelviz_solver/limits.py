@@ -1,0 +1,13 @@
+"""Limits, well above real use. Input past one is refused before it takes memory."""
+
+MAX_FILE_MEGABYTES = 256
+MAX_XML_MEGABYTES = 32
+MAX_XML_DEPTH = 200
+MAX_XML_INCLUDES = 1000
+MAX_TRIANGLES = 5_000_000
+MAX_KEYFRAMES = 1_000_000
+MAX_BODIES = 10_000  # in one world
+MAX_WORLDS = 100_000
+MAX_BODIES_IN_ALL_WORLDS = 1_000_000
+MAX_STEPS = 10_000_000
+MAX_BODY_STEPS = 50_000_000  # About 70 bytes each are recorded, and twice that in a scene with joints.

@@ -1,0 +1,27 @@
+"""Finding things by name. `robot/link` also answers to `link`, while only one thing does."""
+
+from collections.abc import Collection
+
+from steelviz_replay.errors import did_you_mean, shown
+from steelviz_solver.errors import SceneError
+
+_MOST_LISTED = 30
+
+
+def full_name(name: str, names: Collection[str], what: str) -> str:
+    """The one of `names` that `name` means. `what` is a noun for the error, such as "joint"."""
+    if isinstance(name, str) and name in names:
+        return name
+    matches = [full for full in names if full.endswith(f"/{name}")]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise SceneError(f"More than one {what} is called {shown(name)}. Say which: {listed(matches)}.")
+    hint = did_you_mean(name, [*names, *(full.rpartition("/")[2] for full in names)])
+    choices = f"The choices are {listed(names)}." if names else "There are none."
+    raise SceneError(f"No {what} is named {shown(name)}.{hint} {choices}")
+
+
+def listed(names: Collection[str]) -> str:
+    first = ", ".join(map(shown, list(names)[:_MOST_LISTED]))
+    return first + (f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else "")

@@ -1,0 +1,221 @@
+"""What a scene is made of: plain, frozen data that no engine owns. A scene file is these, as JSON."""
+
+import itertools
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, Strict, model_validator
+
+from steelviz_replay.arrays import PackedFloats, PackedIndices
+from steelviz_solver.limits import MAX_KEYFRAMES
+from steelviz_solver.rotations import NO_TURN, ORIGIN, Array
+from steelviz_solver.scene.kinds import (
+    Interval,
+    Name,
+    NonNegative,
+    Number,
+    Period,
+    Pose,
+    Positive,
+    Share,
+    Switch,
+    Turn,
+    Vector,
+)
+
+ZERO = (0.0, 0.0, 0.0)
+GeomKind = Literal["plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "cone", "convex_mesh"]
+JointKind = Literal["hinge", "slider", "ball", "fixed", "compound"]
+TargetKind = Literal["position", "velocity", "effort"]
+RandomField = Literal["position", "density", "mass", "friction", "restitution", "kp", "kd", "gravity"]
+Index = Annotated[int, Strict(), Field(ge=0, lt=2**31)]
+
+
+class Data(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Mesh(Data):
+    vertices: PackedFloats
+    faces: PackedIndices
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.vertices.size % 3 or not np.isfinite(self.vertices).all():
+            raise ValueError("must have three finite numbers for each vertex")
+        if self.faces.size % 3 or not self.faces.size:
+            raise ValueError("must have one face or more, with three corners each")
+        if not 0 <= self.faces.min() <= self.faces.max() < self.vertices.size // 3:
+            raise ValueError("has a face that refers to a vertex that it lacks")
+        return self
+
+    @property
+    def points(self) -> Array:
+        return self.vertices.reshape(-1, 3)
+
+    @property
+    def triangles(self) -> Array:
+        return self.faces.reshape(-1, 3)
+
+
+class Geom(Data):
+    """One shape of a body. `size` is as in a replay: radii and half lengths, or a mesh's scale."""
+
+    kind: GeomKind
+    size: Vector
+    pose: Pose = ORIGIN
+    mesh: Mesh | None = None
+    sdf: Switch = False
+    density: NonNegative = 1000.0
+    friction: NonNegative = 1.0
+    restitution: Share = 0.0
+    color: Annotated[str, Field(pattern="^#[0-9a-f]{6}$")] | None = None
+    contact_gap: NonNegative | None = None
+    margin: NonNegative = 0.0
+    collides: Switch = True
+    group: Annotated[int, Strict(), Field(gt=-(2**31), lt=2**31)] = 1
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.kind.endswith("mesh") != (self.mesh is not None):
+            raise ValueError("must have a 'mesh' if, and only if, it is of a mesh kind")
+        needed = {"plane": 0, "sphere": 1, "capsule": 1, "cylinder": 2, "cone": 2}.get(self.kind, 3)
+        if self.mesh is None and (min(self.size) < 0 or 0 in self.size[:needed]):
+            raise ValueError("must have a positive 'size'")
+        return self
+
+
+class Inertial(Data):
+    """Mass that a body has besides what its shapes' densities give. `inertia` is about `center`."""
+
+    mass: NonNegative
+    center: Vector
+    inertia: tuple[Vector, Vector, Vector]
+
+
+class Body(Data):
+    """`pose` is at the start, in world 0. `shifts` moves it from there, world by world."""
+
+    name: Name
+    motion: Literal["dynamic", "static", "kinematic"] = "dynamic"
+    pose: Pose = ORIGIN
+    shifts: tuple[Vector, ...] = ()
+    velocity: Vector = ZERO
+    spin: Vector = ZERO
+    geoms: tuple[Geom, ...] = ()
+    inertial: Inertial | None = None
+    volume: Positive | None = None  # Of its material, where that is not the sum over its shapes.
+    overrides: dict[str, Any] = {}  # Per-body settings, spelt as in a settings file.
+
+
+class Axis(Data):
+    """One degree of freedom of a joint. Lengths are in metres and angles in radians."""
+
+    name: Name | None = None
+    linear: Switch = False
+    direction: Vector
+    position: Number = 0.0
+    velocity: Number = 0.0
+    limits: Interval | None = None
+    velocity_limit: NonNegative | None = None
+    kp: NonNegative = 0.0
+    kd: NonNegative = 0.0
+    target: Number = 0.0
+    target_velocity: Number = 0.0
+    effort: Number = 0.0
+    effort_limit: NonNegative | None = None
+    stiffness: NonNegative = 0.0
+    rest: Number = 0.0
+    damping: NonNegative = 0.0
+    armature: NonNegative = 0.0
+    friction: NonNegative = 0.0
+
+
+class Joint(Data):
+    """A `parent` of None is the world. A compound joint has its linear axes first; a ball starts at `turn`."""
+
+    name: Name
+    kind: JointKind
+    parent: Name | None
+    child: Name
+    parent_frame: Pose
+    child_frame: Pose
+    axes: tuple[Axis, ...] = ()
+    turn: Turn = NO_TURN
+    collide: Switch = False
+    closes_loop: Switch = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        linear = [axis.linear for axis in self.axes]
+        fitting = {"hinge": [False], "slider": [True], "ball": [False] * 3, "fixed": []}
+        compound = sorted(linear, reverse=True) if max(linear.count(True), linear.count(False)) <= 3 else None
+        if linear != fitting.get(self.kind, compound) or not all(any(axis.direction) for axis in self.axes):
+            raise ValueError(f"has 'axes' that do not fit a {self.kind} joint")
+        return self
+
+
+class Mimic(Data):
+    """follower = offset + ratio × leader."""
+
+    name: Name
+    follower: Name
+    leader: Name
+    ratio: Number
+    offset: Number
+
+
+class Track(Data):
+    """Keyframes of one quantity of a joint's axis or of a body. They hold before the first and after the last."""
+
+    of: Name
+    quantity: TargetKind | Literal["pos", "quat_xyzw", "force", "torque"]
+    times: Annotated[tuple[NonNegative, ...], Field(min_length=1, max_length=MAX_KEYFRAMES)]
+    values: tuple[tuple[Number, ...], ...]
+    sampled: Switch = False  # From a function, which would have gone on after the last keyframe.
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        width = {"pos": 3, "force": 3, "torque": 3, "quat_xyzw": 4}.get(self.quantity, 1)
+        if len(self.values) != len(self.times) or any(len(value) != width for value in self.values):
+            raise ValueError(f"must have {width} number(s) in 'values' for each of its 'times'")
+        if any(later <= earlier for earlier, later in itertools.pairwise(self.times)):
+            raise ValueError("must have rising 'times'")
+        if width == 4 and not np.allclose(np.linalg.norm(self.values, axis=1), 1, atol=1e-3):
+            raise ValueError("must have quaternions of length 1")
+        return self
+
+
+class Push(Data):
+    """A number for `force` is a strength, in a level direction that is drawn for each push and world."""
+
+    body: Name
+    force: Vector | Positive
+    every: Period
+    duration: Positive
+
+
+class Randomization(Data):
+    name: Name | None
+    field: RandomField
+    low: Vector | Number
+    high: Vector | Number
+    when: Literal["build", "reset"]
+
+
+class PairFriction(Data):
+    first: Name
+    second: Name
+    mu: NonNegative
+
+
+class Material(Data):
+    density: Positive = 1000.0
+    friction: NonNegative = 1.0
+    restitution: Share = 0.0
+
+
+GeomReference = tuple[Name, Index]

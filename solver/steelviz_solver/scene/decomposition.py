@@ -1,0 +1,43 @@
+"""Convex decomposition with CoACD, which takes long enough to be cached on disk."""
+
+import contextlib
+import hashlib
+import importlib.metadata
+import os
+from pathlib import Path
+
+import platformdirs
+from pydantic import TypeAdapter
+
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.files import write_atomically
+from steelviz_solver.errors import SceneError
+from steelviz_solver.scene.data import Mesh
+
+# The input is closed already, and CoACD's remeshing would thicken it.
+_OPTIONS = {"threshold": 0.05, "preprocess_mode": "off", "seed": 0}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("STEELVIZ_CACHE") or platformdirs.user_cache_dir("steelviz"))
+
+
+def convex_parts(mesh: Mesh, subject: str) -> list[Mesh]:
+    try:
+        import coacd
+    except ImportError:
+        raise SceneError(
+            f'{subject}: collision="decompose" needs the extra "import": pip install ".[import]"'
+        ) from None
+    recipe = f"{importlib.metadata.version('coacd')} {_OPTIONS} {mesh.vertices.size}".encode()
+    key = hashlib.sha256(recipe + mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()
+    path, as_json = cache_folder() / "convex-parts" / f"{key}.json", TypeAdapter(list[Mesh])
+    with contextlib.suppress(OSError, ValueError):  # Missing or damaged: make it again.
+        if cached := as_json.validate_json(path.read_bytes()):
+            return cached
+    coacd.set_log_level("off")
+    found = coacd.run_coacd(coacd.Mesh(mesh.points.astype(float), mesh.triangles), **_OPTIONS)
+    parts = [Mesh(vertices=vertices, faces=faces) for vertices, faces in found]
+    with contextlib.suppress(SteelvizError):  # A cache that cannot be written only costs time.
+        write_atomically(path, as_json.dump_json(parts))
+    return parts

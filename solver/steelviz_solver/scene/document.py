@@ -1,0 +1,94 @@
+"""A scene's file: its contents as JSON. `site/scenes.md` describes it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, Strict, ValidationError
+
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.reader import first_fault
+from steelviz_solver.errors import SceneError
+from steelviz_solver.limits import MAX_BODIES, MAX_WORLDS
+from steelviz_solver.scene import data
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.keywords import checked_overrides
+from steelviz_solver.scene.kinds import Name, NonNegative
+from steelviz_solver.scene.motion import add_push, add_track
+from steelviz_solver.scene.pair_friction import add_pair_friction
+from steelviz_solver.scene.randomness import add_randomization
+from steelviz_solver.settings import Settings
+
+FORMAT = 1
+KIND = "steelviz scene"
+
+
+class _Document(data.Data):
+    kind: Literal["steelviz scene"]
+    format: Literal[1]
+    worlds: Annotated[int, Strict(), Field(ge=1, le=MAX_WORLDS)] = 1
+    seed: Annotated[int, Strict(), Field(ge=0, lt=2**63)] = 0
+    settings: dict[str, Any] = {}
+    inertia_floor: NonNegative = 0.0
+    materials: dict[Name, data.Material] = {}
+    bodies: Annotated[list[data.Body], Field(max_length=MAX_BODIES)] = []
+    joints: list[data.Joint] = []
+    mimics: list[data.Mimic] = []
+    never_collide: list[tuple[data.GeomReference, data.GeomReference]] = []
+    pair_frictions: list[data.PairFriction] = []
+    tracks: list[data.Track] = []
+    pushes: list[data.Push] = []
+    randomizations: list[data.Randomization] = []
+    notes: list[str] = []
+
+
+def to_document(contents: Contents, settings: Settings) -> dict[str, Any]:
+    values = {key: getattr(contents, key) for key in _Document.model_fields if hasattr(contents, key)}
+    lists = {
+        key: list(value.values()) for key, value in values.items() if isinstance(value, dict) and key != "materials"
+    }
+    document = _Document.model_validate(
+        {"kind": KIND, "format": FORMAT, "settings": settings.to_dict(), **values, **lists}
+    )
+    return document.model_dump(mode="json", exclude_defaults=True)
+
+
+def from_document(raw: Any, source: str) -> tuple[Contents, Settings]:
+    if not isinstance(raw, dict) or raw.get("kind") != KIND:
+        is_replay = isinstance(raw, dict) and "variants" in raw
+        way_out = "It is a replay, which `steelviz view` plays." if is_replay else "`scene.save(path)` writes one."
+        raise SceneError(f'{source} is not a scene: it lacks "kind": "{KIND}". {way_out}')
+    if isinstance(version := raw.get("format"), int) and version > FORMAT:
+        raise SceneError(f"{source} has 'format' {version}, and this steelviz reads up to {FORMAT}. Upgrade steelviz.")
+    try:
+        document = _Document.model_validate(raw)
+        return _contents_of(document), Settings(**document.settings)
+    except ValidationError as error:
+        raise SceneError(f"{source}: {first_fault(error)}. Correct that, or save the scene again.") from None
+    except SteelvizError as error:
+        raise SceneError(f"{source}: {error}") from None
+
+
+def _contents_of(document: _Document) -> Contents:
+    """Everything passes the same rules as when it was first added."""
+    contents = Contents(document.worlds, document.seed, document.inertia_floor, dict(document.materials))
+    contents.notes = list(document.notes)
+    contents.require_room(len(document.bodies))
+    for body in document.bodies:
+        contents.add_body(body.but(overrides=checked_overrides(body.overrides, f"Body {shown(body.name)}")))
+    for joint in document.joints:
+        contents.add_joint(joint)
+    for mimic in document.mimics:
+        contents.add_mimic(mimic)
+    for pair in document.never_collide:
+        for name, index in pair:
+            if name not in contents.bodies or index >= len(contents.bodies[name].geoms):
+                raise SceneError(f"'never_collide' names shape {index} of {shown(name)}, which the scene lacks.")
+        contents.never_collide.append(pair)
+    for friction in document.pair_frictions:
+        add_pair_friction(contents, friction)
+    for track in document.tracks:
+        add_track(contents, track)
+    for push in document.pushes:
+        add_push(contents, push)
+    for each in document.randomizations:
+        add_randomization(contents, each.name, each.field, each.low, each.high, each.when)
+    return contents

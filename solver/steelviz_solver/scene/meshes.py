@@ -1,0 +1,99 @@
+"""A body from a triangle mesh."""
+
+import io
+import numbers
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+
+from steelviz_replay.errors import SteelvizError, did_you_mean, shown
+from steelviz_replay.files import PathLike, decode_text, read_bytes
+from steelviz_solver.errors import SceneError
+from steelviz_solver.limits import MAX_FILE_MEGABYTES, MAX_TRIANGLES
+from steelviz_solver.scene import kinds
+from steelviz_solver.scene.data import Body, Geom, Mesh
+from steelviz_solver.scene.decomposition import convex_parts
+from steelviz_solver.scene.measures import inertial_of
+
+COLLISIONS = ("convex", "decompose", "mesh", "sdf")
+_DENSITY = 1000.0
+
+
+def mesh_body(
+    name: str, path: PathLike | None, vertices: Any, faces: Any, scale: Any, collision: str, subject: str
+) -> Body:
+    if collision not in COLLISIONS:
+        raise SceneError(
+            f"{subject}: collision must be one of {', '.join(map(repr, COLLISIONS))}; "
+            f"got {shown(collision)}.{did_you_mean(collision, COLLISIONS)}"
+        )
+    if (path is None) == (vertices is None and faces is None):
+        raise SceneError(f"{subject} needs either a file's path, or vertices and faces. Give one of the two.")
+    factors = kinds.LENGTHS.check((scale,) * 3 if isinstance(scale, numbers.Real) else scale, subject, "scale")
+    surface = _surface(*(_read(path, subject) if path is not None else (vertices, faces)), factors, subject)
+    is_flat = np.linalg.matrix_rank(surface.vertices - surface.vertices[0], tol=1e-7 * surface.scale) < 3
+    if is_flat and collision != "mesh":
+        raise SceneError(f'{subject} is flat, so it has no inside. Use collision="mesh" and static=True.')
+    if collision == "decompose" and not surface.is_watertight:
+        raise SceneError(
+            f"{subject} is not closed, so it has no inside to decompose. Mend its holes, "
+            'or use collision="convex" or "mesh".'
+        )
+    geoms = _colliders(surface, collision, subject)
+    if is_flat:
+        return Body(name=name, geoms=geoms)
+    solid = surface if surface.is_watertight else surface.convex_hull
+    lump = inertial_of(_DENSITY * solid.volume, solid.center_mass, _DENSITY * solid.moment_inertia)
+    return Body(name=name, geoms=geoms, inertial=lump, volume=float(solid.volume))
+
+
+def _colliders(surface: Any, collision: str, subject: str) -> tuple[Geom, ...]:
+    pieces = [surface.convex_hull] if collision == "convex" else [surface]
+    meshes = [Mesh(vertices=np.asarray(piece.vertices), faces=np.asarray(piece.faces)) for piece in pieces]
+    if collision == "decompose":
+        meshes = convex_parts(meshes[0], subject)
+    kind: Any = "mesh" if collision in ("mesh", "sdf") else "convex_mesh"
+    return tuple(Geom(kind=kind, size=(1, 1, 1), mesh=mesh, sdf=collision == "sdf", density=0) for mesh in meshes)
+
+
+def _read(path: PathLike, subject: str) -> tuple[Any, Any]:
+    kind = Path(path).suffix.lower()[1:]
+    if kind not in ("obj", "stl"):
+        raise SceneError(f"{subject}: {path} must be an .obj or .stl file. Convert it, or pass vertices and faces.")
+    try:
+        content = read_bytes(path, max_megabytes=MAX_FILE_MEGABYTES)
+    except SteelvizError as error:
+        raise SceneError(f"{subject}: {error}") from None
+    is_binary = kind == "stl" and len(content) == 84 + 50 * int.from_bytes(content[80:84], "little")
+    if not is_binary:  # Only names and comments can be outside ASCII.
+        content = decode_text(content, errors="ignore").encode("ascii", errors="ignore")
+    try:
+        loaded = trimesh.load_mesh(io.BytesIO(content), file_type=kind, process=False, skip_materials=True)
+    except Exception as error:  # trimesh raises whatever its parsers run into.
+        raise SceneError(f"{subject}: {path} is not a valid {kind.upper()} file ({error}). Export it again.") from None
+    if not len(loaded.faces):
+        raise SceneError(f"{subject}: {path} has no triangles. Export it again, with its faces.")
+    return loaded.vertices, loaded.faces
+
+
+def _surface(vertices: Any, faces: Any, scale: tuple[float, ...], subject: str) -> Any:
+    try:
+        points, corners = np.asarray(vertices, dtype=float), np.asarray(faces)
+    except (TypeError, ValueError):
+        points = corners = np.zeros(0)
+    if points.ndim != 2 or points.shape[1] != 3 or not (np.abs(points) < 1e6).all():
+        raise SceneError(f"{subject}: vertices must be finite points, with shape (n, 3).")
+    if corners.dtype.kind not in "iu" or not corners.size or corners.size % 3 or corners.shape[1:] not in ((), (3,)):
+        raise SceneError(f"{subject}: faces must be triangles, as whole numbers with shape (n, 3).")
+    if not 0 <= corners.min() <= corners.max() < len(points):
+        raise SceneError(f"{subject}: faces must refer to vertices 0 to {len(points) - 1}, counting from 0.")
+    if corners.size > 3 * MAX_TRIANGLES:
+        raise SceneError(f"{subject} has more than the limit of {MAX_TRIANGLES:,} triangles. Simplify it.")
+    surface = trimesh.Trimesh(points * scale, corners.reshape(-1, 3))  # Merges the repeated corners of an STL.
+    if surface.is_watertight and not surface.is_winding_consistent:
+        raise SceneError(f"{subject} has faces that point in and faces that point out. Recalculate its normals.")
+    if surface.is_watertight and np.linalg.det(surface.triangles).sum() < 0:
+        surface.invert()
+    return surface

@@ -1,0 +1,63 @@
+"""A scene in words."""
+
+from collections import Counter
+
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.data import Body, Joint
+from steelviz_solver.scene.measures import mass_of
+from steelviz_solver.settings import Settings
+
+
+class Summary(str):
+    """Text that a notebook shows as it is, without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def summary_of(contents: Contents, settings: Settings) -> Summary:
+    sections = {
+        "Bodies": [_body_line(body) for body in contents.bodies.values()],
+        "Joints": [
+            *map(_joint_line, contents.joints.values()),
+            *(f"{m.name}: {m.follower} = {m.offset:g} + {m.ratio:g} × {m.leader}" for m in contents.mimics.values()),
+        ],
+        "Pair friction": [f"{p.first} and {p.second}: {p.mu:g}" for p in contents.pair_frictions.values()],
+        "Motion": [
+            *(
+                f"{t.of}: {t.quantity}, {len(t.times)} keyframe(s) to {t.times[-1]:g} s"
+                for t in contents.tracks.values()
+            ),
+            *(f"{p.body}: pushed with {p.force} N for {p.duration:g} s every {p.every:g} s" for p in contents.pushes),
+        ],
+        "Random": [
+            f"{r.name or 'world'}: {r.field} from {r.low} to {r.high}, at each {r.when}"
+            for r in contents.randomizations.values()
+        ],
+        "Settings": [f"{key} = {value}" for key, value in settings.to_dict().items()],
+        "Notes": contents.notes,
+    }
+    floor = f", inertia floor {contents.inertia_floor:g} kg·m²" if contents.inertia_floor else ""
+    counts = f"{len(contents.bodies)} bodies, {len(contents.joints)} joints, {contents.worlds} world(s)"
+    lines = [f"{counts}, seed {contents.seed}{floor}"]
+    for title, entries in sections.items():
+        lines += [title, *(f"  {entry}" for entry in entries)] if entries else []
+    return Summary("\n".join(lines))
+
+
+def _body_line(body: Body) -> str:
+    counts = Counter(geom.kind.replace("_", " ") for geom in body.geoms)
+    shapes = " + ".join(kind if count == 1 else f"{count} × {kind}" for kind, count in counts.items()) or "no shape"
+    weight = f"{mass_of(body):.4g} kg" if body.motion == "dynamic" else body.motion
+    return f"{body.name}: {shapes}, {weight}, at ({', '.join(f'{round(x, 6) + 0:.4g}' for x in body.pose[:3])})"
+
+
+def _joint_line(joint: Joint) -> str:
+    traits = {
+        "closes a loop": joint.closes_loop,
+        "limited": any(axis.limits for axis in joint.axes),
+        "driven": any(axis.kp or axis.kd for axis in joint.axes),
+        "sprung": any(axis.stiffness for axis in joint.axes),
+    }
+    words = "".join(f", {word}" for word, has in traits.items() if has)
+    return f"{joint.name}: {joint.kind}, {joint.parent or 'world'} to {joint.child}{words}"

@@ -1,0 +1,170 @@
+"""A simulation that the user steps, for closed-loop control."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.engines import Session
+from steelviz_solver.errors import SceneError
+from steelviz_solver.readings import State
+from steelviz_solver.request import Request
+from steelviz_solver.rotations import Array
+from steelviz_solver.run import Run
+from steelviz_solver.scene import kinds
+from steelviz_solver.scene.data import TargetKind
+from steelviz_solver.scene.keywords import orientation_of
+from steelviz_solver.scene.motion import checked_kind, require_drive
+from steelviz_solver.settings import Settings
+from steelviz_solver.trajectory import Outcome, Trajectory, World
+
+
+class Simulation:
+    """What `scene.build()` returns, and what a controller is given.
+
+    Commands go to all worlds unless `world` names one. A value is the same for each, or has a first axis with
+    one for each.
+    """
+
+    def __init__(self, request: Request, session: Session) -> None:
+        self._request, self._session = request, session
+
+    @property
+    def time(self) -> float:
+        return self._session.time
+
+    @property
+    def settings(self) -> Settings:
+        return self._session.settings
+
+    @property
+    def state(self) -> State:
+        """The present moment, with readings such as `state.position(body)` and `state.joint_position(joint)`."""
+        return State(self._session.layout, self._session.latest())
+
+    @property
+    def run(self) -> Run:
+        """Every step since the start or the last `reset`."""
+        outcome = self._session.outcome()
+        copies = {name: array.copy() for name, array in vars(outcome.trajectory).items()}
+        return run_of(dataclasses.replace(outcome, trajectory=Trajectory(**copies)), self._request)
+
+    def step(self, dt: float | None = None, *, steps: int = 1) -> None:
+        """Advance by `steps` steps. A `dt` other than the setting's runs outside the captured graph, more slowly."""
+        length = self.settings.dt if dt is None else Settings(dt=dt).dt
+        count = kinds.COUNT.check(steps, "step", "steps")
+        if self._session.steps_done + count > self._request.most_steps:
+            raise SteelvizError(
+                f"This scene records at most {self._request.most_steps:,} steps. Call reset() to go on."
+            )
+        self._session.advance(count, length)
+
+    def set_targets(
+        self, targets: Mapping[str, ArrayLike], *, kind: TargetKind = "position", world: World = "all"
+    ) -> None:
+        """Set joints' "position" or "velocity" targets, or their "effort". They hold, in place of the scene's own."""
+        if not isinstance(targets, Mapping):
+            raise SceneError(f'set_targets takes values by joint, such as {{"elbow": 0.5}}; got {shown(targets)}.')
+        joints, kind = self._session.layout.joints, checked_kind(kind)
+        commands = []
+        for name, value in targets.items():
+            entries = np.atleast_1d(joints.roster.find(name, world))
+            joint, axis = joints.joint[entries], joints.axis[entries]
+            if axis[0] < 0:
+                raise SceneError(
+                    f"Joint {shown(name)} has no single axis. Name a hinge, a slider or one axis of a joint."
+                )
+            dofs = joints.qd_start[joint] + axis
+            require_drive(name, kind, joints.kp[dofs].max(), joints.kd[dofs].max())
+            places = joints.q_start[joint] + axis if kind == "position" else dofs
+            commands.append((places, _for_each(value, (len(places),), f"The target of {shown(name)}")))
+        if commands:
+            self._session.set_targets(kind, *(np.concatenate(column) for column in zip(*commands, strict=True)))
+
+    def set_pose(
+        self,
+        body: str,
+        pos: ArrayLike | None = None,
+        *,
+        quat_xyzw: ArrayLike | None = None,
+        quat_wxyz: ArrayLike | None = None,
+        rpy: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        spin: ArrayLike | None = None,
+        world: World = "all",
+    ) -> None:
+        """Put a free body somewhere at once, at rest unless `velocity` or `spin` is given.
+
+        A kinematic body travels there during the next `step` call, pushing and dragging what it touches, and
+        leaves its path for good. What is not given of the pose stays as it is.
+        """
+        layout, subject = self._session.layout, f"The pose of {shown(body)}"
+        bodies = np.atleast_1d(layout.bodies.find(body, world))
+        if np.isin(bodies, layout.joints.child).any():
+            raise SceneError(f"{shown(body)} is held by a joint, so it cannot be put elsewhere. Use set_targets.")
+        if layout.is_kinematic[bodies].any() and not (velocity is None and spin is None):
+            raise SceneError(f"{shown(body)} is kinematic, so its velocity follows from its poses. Give only those.")
+        poses = np.full((len(bodies), 7), np.nan)
+        if pos is not None:
+            poses[:, :3] = _for_each(pos, (len(bodies), 3), f"{subject}: pos")
+        turns = {"quat_xyzw": quat_xyzw, "quat_wxyz": quat_wxyz, "rpy": rpy}
+        for index in range(len(bodies)):
+            own = {key: _per_world(turn, index, len(bodies)) for key, turn in turns.items()}
+            poses[index, 3:] = orientation_of(own, subject) or np.nan
+        self._session.set_poses(bodies, poses, _pair(velocity, spin, len(bodies), f"{subject}: velocity and spin"))
+
+    def apply_wrench(
+        self, body: str, force: ArrayLike | None = None, *, torque: ArrayLike | None = None, world: World = "all"
+    ) -> None:
+        """Add a force [N] at the centre of mass and a torque [N·m], in the world's frame, for the next `step` call."""
+        layout = self._session.layout
+        bodies = np.atleast_1d(layout.bodies.find(body, world))
+        if layout.is_kinematic[bodies].any():
+            raise SceneError(f"{shown(body)} is kinematic, so a force would not move it. Use set_pose.")
+        self._session.add_wrenches(bodies, _pair(force, torque, len(bodies), f"The force and torque on {shown(body)}"))
+
+    def reset(self) -> None:
+        """Go back to the start, forget all commands, and draw the fields that are random at each reset again."""
+        self._session.reset()
+
+    def __repr__(self) -> str:
+        return f"<Simulation at {self.time:g} s>"
+
+
+def run_of(outcome: Outcome, request: Request) -> Run:
+    path = outcome.trajectory
+    notes = [*request.notes, *outcome.notes]
+    for step, body in np.argwhere(~np.isfinite(path.poses).all(axis=-1))[:1]:
+        notes.append(
+            f"The run blew up: {outcome.layout.bodies.names[body]!r} has no finite pose at {path.time[step]:g} s."
+        )
+    notes += [
+        f"The function for the {track.quantity} of {track.of!r} was sampled up to {track.times[-1]:g} s, and holds "
+        "from there. Give it a larger seconds=."
+        for track in request.contents.tracks.values()
+        if track.sampled and path.time[-1] > track.times[-1] + outcome.settings.dt
+    ]
+    return Run(outcome, parameters=request.parameters, notes=tuple(notes))
+
+
+def _per_world(turn: Any, index: int, count: int) -> Any:
+    shape = np.asarray(turn, dtype=object).shape
+    return turn[index] if len(shape) == 2 and shape[0] == count else turn
+
+
+def _for_each(value: Any, shape: tuple[int, ...], subject: str) -> Array:
+    try:
+        given = np.asarray(value, dtype=float)
+        if given.shape in (shape, shape[1:]) and (np.abs(given) < 1e12).all():
+            return np.full(shape, given)
+    except (TypeError, ValueError):
+        pass
+    one = "three finite numbers" if shape[1:] else "a finite number"
+    raise SceneError(f"{subject} must be {one}, or that for each of {shape[0]} world(s); got {shown(value)}.")
+
+
+def _pair(first: Any, second: Any, count: int, subject: str) -> Array:
+    return np.hstack([_for_each((0, 0, 0) if part is None else part, (count, 3), subject) for part in (first, second)])

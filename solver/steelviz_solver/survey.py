@@ -1,0 +1,92 @@
+"""What must be known of a scene before it is built: its size, and what it has that settings act on."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from steelviz_solver.names import listed
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.measures import bounds_of
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.declaration import Feature
+
+
+@dataclass(frozen=True)
+class Survey:
+    moving_bodies: int  # in all worlds
+    diagonal: Callable[[], float]
+    features: set[Feature]
+    # The joints that declare something which only the named setting switches on.
+    declared: dict[str, list[str]]
+    notes: list[str]
+
+
+def survey_of(contents: Contents, settings: Settings) -> Survey:
+    bodies = list(contents.bodies.values())
+    has_speed_limits = any(
+        body.overrides.get(key, getattr(settings, key)) not in ("unbounded", math.inf)
+        for body in bodies
+        for key in ("max_linear_velocity", "max_angular_velocity")
+    )
+    bounces = any(geom.restitution for body in bodies for geom in body.geoms)
+    present: dict[Feature, object] = {
+        "joints": contents.joints,
+        "restitution": bounces or any(field == "restitution" for _, field in contents.randomizations),
+        "speed limits": has_speed_limits or (contents.joints and settings.enable_joint_velocity_limits),
+    }
+    switches = {
+        "enable_joint_limits": "limits",
+        "enable_joint_velocity_limits": "velocity_limit",
+        "enable_joint_friction": "friction",
+    }
+    return Survey(
+        moving_bodies=len(contents.moving()) * contents.worlds,
+        diagonal=lambda: float(np.linalg.norm(np.ptp(bounds_of(bodies), axis=0))),
+        features={feature for feature, has in present.items() if has},
+        declared={
+            switch: [joint.name for joint in contents.joints.values() if any(getattr(axis, key) for axis in joint.axes)]
+            for switch, key in switches.items()
+        },
+        notes=[*contents.notes, *_scene_notes(contents, settings)],
+    )
+
+
+def _scene_notes(contents: Contents, settings: Settings) -> list[str]:
+    notes, explicit = [], settings.explicit()
+    geoms = [geom for body in contents.bodies.values() for geom in body.geoms if geom.collides]
+    overruled = {key: all(key in body.overrides for body in contents.moving()) for key in Settings.per_body_keys()}
+    overruled["contact_gap"] = bool(geoms) and all(geom.contact_gap is not None for geom in geoms)
+    notes += [
+        f"Setting {key!r} has no effect, because every body has its own." for key in explicit if overruled.get(key)
+    ]
+    gravity = contents.randomizations.get((None, "gravity"))
+    if gravity and "gravity" in explicit:
+        what = "has no effect" if isinstance(gravity.low, tuple) else "gives only the direction"
+        notes.append(f"Setting 'gravity' {what}, because gravity is random.")
+    riders = [
+        joint.child
+        for joint in contents.carrier.values()
+        if joint.axes and contents.bodies[contents.root_of(joint.child)].motion == "kinematic"
+    ]
+    if riders:
+        notes.append(
+            f"Steel carries {listed(riders)} along with a kinematic body, and their joints do not feel its "
+            "acceleration. A driven slider or hinge in its place would let them."
+        )
+    return notes
+
+
+def unenforced_notes(survey: Survey, settings: Settings) -> list[str]:
+    what = {
+        "enable_joint_limits": "limits",
+        "enable_joint_velocity_limits": "speed limits",
+        "enable_joint_friction": "friction",
+    }
+    return [
+        f"Steel ignores the {what[switch]} of {len(joints)} joint(s), such as {joints[0]!r}, because {switch} is off."
+        + (" It needs CUDA." if settings.declaration(switch).cuda_only else "")
+        for switch, joints in survey.declared.items()
+        if joints and not getattr(settings, switch)
+    ]

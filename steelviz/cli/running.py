@@ -1,0 +1,50 @@
+"""The command that runs a lesson or a scene."""
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from steelviz.cli.options import AsJson, Device, print_json
+from steelviz.lessons.catalog import find_lesson
+from steelviz.lessons.plan import Plan
+from steelviz_replay.summary import report, summary_document
+from steelviz_solver.request import values_of
+from steelviz_solver.scene import Scene
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.assignments import parse_assignments
+from steelviz_solver.simulate import DEFAULT_SECONDS
+from steelviz_solver.to_replay import DEFAULT_FPS
+
+
+def run(
+    target: Annotated[str, typer.Argument(help="A lesson's number, name or file; or a scene, MJCF, URDF or USD file.")],
+    settings: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML or JSON.")] = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="Simulated time. The default is the lesson's, or 2.")] = None,
+    engine: Annotated[str, typer.Option(help="The physics engine.")] = "steel",
+    device: Device = None,
+    record: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the replay here.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a scene file, or each of a lesson's variants, and print the final metrics. Your settings override theirs."""
+    overrides = Settings.flatten(values_of(settings), parse_assignments(assignments or []))
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        if Path(target).suffix.lower() in ("", ".py"):
+            lesson = find_lesson(target)
+            plan, script = lesson.plan(), lesson.path
+        else:
+            plan, script = (
+                Plan(Scene.load(target), DEFAULT_SECONDS, DEFAULT_FPS, variants={Path(target).stem: {}}),
+                Path(target),
+            )
+        replay = plan.record(
+            script=script.expanduser(), overrides=overrides, seconds=seconds, engine=engine, device=device
+        )
+        report(replay, record)
+    if as_json:
+        print_json(summary_document(replay))
