@@ -12,7 +12,7 @@ from benchmarks.timing import report_speed
 
 URDF = newton.examples.get_asset("quadruped.urdf")
 KNEES = [f"{leg}_KFE" for leg in ("LF", "RF", "LH", "RH")]
-KP, KD, HEIGHT, STEPS, DT = 300.0, 5.0, 0.8, 960, 1 / 240
+KP, KD, HEIGHT, STEPS, DT = 300.0, 5.0, 0.8, 2400, 1 / 240
 
 
 def knee_angle(time: float) -> float:

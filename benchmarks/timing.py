@@ -17,7 +17,7 @@ def median_seconds(*works: Callable[[], object], rounds: int) -> list[float]:
 
 
 def report_speed(title: str, plain: Callable[[], object], ours: Callable[[], object], *, goal: float) -> bool:
-    plain_seconds, our_seconds = median_seconds(plain, ours, rounds=11)
+    plain_seconds, our_seconds = median_seconds(plain, ours, rounds=7)
     ratio = plain_seconds / our_seconds
     print(f"{title}\n  plain Newton loop  {plain_seconds * 1000:6.0f} ms")
     print(f"  simulate           {our_seconds * 1000:6.0f} ms   {ratio:.1f} times as fast (goal: {goal:g} or more)")

@@ -1,9 +1,10 @@
 """Lesson 18's boxes in 64 and in 640 worlds."""
 
-import multiprocessing
-import resource
-import sys
-from concurrent.futures import ProcessPoolExecutor
+import gc
+import re
+import tracemalloc
+
+import warp as wp
 
 import steelviz as sv
 from benchmarks.plain_newton import OVERLAPPING_STACK, SIZE
@@ -20,24 +21,28 @@ def run(worlds: int) -> None:
     sv.simulate(scene, seconds=1, device="cpu")
 
 
-def _peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def _added_megabytes(worlds: int) -> float:
-    run(2)
-    before = _peak_megabytes()
-    run(worlds)
-    return _peak_megabytes() - before
+def peak_megabytes(worlds: int) -> float:
+    """The peak of what Python and NumPy allocate, plus the peak of what Warp does."""
+    reports: list[str] = []
+    tracker = wp.ScopedMemoryTracker("worlds", report_func=reports.append)
+    gc.collect()
+    tracemalloc.start()
+    with tracker:
+        tracker.clear()
+        run(worlds)
+    _, python_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    ((amount, unit),) = re.findall(r"Peak usage:\s+cpu\s+([\d.]+) (\w+)", reports[0])
+    return python_bytes / 2**20 + float(amount) * {"KB": 2**-10, "MB": 1, "GB": 2**10}[unit]
 
 
 def measure() -> bool:
-    seconds = median_seconds(lambda: run(FEW), lambda: run(MANY), rounds=5)
-    # A process's peak never falls, so each size gets a process of its own.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1) as pool:
-        megabytes = list(pool.map(_added_megabytes, (FEW, MANY)))
+    # Ten small runs against one large, so that both are as long and meet as much of the machine's noise.
+    ten_small, large = median_seconds(lambda: list(map(run, [FEW] * 10)), lambda: run(MANY), rounds=5)
+    seconds = [ten_small / 10, large]
+    megabytes = [peak_megabytes(FEW), peak_megabytes(MANY)]
     print(f"Three boxes in {FEW} and in {MANY} worlds: 240 steps, building included")
-    for what, (few, many), unit in (("time", seconds, "s"), ("added memory", megabytes, "MB")):
+    for what, (few, many), unit in (("time", seconds, "s"), ("peak memory", megabytes, "MB")):
         print(
             f"  {what:<13} {few:6.2f} and {many:6.2f} {unit:<2}   {many / few:.1f} times (goal: {MANY // FEW} or less)"
         )

@@ -6,7 +6,8 @@ import pytest
 
 from steelviz.cli import app
 from steelviz_replay.format import Replay, Variant
-from tests.support import ROOT
+from steelviz_solver.scene.materials import BUILT_IN
+from tests.support import ROOT, bundled
 
 BLOCK = re.compile(r"(?s)```python\n(.*?)```")
 PAGES = [
@@ -18,8 +19,15 @@ PAGES = [
 def test_a_pages_code_runs_and_writes_the_files_it_names(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code = "\n".join(BLOCK.findall(path.read_text("utf-8")))
-    exec(code, {})
+    exec(code.replace('"quadruped.urdf"', repr(str(bundled("quadruped.urdf")))), {})
     assert {file.name for file in tmp_path.iterdir()} == set(re.findall(r'save\("(.*?)"', code))
+
+
+def test_the_table_of_materials_is_the_built_in_one():
+    rows = re.findall(
+        r"^\| (\w+) \| ([\d.]+) \| ([\d.]+) \| ([\d.]+) \|$", (ROOT / "site" / "scenes.md").read_text("utf-8"), re.M
+    )
+    assert {name: tuple(map(float, values)) for name, *values in rows} == BUILT_IN
 
 
 def test_every_command_and_every_key_of_the_format_is_described():

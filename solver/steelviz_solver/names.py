@@ -1,6 +1,7 @@
 """Finding things by name. `robot/link` also answers to `link`, while only one thing does."""
 
 from collections.abc import Collection
+from unicodedata import normalize
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_solver.errors import SceneError
@@ -12,7 +13,9 @@ def full_name(name: str, names: Collection[str], what: str) -> str:
     """The one of `names` that `name` means. `what` is a noun for the error, such as "joint"."""
     if isinstance(name, str) and name in names:
         return name
-    matches = [full for full in names if full.endswith(f"/{name}")]
+    # An accent can be stored as one character or as two, and macOS stores file names as two.
+    wanted = normalize("NFC", f"/{name}")
+    matches = [full for full in names if normalize("NFC", f"/{full}").endswith(wanted)]
     if len(matches) == 1:
         return matches[0]
     if matches:

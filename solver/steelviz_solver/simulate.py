@@ -1,18 +1,16 @@
 """`simulate` and `compare`."""
 
 import logging
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.engines import find_engine
-from steelviz_solver.errors import OverflowWarning
 from steelviz_solver.request import Request, SceneLike, SettingsLike, make_request, opened, values_of
 from steelviz_solver.run import Run
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulation import Simulation, run_of
+from steelviz_solver.simulation import Simulation, run_of, warn_of_overflow
 
 DEFAULT_SECONDS = 2.0
 Controller = Callable[[Simulation], object]
@@ -121,7 +119,6 @@ def _run_all(
         for note in run.notes:
             if note not in run._overflow_notes and note not in said:
                 _log.warning("%s%s", prefix, note)
-            elif note in run._overflow_notes and run.settings.warn_constraint_overflow:
-                warnings.warn(prefix + note, OverflowWarning, stacklevel=3)
+        warn_of_overflow(run, prefix, stacklevel=3)
         said.update(request.contents.notes)  # What an import lost is the same for every variant.
     return runs

@@ -1,6 +1,7 @@
 """A simulation that the user steps, for closed-loop control."""
 
 import dataclasses
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.engines import Session
-from steelviz_solver.errors import SceneError
+from steelviz_solver.errors import OverflowWarning, SceneError
 from steelviz_solver.readings import State
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
@@ -50,7 +51,9 @@ class Simulation:
         """Every step since the start or the last `reset`."""
         outcome = self._session.outcome()
         copies = {name: array.copy() for name, array in vars(outcome.trajectory).items()}
-        return run_of(dataclasses.replace(outcome, trajectory=Trajectory(**copies)), self._request)
+        run = run_of(dataclasses.replace(outcome, trajectory=Trajectory(**copies)), self._request)
+        warn_of_overflow(run, stacklevel=2)
+        return run
 
     def step(self, dt: float | None = None, *, steps: int = 1) -> None:
         """Advance by `steps` steps. A `dt` other than the setting's runs outside the captured graph, more slowly."""
@@ -148,6 +151,11 @@ def run_of(outcome: Outcome, request: Request) -> Run:
         if track.sampled and path.time[-1] > track.times[-1] + outcome.settings.dt
     ]
     return Run(outcome, parameters=request.parameters, notes=tuple(notes))
+
+
+def warn_of_overflow(run: Run, prefix: str = "", *, stacklevel: int) -> None:
+    for note in run._overflow_notes if run.settings.warn_constraint_overflow else ():
+        warnings.warn(prefix + note, OverflowWarning, stacklevel=stacklevel + 1)
 
 
 def _per_world(turn: Any, index: int, count: int) -> Any:

@@ -8,7 +8,7 @@ import steelviz as sv
 from steelviz.player.embed import html_page, notebook_output
 from steelviz_replay.format import Shape, ShapeType
 from tests.pictures import clock, coloured, pixels, scrub_to, settle, top_row
-from tests.support import HOSTILE, OLD_REPLAYS, RECORDING_18, SAMPLES, bundled
+from tests.support import HOSTILE, OLD_REPLAYS, RECORDING_18, SAMPLES, SCENES, bundled
 
 
 @pytest.fixture
@@ -41,6 +41,11 @@ def assert_drawn_and_moving(player):
 @pytest.mark.parametrize("file", ["nv_humanoid.xml", "nv_ant.xml", "quadruped.urdf", "ant.usda"])
 def test_newtons_robots_are_drawn_and_move(play, file, tmp_path):
     assert_drawn_and_moving(play(sv.load(sv.simulate(bundled(file), seconds=0.6).save(tmp_path / "run.json"))))
+
+
+@pytest.mark.slow
+def test_a_pile_is_seen_through_the_walls_of_its_bin(play, tmp_path):
+    assert_drawn_and_moving(play(sv.load(sv.simulate(SCENES / "pile_12.xml", seconds=0.5).save(tmp_path / "run.json"))))
 
 
 @pytest.mark.slow

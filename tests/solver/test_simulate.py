@@ -132,5 +132,5 @@ def test_the_first_use_tells_of_compiling_and_the_second_is_silent(tmp_path):
     assert "takes about a minute" in notice
     assert len(progress) > 5
     assert all(re.fullmatch(r"  \d+ compiled, \d+ s so far", line) for line in progress)
-    assert last.startswith("Kernels are ready")
+    assert last.startswith(f"Compiled {len(progress)} kernel module(s)")
     assert (first.stdout, second.stdout, second.stderr, second.returncode) == ("", "", "", 0)

@@ -132,6 +132,13 @@ def test_a_controller_never_sees_an_overflow_and_is_called_once_a_step():
     np.testing.assert_array_equal(positions, roomy_positions)
 
 
+def test_an_overflow_of_a_set_capacity_is_reported_with_the_run():
+    simulation = one_box().build(free_body_constraint_max=1)
+    simulation.step()
+    with pytest.warns(sv.OverflowWarning):
+        assert simulation.run.overflow
+
+
 def test_changing_the_scene_leaves_a_simulation_alone():
     scene = one_box()
     scene.randomize("box", "mass", 1, 2, when="reset")

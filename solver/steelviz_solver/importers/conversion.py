@@ -90,10 +90,9 @@ def convert(builder: Any, names: Names, joint_positions: Mapping[str, float], no
 
 def _add_bodies(contents: Contents, builder: Any, names: Names) -> dict[int, tuple[str, int]]:
     """In the order of the builder's shapes, on which the order of contacts depends."""
-    model = builder.finalize(device="cpu")
-    state = model.state()
-    newton.eval_fk(model, model.joint_q, model.joint_qd, state)
-    poses, twists = state.body_q.numpy(), state.body_qd.numpy()
+    model = builder.finalize(device="cpu", skip_validation_joints=True)  # A USD may declare no articulation.
+    if model.articulation_count:
+        newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     carried = set(_tree_joints(builder))
     where: dict[int, tuple[str, int]] = {}
     ordered: list[tuple[float, Body]] = []
@@ -102,12 +101,12 @@ def _add_bodies(contents: Contents, builder: Any, names: Names) -> dict[int, tup
         shapes = _shapes_worth_keeping(builder, builder.body_shapes[index], contents.notes)
         where |= {shape: (name, place) for place, shape in enumerate(shapes)}
         first_shape = max(first_shape, min(shapes, default=first_shape))
-        twist = np.zeros(6) if index in carried else twists[index]
+        twist = np.zeros(6) if index in carried else model.body_qd.numpy()[index]
         is_kinematic = builder.body_flags[index] & newton.BodyFlags.KINEMATIC and index not in carried
         body = Body(
             name=name,
             motion="kinematic" if is_kinematic else "dynamic",
-            pose=as_tuple(poses[index]),
+            pose=as_tuple(model.body_q.numpy()[index]),
             velocity=as_tuple(twist[:3]),
             spin=as_tuple(twist[3:]),
             geoms=tuple(_geom(builder, shape) for shape in shapes),
@@ -165,8 +164,11 @@ def _tree_joints(builder: Any) -> dict[int, int]:
     first: dict[int, int] = {}
     # Joints outside any articulation come last. They close loops, unless the file declares no articulation.
     for joint in sorted(range(builder.joint_count), key=lambda joint: builder.joint_articulation[joint] < 0):
-        if builder.joint_enabled[joint]:
-            first.setdefault(builder.joint_child[joint], joint)
+        ancestor, child = builder.joint_parent[joint], builder.joint_child[joint]
+        while ancestor in first and ancestor != child:
+            ancestor = builder.joint_parent[first[ancestor]]
+        if builder.joint_enabled[joint] and ancestor != child:
+            first.setdefault(child, joint)
     return {child: joint for child, joint in first.items() if builder.joint_type[joint] != newton.JointType.FREE}
 
 

@@ -48,7 +48,7 @@ def read(path: Path, options: Options) -> Imported:
         if any(name.endswith("timeStepsPerSecond") for name in found["scene_attributes"]):
             settings["dt"] = found["physics_dt"]
     asked = {name for attributes in found["schema_attrs"].get("physx", {}).values() for name in attributes}
-    if lost := sorted(name for name in asked if not name.endswith(_HONOURED)):
+    if lost := sorted(name for name in asked if name.startswith("physx") and not name.endswith(_HONOURED)):
         notes.append(f"not honoured: {listed(lost)}.")
     if found["actuator_count"]:
         notes.append("not honoured: its Newton actuators; add_robot(kp=, kd=) gives drives.")

@@ -3,14 +3,14 @@
 import math
 from typing import Annotated, Any
 
-from pydantic import Field, Strict
+from pydantic import Field
 
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import NO_TURN
 from steelviz_solver.scene import kinds
 from steelviz_solver.scene.data import Body, Geom
 
-_SEGMENTS = kinds.Kind(Annotated[int, Strict(), Field(ge=6, le=256)], "a whole number from 6 to 256")
+_SEGMENTS = kinds.Kind(Annotated[kinds.Whole, Field(ge=6, le=256)], "a whole number from 6 to 256")
 
 
 def open_box(name: str, size: Any, thickness: Any, subject: str) -> Body:

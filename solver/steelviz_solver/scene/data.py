@@ -4,12 +4,13 @@ import itertools
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, Strict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from steelviz_replay.arrays import PackedFloats, PackedIndices
 from steelviz_solver.limits import MAX_KEYFRAMES
 from steelviz_solver.rotations import NO_TURN, ORIGIN, Array
 from steelviz_solver.scene.kinds import (
+    ANY_CASE,
     Interval,
     Name,
     NonNegative,
@@ -21,6 +22,7 @@ from steelviz_solver.scene.kinds import (
     Switch,
     Turn,
     Vector,
+    Whole,
 )
 
 ZERO = (0.0, 0.0, 0.0)
@@ -28,7 +30,7 @@ GeomKind = Literal["plane", "sphere", "capsule", "ellipsoid", "cylinder", "box",
 JointKind = Literal["hinge", "slider", "ball", "fixed", "compound"]
 TargetKind = Literal["position", "velocity", "effort"]
 RandomField = Literal["position", "density", "mass", "friction", "restitution", "kp", "kd", "gravity"]
-Index = Annotated[int, Strict(), Field(ge=0, lt=2**31)]
+Index = Annotated[Whole, Field(ge=0, lt=2**31)]
 
 
 class Data(BaseModel):
@@ -64,7 +66,7 @@ class Mesh(Data):
 class Geom(Data):
     """One shape of a body. `size` is as in a replay: radii and half lengths, or a mesh's scale."""
 
-    kind: GeomKind
+    kind: Annotated[GeomKind, ANY_CASE]
     size: Vector
     pose: Pose = ORIGIN
     mesh: Mesh | None = None
@@ -76,7 +78,7 @@ class Geom(Data):
     contact_gap: NonNegative | None = None
     margin: NonNegative = 0.0
     collides: Switch = True
-    group: Annotated[int, Strict(), Field(gt=-(2**31), lt=2**31)] = 1
+    group: Annotated[Whole, Field(gt=-(2**31), lt=2**31)] = 1
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -100,7 +102,7 @@ class Body(Data):
     """`pose` is at the start, in world 0. `shifts` moves it from there, world by world."""
 
     name: Name
-    motion: Literal["dynamic", "static", "kinematic"] = "dynamic"
+    motion: Annotated[Literal["dynamic", "static", "kinematic"], ANY_CASE] = "dynamic"
     pose: Pose = ORIGIN
     shifts: tuple[Vector, ...] = ()
     velocity: Vector = ZERO
@@ -138,7 +140,7 @@ class Joint(Data):
     """A `parent` of None is the world. A compound joint has its linear axes first; a ball starts at `turn`."""
 
     name: Name
-    kind: JointKind
+    kind: Annotated[JointKind, ANY_CASE]
     parent: Name | None
     child: Name
     parent_frame: Pose

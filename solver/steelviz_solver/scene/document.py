@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, Strict, ValidationError
+from pydantic import Field, ValidationError
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.reader import first_fault
@@ -11,7 +11,7 @@ from steelviz_solver.limits import MAX_BODIES, MAX_WORLDS
 from steelviz_solver.scene import data
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.keywords import checked_overrides
-from steelviz_solver.scene.kinds import Name, NonNegative
+from steelviz_solver.scene.kinds import Name, NonNegative, Whole
 from steelviz_solver.scene.motion import add_push, add_track
 from steelviz_solver.scene.pair_friction import add_pair_friction
 from steelviz_solver.scene.randomness import add_randomization
@@ -24,8 +24,8 @@ KIND = "steelviz scene"
 class _Document(data.Data):
     kind: Literal["steelviz scene"]
     format: Literal[1]
-    worlds: Annotated[int, Strict(), Field(ge=1, le=MAX_WORLDS)] = 1
-    seed: Annotated[int, Strict(), Field(ge=0, lt=2**63)] = 0
+    worlds: Annotated[Whole, Field(ge=1, le=MAX_WORLDS)] = 1
+    seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
     settings: dict[str, Any] = {}
     inertia_floor: NonNegative = 0.0
     materials: dict[Name, data.Material] = {}

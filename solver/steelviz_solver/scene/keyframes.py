@@ -23,16 +23,18 @@ def make_track(
     if callable(given):
         length, density = kinds.POSITIVE.check(seconds, subject, "seconds"), kinds.POSITIVE.check(rate, subject, "rate")
         _require_few_enough(length * density + 1, subject)
-        pairs = [(time, given(time)) for time in np.linspace(0, length, max(1, round(length * density)) + 1).tolist()]
+        times = np.linspace(0, length, max(1, round(length * density)) + 1).tolist()
+        values = [check(given(time)) for time in times]
     else:
         pairs = _pairs_of(given)
-    _require_few_enough(len(pairs), subject)
-    keyframes = {kinds.NON_NEGATIVE.check(time, subject, "a keyframe's time"): check(value) for time, value in pairs}
-    if len(keyframes) != len(pairs) or not pairs:
-        raise SceneError(f"{subject} needs one keyframe or more, each at a time of its own; got {shown(given)}.")
-    times = sorted(keyframes)
-    values = [value if isinstance(value := keyframes[time], tuple) else (value,) for time in times]
-    return Track(of=of, quantity=quantity, times=tuple(times), values=tuple(values), sampled=callable(given))
+        _require_few_enough(len(pairs), subject)
+        by_time = {kinds.NON_NEGATIVE.check(time, subject, "a keyframe's time"): check(value) for time, value in pairs}
+        if len(by_time) != len(pairs) or not pairs:
+            raise SceneError(f"{subject} needs one keyframe or more, each at a time of its own; got {shown(given)}.")
+        times = sorted(by_time)
+        values = [by_time[time] for time in times]
+    rows = tuple(value if isinstance(value, tuple) else (value,) for value in values)
+    return Track.model_construct(of=of, quantity=quantity, times=tuple(times), values=rows, sampled=callable(given))
 
 
 def _pairs_of(given: Any) -> list[Any]:

@@ -100,7 +100,12 @@ class Choices:
 
 
 def choices_of(
-    given: Mapping[str, Any], subject: str, contents: Contents, allowed: Collection[str] = Keywords.__annotations__
+    given: Mapping[str, Any],
+    subject: str,
+    contents: Contents,
+    allowed: Collection[str] = Keywords.__annotations__,
+    *,
+    has_joints: bool = False,
 ) -> Choices:
     for key in given:
         if key not in allowed:
@@ -108,7 +113,8 @@ def choices_of(
             raise SceneError(f"{subject} has no keyword {shown(key)}.{hint} It takes {', '.join(allowed)}.")
     given = {key: value for key, value in given.items() if value is not None}
     values = {key: kind.check(given[key], subject, key) for key, kind in _KINDS.items() if key in given}
-    motion = _motion(values, given, subject)
+    # A mechanism's links still move when its base does not.
+    motion = _motion(values, given.keys() & {"velocity", "spin"} if has_joints else given, subject)
     if "mass" in values and "density" in values:
         raise SceneError(f"{subject} has both a mass and a density. Give one of them.")
     if "material" in given:
@@ -159,7 +165,7 @@ def orientation_of(given: Mapping[str, Any], subject: str) -> Any:
     return (*parts[1:], parts[0]) if key == "quat_wxyz" else parts
 
 
-def _motion(values: Mapping[str, Any], given: Mapping[str, Any], subject: str) -> str | None:
+def _motion(values: Mapping[str, Any], given: Collection[str], subject: str) -> str | None:
     chosen = [motion for motion in ("static", "kinematic") if values.get(motion)]
     if len(chosen) > 1:
         raise SceneError(f"{subject} is both static and kinematic. Choose one: kinematic bodies can be moved.")

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, Strict, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, Strict, TypeAdapter, ValidationError
 
 from steelviz_replay.errors import shown
 from steelviz_solver.errors import SceneError
@@ -30,6 +30,8 @@ Positive = Annotated[Number, Field(ge=1e-12)]
 Period = Annotated[Number, Field(ge=1e-3)]
 Length = Annotated[Number, Field(ge=1e-6, le=1e6)]
 Share = Annotated[Number, Field(ge=0, le=1)]
+Whole = Annotated[int, Strict(), BeforeValidator(plain)]
+ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Switch = Annotated[bool, Strict()]
 Name = Annotated[str, Strict(), Field(min_length=1, max_length=1000)]
 Vector = tuple[Number, Number, Number]
@@ -51,8 +53,8 @@ class Kind:
 
     def check(self, value: Any, subject: str, key: str) -> Any:
         """`value` as plain Python, or an error such as "Box 'crate': size must be ..."."""
-        try:
-            return self._adapter.validate_python(plain(value))
+        try:  # Functions of time give floats by the thousand, and those need no converting.
+            return self._adapter.validate_python(value if type(value) is float and value % 1 else plain(value))
         except ValidationError:
             raise SceneError(f"{subject}: {key} must be {self.must_be}; got {shown(value)}.") from None
 
@@ -64,7 +66,7 @@ POSITIVE = Kind(Positive, "a positive number")
 PERIOD = Kind(Period, "a number of seconds, 0.001 or more")
 SHARE = Kind(Share, "a number from 0 to 1")
 SWITCH = Kind(Switch, "True or False")
-COUNT = Kind(Annotated[int, Strict(), Field(ge=0, lt=2**63)], "a whole number, 0 or more")
+COUNT = Kind(Annotated[Whole, Field(ge=0, lt=2**63)], "a whole number, 0 or more")
 LENGTH = Kind(Length, "a length from 1e-6 to 1e6 m")
 LENGTHS = Kind(tuple[Length, Length, Length], "three lengths, each 1e-6 to 1e6 m")
 VECTOR = Kind(Vector, "three finite numbers, such as (0, 0, 0.5)")

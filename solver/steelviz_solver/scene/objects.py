@@ -17,7 +17,7 @@ from steelviz_solver.scene.placing import frame_for, place_body, place_mechanism
 
 def place_object(contents: Contents, name: str, card: Contents, anchor: str, keywords: Mapping[str, Any]) -> str:
     subject = subject_of("Object", name)
-    choices, part = choices_of(keywords, subject, contents), without_planes(card)
+    choices, part = choices_of(keywords, subject, contents, has_joints=bool(card.joints)), without_planes(card)
     if not part.bodies:
         raise SceneError(f"{subject}: its card holds nothing but ground. Choose another.")
     low, high = bounds_of(part.bodies.values())

@@ -32,7 +32,7 @@ def place_robot(
     keywords: Mapping[str, Any],
 ) -> str:
     subject, contents = kinds.subject_of("Robot", name), contents_of(scene)
-    choices = choices_of(keywords, subject, contents)
+    choices = choices_of(keywords, subject, contents, has_joints=True)
     contents.require_unused(name)
     changes = {
         key: kinds.NON_NEGATIVE.check(gain, subject, key)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Unpack
 
 from numpy.typing import ArrayLike
-from pydantic import Field, Strict
+from pydantic import Field
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_replay.files import PathLike, read_text, write_atomically
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from steelviz_solver.request import SettingsLike
     from steelviz_solver.simulation import Simulation
 
-_WORLDS = kinds.Kind(Annotated[int, Strict(), Field(ge=1, le=MAX_WORLDS)], f"a whole number from 1 to {MAX_WORLDS:,}")
+_WORLDS = kinds.Kind(Annotated[kinds.Whole, Field(ge=1, le=MAX_WORLDS)], f"a whole number from 1 to {MAX_WORLDS:,}")
 
 
 class Scene(Solids, Joints, Motion):

@@ -21,9 +21,15 @@ const STATIC_COLOR = new Color("#98a1ae");
 const SHADES = [-0.1, 0.02, 0.14, -0.04, 0.08];
 const UNIT = new Vector3(1, 1, 1);
 
-/** @param {Variant} variant */
-export function materialFor({ ghost }) {
-  const seeThrough = ghost ? { transparent: true, opacity: 0.35, depthWrite: false } : {};
+/** @param {BufferGeometry} geometry @param {Matrix4} pose */
+function topOf(geometry, pose) {
+  geometry.applyMatrix4(pose).computeBoundingBox();
+  return geometry.boundingBox?.max.z ?? 0;
+}
+
+/** @param {boolean} isSeeThrough */
+export function materialFor(isSeeThrough) {
+  const seeThrough = isSeeThrough ? { transparent: true, opacity: 0.35, depthWrite: false } : {};
   return new MeshStandardMaterial({ roughness: 0.6, side: DoubleSide, ...seeThrough });
 }
 
@@ -41,8 +47,10 @@ export class Bodies extends Group {
     super();
     this.#variant = variant;
     this.#poses = Array.from({ length: variant.bodies }, () => new Matrix4());
-    /** @type {Map<string, {geometry: BufferGeometry, shade: number, parts: Part[]}>} */
+    /** @type {Map<string, {geometry: BufferGeometry, shade: number, glassy: boolean, parts: Part[]}>} */
     const batches = new Map();
+    const heights = variant.poses.subarray(0, 7 * variant.bodies).filter((_, place) => place % 7 === 2);
+    const highestStart = heights.length ? heights.reduce((a, b) => Math.max(a, b)) : Number.POSITIVE_INFINITY;
     for (const shape of variant.shapes) {
       const moves = shape.b >= 0;
       if (isEndless(shape) || (moves && variant.frames === 0)) continue;
@@ -50,16 +58,23 @@ export class Bodies extends Group {
       const shade = shape.b % SHADES.length;
       const usual = moves ? new Color(colorOf(variant)).offsetHSL(0, 0, SHADES[shade]) : STATIC_COLOR;
       const color = shape.c && !variant.ghost ? new Color(shape.c) : usual;
-      const batch = batches.get(shade + key) ?? { geometry: make(), shade, parts: [] };
-      batch.parts.push({ body: shape.b, world: shape.w ?? 0, local: matrixOf(shape.x, scale), color });
-      batches.set(shade + key, batch);
+      const local = matrixOf(shape.x, scale);
+      // Walls that stand higher than the bodies start would hide what happens in a bin.
+      const glassy = !moves && !shape.c && topOf(make(), local) > highestStart;
+      const batch = batches.get(`${shade} ${glassy} ${key}`) ?? { geometry: make(), shade, glassy, parts: [] };
+      batch.parts.push({ body: shape.b, world: shape.w ?? 0, local, color });
+      batches.set(`${shade} ${glassy} ${key}`, batch);
     }
-    for (const { geometry, shade, parts } of batches.values()) {
+    for (const { geometry, shade, glassy, parts } of batches.values()) {
       // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
       const depth = -0.15 * (shade + (variant.ghost ? 1.5 : 1));
-      const material = Object.assign(materialFor(variant), { polygonOffset: true, polygonOffsetFactor: depth });
+      const material = Object.assign(materialFor(variant.ghost || glassy), {
+        polygonOffset: true,
+        polygonOffsetFactor: depth,
+      });
+      if (glassy) material.opacity /= 2;
       const mesh = new InstancedMesh(geometry, material, parts.length);
-      mesh.castShadow = mesh.receiveShadow = !variant.ghost;
+      mesh.castShadow = mesh.receiveShadow = !material.transparent;
       mesh.frustumCulled = false;
       this.#batches.set(mesh, parts);
       this.add(mesh);

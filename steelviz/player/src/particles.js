@@ -28,7 +28,7 @@ export class ParticleCloud extends Group {
     this.#variant = variant;
     this.#particles = particles;
     this.#now = new BufferAttribute(new Float32Array(3 * particles.count), 3);
-    const material = materialFor(variant);
+    const material = materialFor(variant.ghost);
     material.color.set(colorOf(variant));
     const radius = particles.radius || this.extents().moving.getSize(new Vector3()).length() / 200;
     this.#mesh = particles.tris?.length

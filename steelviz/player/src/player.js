@@ -72,7 +72,9 @@ export class Player {
     this.#action = layOut(this.#views, replay);
     this.#stage.replaceChildren(...this.#views.map((view) => view.element));
     this.#notes.replaceChildren(
-      ...replay.variants.flatMap(({ label, notes }) => notes.map((note) => element("li", {}, `${label}: ${note}`))),
+      ...replay.variants.flatMap(({ label, notes }) =>
+        notes.map((note) => element("li", {}, replay.variants.length > 1 ? `${label}: ${note}` : note)),
+      ),
     );
     this.#timeline.duration = replay.duration;
     this.#timeline.seek(this.#timeline.playing ? 0 : this.#timeline.time);

@@ -1,6 +1,5 @@
 """The robots that come with Newton, and users' own builders."""
 
-
 import newton
 import numpy as np
 import pytest
@@ -93,6 +92,7 @@ def test_robots_are_placed_named_posed_and_driven():
         pos=(3, 0, 2),
         rpy=(0, 0, np.pi),
         static=True,
+        mass=10,
         kp=300,
         kd=5,
         contact_gap=0.01,
@@ -132,6 +132,22 @@ def Cube "crate" (prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollision
     assert run.position("crate")[0] == approx([0, 0, 2], abs=1e-5)
     assert run.velocity("crate")[-1] == approx([0, 0, -0.5], abs=1e-3)
     assert run.notes == ("crate: not honoured: 'physxRigidBody:solverPositionIterationCount'.",)
+
+
+def test_a_usd_without_an_articulation_gets_its_tree_and_its_loop():
+    scene = sv.Scene.load(bundled("boxes_fourbar.usda"))
+    placed = [body["pose"] for body in scene.to_dict()["bodies"] if body.get("motion") != "static"]
+    assert scene.summary().count("closes a loop") >= 1
+    assert poses_of(sv.simulate(scene, seconds=0.01))[0] == approx(np.array(placed), abs=1e-5)
+
+
+def test_a_file_without_rigid_bodies_says_so():
+    with pytest.raises(sv.SteelvizError, match="Nothing in this scene can move"):
+        sv.simulate(bundled("crazyflie.usd"))
+
+
+def test_a_usd_drive_is_not_listed_as_lost():
+    assert "drive:" not in sv.Scene.load(bundled("ant.usda")).summary()
 
 
 def test_a_builder_runs_like_the_scene_and_is_not_changed():

@@ -1,6 +1,7 @@
 """Saving and loading scenes, and placing saved ones as objects."""
 
 import json
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -63,6 +64,13 @@ def test_a_file_of_format_1_opens_whole_however_it_was_saved(encode, tmp_path):
     values = json.loads(SAVED.read_text())
     (tmp_path / "ma scène.JSON").write_bytes(encode(json.dumps(values, indent=3, ensure_ascii=False)))
     assert sv.Scene.load(tmp_path / "ma scène.JSON").to_dict() == values
+
+
+def test_a_file_may_be_edited_in_capitals_with_other_accents_and_decimal_points():
+    text = json.dumps(json.loads(SAVED.read_text(), parse_int=float), ensure_ascii=False).replace('"box"', '"Box"')
+    edited = text.replace('"name": "caisse é"', '"name": "caisse e\u0301"')
+    assert edited != text
+    assert normalize("NFC", sv.Scene.from_dict(json.loads(edited)).summary()) == sv.Scene.load(SAVED).summary()
 
 
 def test_names_and_summary():

@@ -1,5 +1,6 @@
 """Sizing the room for contacts and rows."""
 
+import math
 from typing import Any
 
 from steelviz_solver.engines.steel.stepper import Stepper
@@ -9,15 +10,19 @@ from steelviz_solver.settings.keys.capacities import MAX_CAPACITY
 NEWTON_FREE_BODY_ROWS = 512
 # Collision takes time for every slot, used or not, so this starts far below Newton's own estimate.
 CONTACTS_PER_SHAPE = 12
+ROWS_PER_BODY = 32
 HEADROOM = 1.25
 _ROW_FAMILIES = ("free_body", "articulation", "propagation")
 
 
 def first_guess(model: Any, asked: Settings) -> dict[str, int]:
     """Values for the automatic capacities that Steel does not size from the model by itself."""
+    rows = NEWTON_FREE_BODY_ROWS
+    if model.world_count > 1:  # Each world pays for its rows, which are then most of the memory.
+        rows = min(rows, ROWS_PER_BODY * math.ceil(model.body_count / model.world_count))
     guess = {
         "rigid_contact_max": min(CONTACTS_PER_SHAPE * max(model.shape_count, 4), MAX_CAPACITY),
-        "free_body_constraint_max": NEWTON_FREE_BODY_ROWS,
+        "free_body_constraint_max": rows,
     }
     return {key: size for key, size in guess.items() if getattr(asked, key) is None}
 

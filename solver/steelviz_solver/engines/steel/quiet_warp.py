@@ -35,10 +35,7 @@ class _CompileWatcher:
     def info(self, message: str) -> None:
         if not message.endswith("(compiled)"):
             return
-        if not self.compiled:
-            _progress.info(
-                "Compiling Newton's kernels. The first use on a machine takes about a minute; they are then kept."
-            )
+        _announce_compiling()
         self.compiled += 1
         _progress.info("  %d compiled, %.0f s so far", self.compiled, self.seconds, extra={"transient": True})
 
@@ -57,7 +54,12 @@ def exclusive_and_quiet() -> Iterator[None]:
         _start_warp()
         yield
     if watcher.compiled:
-        _progress.info("Kernels are ready, after %.0f s.", watcher.seconds)
+        _progress.info("Compiled %d kernel module(s) in %.0f s.", watcher.compiled, watcher.seconds)
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    _progress.info("Compiling Newton's kernels. The first use on a machine takes about a minute; they are then kept.")
 
 
 @functools.cache

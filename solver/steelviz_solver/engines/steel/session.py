@@ -12,7 +12,8 @@ from steelviz_replay.newton_model import find_device
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
 from steelviz_solver.engines.steel.model import build_model
 from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
-from steelviz_solver.engines.steel.stepper import BATCH, Stepper
+from steelviz_solver.engines.steel.recording import BATCH
+from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.errors import SceneError
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array

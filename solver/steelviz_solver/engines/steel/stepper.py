@@ -13,12 +13,11 @@ from steelviz_solver.engines.steel.layout import FreeJoints
 from steelviz_solver.engines.steel.model import Built
 from steelviz_solver.engines.steel.recording import BATCH, Recording
 from steelviz_solver.engines.steel.schedule import Schedule
+from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import Array
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.to_newton import pipeline_arguments, solver_arguments
 from steelviz_solver.trajectory import Trajectory
-
-__all__ = ["BATCH", "Stepper"]
 
 _CONTROLS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effort": "joint_f"}
 
@@ -100,6 +99,8 @@ class Stepper:
             self._commanded[kind] |= np.isin(self._feeds[kind].places, places)
 
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
+        if (self._free.of_body[bodies] < 0).any():
+            raise SceneError(f"{self._layout.bodies.names[bodies[0]]!r} has no free joint. Add it with add_body.")
         if self._layout.is_kinematic[bodies].all():
             self._paths.send(bodies, poses)
             return
