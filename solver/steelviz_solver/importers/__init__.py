@@ -12,11 +12,15 @@ from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.xml_files import read_xml
 from steelviz_solver.scene import kinds
 
-__all__ = ["Imported", "import_file"]
+__all__ = ["Imported", "import_file", "is_xml_text"]
 
 _XML_SUFFIXES = (".xml", ".mjcf", ".urdf")
 _USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 _READERS = {"mujoco": "mjcf", "robot": "urdf"}
+
+
+def is_xml_text(source: PathLike) -> bool:
+    return isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<")
 
 
 def import_file(
@@ -40,7 +44,7 @@ def import_file(
         },
         self_collisions=kinds.SWITCH.check(self_collisions, "Import", "self_collisions"),
     )
-    is_text = isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<")
+    is_text = is_xml_text(source)
     suffix = ".xml" if is_text else Path(source).suffix.lower()
     if suffix not in _XML_SUFFIXES + _USD_SUFFIXES:
         raise SceneError(

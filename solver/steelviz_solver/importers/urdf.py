@@ -4,12 +4,15 @@ import os
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+import newton
+
 from steelviz_replay.errors import shown
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.conversion import Names, convert
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.parsing import parsing
 from steelviz_solver.importers.xml_files import XmlDocument, find_file
+from steelviz_solver.rotations import ORIGIN
 
 _LOST = {
     "transmission": "transmissions; add_robot(kp=, kd=) gives drives",
@@ -40,6 +43,9 @@ def read(document: XmlDocument, options: Options) -> Imported:
     root.set("name", "robot")  # Newton puts this and a slash before each name.
     with parsing(document.name, notes) as builder:
         builder.add_urdf(document.text(), floating=floating, enable_self_collisions=options.self_collisions)
+        for joint, kind in enumerate(builder.joint_type):
+            if kind == newton.JointType.FREE:  # Newton would start it at the world's origin, not at its own.
+                builder.joint_q[builder.joint_q_start[joint] : builder.joint_q_start[joint] + 7] = ORIGIN
         bodies, joints = (
             [label.removeprefix("robot/") for label in labels] for labels in (builder.body_label, builder.joint_label)
         )

@@ -23,7 +23,7 @@ def place_object(contents: Contents, name: str, card: Contents, anchor: str, key
     low, high = bounds_of(part.bodies.values())
     middle = (low + high) / 2
     points = {"center": middle, "base": np.array([*middle[:2], low[2]]), "origin": np.zeros(3)}
-    if anchor not in points:
+    if anchor not in tuple(points):
         raise SceneError(f"{subject}: anchor must be 'center', 'base' or 'origin'; got {shown(anchor)}.")
     if part.joints:
         place_mechanism(contents, name, part, choices, frame_for(np.array(choices.pose), points[anchor]))

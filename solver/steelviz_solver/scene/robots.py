@@ -8,7 +8,7 @@ import numpy as np
 
 from steelviz_replay.files import PathLike
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers import Imported, import_file
+from steelviz_solver.importers import Imported, import_file, is_xml_text
 from steelviz_solver.rotations import ORIGIN, as_tuple, compose, rotate
 from steelviz_solver.scene import kinds
 from steelviz_solver.scene.base import SceneBase, contents_of
@@ -61,7 +61,8 @@ def place_robot(
 def place_whole_file(scene: Solids, path: PathLike) -> None:
     """A floating robot gets a ground and a start pose if it lacks them."""
     imported = import_file(path)
-    part, notes, name = imported.contents, list(imported.contents.notes), Path(path).stem or "robot"
+    part, notes = imported.contents, list(imported.contents.notes)
+    name = "scene" if is_xml_text(path) else Path(path).stem
     floating = _floating(part)
     has_scenery = any(body.motion == "static" for body in without_planes(part).bodies.values())
     needs_ground = (

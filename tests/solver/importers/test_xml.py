@@ -147,6 +147,13 @@ def test_a_urdf_finds_its_package_and_keeps_its_mimic_joint(tmp_path):
     assert "transmissions" in scene.summary()
 
 
+def test_a_urdfs_floating_joint_starts_at_its_origin():
+    link = '<link name="ball"><collision><geometry><sphere radius="1"/></geometry></collision></link>'
+    joint = '<joint name="j" type="floating"><parent link="world"/><child link="ball"/><origin xyz="1 2 3"/></joint>'
+    run = sv.simulate(f'<robot name="x"><link name="world"/>{link}{joint}</robot>', seconds=DT)
+    assert run.position("scene/ball")[0] == approx([1, 2, 3])
+
+
 @pytest.mark.parametrize("encode", SAVED_AS.values(), ids=SAVED_AS)
 def test_a_file_as_people_save_it(encode, tmp_path):
     text = '\n<?xml version="1.0" encoding="utf-8"?>\n<!-- Größe -->\n' + (SCENES / "grasp.xml").read_text()

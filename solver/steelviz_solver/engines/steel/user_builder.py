@@ -32,7 +32,7 @@ def survey_of_builder(builder: Any, settings: Settings) -> Survey:
 
     nearest_limit = np.minimum(np.abs(builder.joint_limit_lower), np.abs(builder.joint_limit_upper))
     present: dict[Feature, object] = {"joints": joints, "restitution": any(builder.shape_material_restitution)}
-    notes = ["Steel does not simulate the builder's particles, cloth or soft bodies."] if builder.particle_count else []
+    notes = []
     if loose := set(range(builder.body_count)) - set(builder.joint_child):
         notes.append(
             f"Steel does not move {builder.body_label[min(loose)]!r}, or any body without a joint. Use add_body."
