@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 
-def median_seconds(*works: Callable[[], object], rounds: int) -> list[float]:
+def seconds_by_round(*works: Callable[[], object], rounds: int) -> list[list[float]]:
     """After a run of each that loads the kernels, they take turns, so that a busy spell slows them all."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(rounds + 1):
@@ -13,11 +13,11 @@ def median_seconds(*works: Callable[[], object], rounds: int) -> list[float]:
             started = time.perf_counter()
             work()
             own.append(time.perf_counter() - started)
-    return [statistics.median(own[1:]) for own in times]
+    return [own[1:] for own in times]
 
 
 def report_speed(title: str, plain: Callable[[], object], ours: Callable[[], object], *, goal: float) -> bool:
-    plain_seconds, our_seconds = median_seconds(plain, ours, rounds=7)
+    plain_seconds, our_seconds = map(statistics.median, seconds_by_round(plain, ours, rounds=7))
     ratio = plain_seconds / our_seconds
     print(f"{title}\n  plain Newton loop  {plain_seconds * 1000:6.0f} ms")
     print(f"  simulate           {our_seconds * 1000:6.0f} ms   {ratio:.1f} times as fast (goal: {goal:g} or more)")
