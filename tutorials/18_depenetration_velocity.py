@@ -17,8 +17,8 @@ scene.add_ground()
 for name, z in [("bottom", 0.03), ("middle", 0.10), ("top", 0.17)]:
     scene.add_box(name, size=(0.16, 0.16, 0.10), pos=(0, 0, z))
 
-lesson = sv.Lesson(scene, seconds=1.5)
-top_z = lesson.metric("top_z", "m", lambda run: run.position("top")[:, 2])
+lesson = sv.Lesson(scene, seconds=1.5, symptoms=["ejection", "start_overlap"], repeatable_until=0.7)
+top_z = lesson.metric("top_z", "m", lambda run: run.position("top")[:, 2], analytic=0.25)
 top_speed = lesson.metric("top_speed", "m/s", lambda run: np.linalg.norm(run.velocity("top"), axis=1))
 lesson.variant("unbounded (default)")
 lesson.variant("max 0.2 m/s", max_depenetration_velocity=0.2)
@@ -29,7 +29,7 @@ lesson.show()
 #
 # - **Unbounded**, the stack jumps. The top box peaks at 0.809 m, about 55 cm above its resting height.
 # - **Capped**, the stack is apart after 0.17 s: that is the first frame with less than a millimetre of
-#   overlap. The top box stays at 0.250 m, where three stacked boxes put it.
+#   overlap. The top box stays at 0.250 m, the dashed line, where three stacked boxes put it.
 # - Choose **top_speed** under the timeline. Unbounded, the box has 3.5 m/s after a single step, and from
 #   there it simply flies. Capped, it rises at up to 0.6 m/s, and slows as the overlaps close.
 #
@@ -113,9 +113,10 @@ lesson.explore("max_depenetration_velocity", "baumgarte")
 # - **Accuracy.** A start inside another body has no right answer, and the cap keeps the damage small.
 #   It leaves impacts alone, because it bounds the push out and not the stop. But an overlap of depth $d$
 #   now lasts at least $d / v_\text{max}$.
-# - **Interactions.** Without the cap, a smaller `dt` makes the launch worse: half the step gives
-#   2.0 times the speed. `velocity_iterations` is another cure, which removes the overlap and then takes
-#   the speed away again. A contact uses the smaller cap of its two bodies. Joint limits are not capped.
+# - **Interactions.** Without the cap, a smaller `dt` makes the launch worse, as a larger
+#   [`baumgarte`](17_baumgarte.py) does: half the step gives 2.0 times the speed.
+#   [Velocity iterations](19_velocity_iterations.py) are another cure, which removes the overlap and then
+#   takes the speed away again. A contact uses the smaller cap of its two bodies. Joint limits are not capped.
 # - **Use it when** resets, random placement or teleports can leave bodies overlapping. Start from the
 #   depth that you expect, divided by the time that you can wait. If you can place the bodies apart, do
 #   that first.
@@ -153,7 +154,7 @@ claim("the ground by 2 cm", lambda runs: 100 * (0.05 - runs[FREE].position("bott
 claim("peaks at 0.809 m", lambda runs: peak(runs[FREE]), rel=0.01)
 claim("about 55 cm above", lambda runs: 100 * (peak(runs[FREE]) - REST), rel=0.02)
 claim("apart after 0.17 s", lambda runs: apart_at(runs[CAPPED]))
-claim("stays at 0.250 m", lambda runs: top_z(runs[CAPPED])[-1])
+claim("stays at 0.250 m", lambda runs: top_z(runs[CAPPED])[-1], theory=REST)
 claim("has 3.5 m/s", lambda runs: launch(runs[FREE]))
 claim("at up to 0.6 m/s", lambda runs: top_speed(runs[CAPPED]).max(), rel=0.02)
 claim("leaves at 2.8 m/s", lambda runs: top_speed(runs["cap 1.0"]).max())
@@ -163,6 +164,6 @@ claim("reaches 10.3 m", lambda runs: peak(runs["stiff"]))
 claim("never passes 0.256 m", lambda runs: peak(runs["stiff, capped"]))
 claim("still 4.3 cm too low", lambda runs: 100 * (REST - top_z(runs["cap 0.01"])[-1]))
 claim("sum to 8 cm", lambda runs: 100 * (REST - top_z(runs[FREE])[0]))
-claim("ask for 3.84 m/s", lambda runs: launch(runs["converged"]))
+claim("ask for 3.84 m/s", lambda runs: launch(runs["converged"]), theory=0.2 * 0.08 * 240)
 claim("gives 2.0 times the speed", lambda runs: launch(runs["half step"]) / launch(runs[FREE]))
 lesson.check()

@@ -9,11 +9,14 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
-from steelviz_replay.arrays import Floats, PackedFloats
+from steelviz_replay.arrays import PackedFloats
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, write_atomically
+from steelviz_replay.opening import Opening
+from steelviz_replay.record import Count, Finite, InconsistentError, Record, Whole, check_length, shaped
+from steelviz_replay.states import States
 
 FORMAT = 1
 MAX_FPS = 10_000
@@ -41,44 +44,12 @@ _SIZES_NEEDED = {
 }
 
 
-class InconsistentError(ValueError):
-    """A key whose value contradicts its neighbours."""
-
-    def __init__(self, key: str, problem: str) -> None:
-        super().__init__(problem)
-        self.key = key
-
-
 def _finite_or_none(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-Finite = Annotated[float, Field(allow_inf_nan=False)]
-_Whole = Annotated[int, BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)]
-Count = Annotated[_Whole, Field(ge=0, lt=2**31)]
 Rate = Annotated[Finite, Field(gt=0), PlainSerializer(lambda fps: int(fps) if fps % 1 == 0 else fps)]
 MetricValue = Annotated[float | None, AfterValidator(_finite_or_none)]
-
-
-class _Record(BaseModel):
-    # Keys that we do not know are kept, so that opening and saving a file loses nothing.
-    model_config = ConfigDict(extra="allow", strict=True)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self.model_dump() == other.model_dump()
-
-
-def _shaped(key: str, array: Floats, **axes: int) -> Floats:
-    needed = math.prod(axes.values())
-    if array.size != needed:
-        product = " × ".join(f"{size} {name}" for name, size in axes.items())
-        raise InconsistentError(key, f"holds {array.size} numbers, but {product} make {needed}")
-    return array.reshape(tuple(axes.values()))
-
-
-def _check_length(key: str, items: list[Any], count_key: str, count: int) -> None:
-    if len(items) != count:
-        raise InconsistentError(key, f"has {len(items)} entries, but '{count_key}' is {count}")
 
 
 def _check_triangles(key: str, indices: list[int], points: int) -> None:
@@ -88,11 +59,11 @@ def _check_triangles(key: str, indices: list[int], points: int) -> None:
         raise InconsistentError(key, f"refers to point {max(indices)}, but there are only {points}")
 
 
-class Shape(_Record):
+class Shape(Record):
     """Type `t` of size `s`, at pose `x` in body `b` (−1 is the world). Meshes add `v` and `i`."""
 
-    b: Annotated[_Whole, Field(ge=-1)]
-    t: _Whole
+    b: Annotated[Whole, Field(ge=-1)]
+    t: Whole
     s: Annotated[list[Finite], Field(max_length=3)]
     x: Annotated[list[Finite], Field(min_length=7, max_length=7)]
     v: list[Finite] | None = Field(default=None, exclude_if=lambda v: v is None)
@@ -118,7 +89,7 @@ class Shape(_Record):
         return self
 
 
-class Particles(_Record):
+class Particles(Record):
     """Points that move on their own. `frames` is (frames, count, 3), in metres."""
 
     count: Count
@@ -127,24 +98,36 @@ class Particles(_Record):
     tris: list[Count] | None = None
 
 
-class Steps(_Record):
+class Steps(Record):
     """Unrounded series with `count` samples, `dt` seconds apart: the start, then every solver step."""
 
     dt: Annotated[Finite, Field(gt=0)]
     count: Count
     metric: dict[str, PackedFloats]
     time: PackedFloats | None = None  # Where steps differ in length.
+    analytic: dict[str, PackedFloats] = {}  # What theory gives for a metric: one number, or one for each sample.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.time is not None:
-            _shaped("time", self.time, samples=self.count)
+            shaped("time", self.time, samples=self.count)
         for name, series in self.metric.items():
-            _shaped(f"metric.{name}", series, samples=self.count)
+            shaped(f"metric.{name}", series, samples=self.count)
+        for name, series in self.analytic.items():
+            shaped(f"analytic.{name}", series, samples=1 if series.size == 1 else self.count)
         return self
 
 
-class Variant(_Record):
+class Event(Record):
+    """A mark on the timeline. `body` is an index."""
+
+    time: Annotated[Finite, Field(ge=0)]
+    label: str
+    body: Count | None = None
+    fault: bool = True
+
+
+class Variant(Record):
     """One run. `poses` is (frames, bodies, 7): a position in metres, then a quaternion xyzw."""
 
     label: str
@@ -157,34 +140,43 @@ class Variant(_Record):
     poses: PackedFloats
     shapes: list[Shape]
     metric: list[dict[str, MetricValue]]
-    awake: list[list[Annotated[_Whole, Field(ge=0, le=1)]]] | None = None
+    awake: list[list[Annotated[Whole, Field(ge=0, le=1)]]] | None = None
     particles: Particles | None = None
     wall_s: Finite
     overflow: bool
     # Format 1 adds:
     body_names: list[str] | None = None
+    body_masses: list[MetricValue] | None = None
     units: dict[str, str] = {}
     settings: dict[str, Any] | None = None
     parameters: dict[str, Any] = {}
     notes: list[str] = []
     steps: Steps | None = None
+    states: States | None = None
+    events: list[Event] = []
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.poses = _shaped("poses", self.poses, frames=self.frames, bodies=self.bodies, values=7)
-        _check_length("metric", self.metric, "frames", self.frames)
+        self.poses = shaped("poses", self.poses, frames=self.frames, bodies=self.bodies, values=7)
+        check_length("metric", self.metric, "frames", self.frames)
         for index, shape in enumerate(self.shapes):
             if shape.b >= self.bodies:
                 raise InconsistentError(f"shapes[{index}].b", f"is {shape.b}, but 'bodies' is {self.bodies}")
-        if self.body_names is not None:
-            _check_length("body_names", self.body_names, "bodies", self.bodies)
+        for index, event in enumerate(self.events):
+            if event.body is not None and event.body >= self.bodies:
+                raise InconsistentError(f"events[{index}].body", f"is {event.body}, but 'bodies' is {self.bodies}")
+        for key in ("body_names", "body_masses"):
+            if getattr(self, key) is not None:
+                check_length(key, getattr(self, key), "bodies", self.bodies)
+        if self.states is not None:
+            self.states.body_table(self.bodies)
         if self.awake is not None:
-            _check_length("awake", self.awake, "frames", self.frames)
+            check_length("awake", self.awake, "frames", self.frames)
             for frame, flags in enumerate(self.awake):
-                _check_length(f"awake[{frame}]", flags, "bodies", self.bodies)
+                check_length(f"awake[{frame}]", flags, "bodies", self.bodies)
         if (cloud := self.particles) is not None:
             axes = {"frames": self.frames, "particles": cloud.count, "values": 3}
-            cloud.frames = _shaped("particles.frames", cloud.frames, **axes)
+            cloud.frames = shaped("particles.frames", cloud.frames, **axes)
             _check_triangles("particles.tris", cloud.tris or [], cloud.count)
         return self
 
@@ -194,7 +186,7 @@ class Variant(_Record):
     __str__ = __repr__
 
 
-class Replay(_Record):
+class Replay(Record):
     """A recording of one or more runs, its `variants`, and of where they came from."""
 
     format: Count = 0
@@ -206,6 +198,9 @@ class Replay(_Record):
     gpu: str
     fps: Rate
     variants: list[Variant]
+    # Format 1 adds:
+    opening: Opening = Opening()
+    code_sha256: str | None = None
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""

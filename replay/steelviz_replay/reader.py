@@ -4,8 +4,9 @@ from pydantic import ValidationError
 
 from steelviz_replay.errors import ReplayError, shown
 from steelviz_replay.files import PathLike, read_text
-from steelviz_replay.format import FORMAT, InconsistentError, Replay
+from steelviz_replay.format import FORMAT, Replay
 from steelviz_replay.json_text import key_path, parse_json
+from steelviz_replay.record import InconsistentError
 
 MAX_MEGABYTES = 512
 _WAY_OUT = "Copy or record it again."

@@ -42,6 +42,7 @@ class Take:
             wall_s=0.0,
             overflow=False,
             body_names=[str(name) for name in model.body_label],
+            body_masses=model.body_mass.numpy().tolist() if model.body_count else [],
             units=dict(units),
         )
         self._poses: list[Floats] = []

@@ -26,9 +26,9 @@ class Comparison(Mapping[str, Run]):
     def __len__(self) -> int:
         return len(self._runs)
 
-    def save(self, path: PathLike, *, fps: float = DEFAULT_FPS) -> Path:
+    def save(self, path: PathLike, *, fps: float = DEFAULT_FPS, every_step: bool = False) -> Path:
         """Write the runs as the variants of one replay, and return its path."""
-        return replay_of(self, fps=fps).save(path)
+        return replay_of(self, fps=fps, every_step=every_step).save(path)
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(map(repr, self))}>"

@@ -9,5 +9,7 @@ MAX_KEYFRAMES = 1_000_000
 MAX_BODIES = 10_000  # in one world
 MAX_WORLDS = 100_000
 MAX_BODIES_IN_ALL_WORLDS = 1_000_000
+MAX_CONTACTS_A_STEP = 8192  # That are kept for the player and the health checks. All are solved.
+MAX_CONTACTS_A_RUN = 2_000_000
 MAX_STEPS = 10_000_000
 MAX_BODY_STEPS = 50_000_000  # About 70 bytes each are recorded, and twice that in a scene with joints.

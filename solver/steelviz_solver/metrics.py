@@ -18,6 +18,17 @@ class Metric:
     name: str
     unit: str
     measure: Callable[["Run"], ArrayLike]
+    analytic: Callable[["Run"], ArrayLike] | float | None = None
+
+    def theory(self, run: "Run") -> NDArray[np.float64]:
+        """The analytic value: one number, one for each time, or none at all."""
+        given = self.analytic(run) if callable(self.analytic) else self.analytic
+        values = np.atleast_1d(np.asarray([] if given is None else given, dtype=float))
+        if values.shape not in ((0,), (1,), run.time.shape):
+            raise SteelvizError(
+                f"The analytic value of {self.name!r} has shape {values.shape}. Give one number, or one for each time."
+            )
+        return values
 
     def series(self, run: "Run") -> NDArray[np.float64]:
         values = np.asarray(self.measure(run), dtype=float)

@@ -35,6 +35,7 @@ class Run(Readings):
 
     def __init__(self, outcome: Outcome, *, parameters: Mapping[str, Any], notes: tuple[str, ...]) -> None:
         super().__init__(outcome.layout, outcome.trajectory)
+        self._contacts = outcome.contacts
         self.settings: Settings = outcome.settings
         self.time = outcome.trajectory.time
         self.names = tuple(outcome.layout.bodies.by_name)
@@ -57,9 +58,9 @@ class Run(Readings):
         """Kinetic energy plus gravity's potential above the origin [J], of one body or all. Springs do not count."""
         return self._over(body, world, self._energy_of)
 
-    def save(self, path: PathLike, *, fps: float = DEFAULT_FPS) -> Path:
-        """Write the run as a replay, and return its path."""
-        return replay_of({"run": self}, fps=fps).save(path)
+    def save(self, path: PathLike, *, fps: float = DEFAULT_FPS, every_step: bool = False) -> Path:
+        """Write the run as a replay, and return its path. A large run keeps all steps only with `every_step`."""
+        return replay_of({"run": self}, fps=fps, every_step=every_step).save(path)
 
     def _over(self, body: str | None, world: World, measure: Callable[[Array], Array]) -> Array:
         roster = self._layout.bodies

@@ -1,8 +1,7 @@
-"""Runs to a replay: poses at the frame rate, metrics at every step."""
+"""Runs to a replay: poses at the frame rate, and metrics and states at the steps."""
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +9,9 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_replay.format import Replay, Steps, Variant, checked_fps, frame_count, nearest_samples, rounded_metrics
 from steelviz_replay.provenance import new_replay
+from steelviz_solver.events import events_of
 from steelviz_solver.metrics import DEFAULT_METRICS, Metric
+from steelviz_solver.replay_states import kept_steps, states_of
 from steelviz_solver.settings.declaration import plain
 
 if TYPE_CHECKING:
@@ -24,21 +25,26 @@ def replay_of(
     *,
     fps: float = DEFAULT_FPS,
     metrics: Sequence[Metric] = DEFAULT_METRICS,
-    script: Path | None = None,
+    every_step: bool = False,
 ) -> Replay:
     fps = checked_fps(fps)
-    variants = [_variant(label, run, fps, metrics) for label, run in runs.items()]
-    return new_replay(variants, fps=fps, device_name=next(iter(runs.values())).device, script=script)
+    variants = [variant_of(label, run, fps, metrics, every_step) for label, run in runs.items()]
+    return new_replay(variants, fps=fps, device_name=next(iter(runs.values())).device)
 
 
-def _variant(label: str, run: "Run", fps: float, metrics: Sequence[Metric]) -> Variant:
+def variant_of(label: str, run: "Run", fps: float, metrics: Sequence[Metric], every_step: bool = False) -> Variant:
     frames = frame_count(float(run.time[-1]), fps)
     # Each frame shows the nearest real step: a blend of two steps could hide an overlap.
     steps = nearest_samples(run.time, np.arange(frames) / fps)
     is_even = np.allclose(np.diff(run.time), run.settings.dt, rtol=1e-6, atol=0)
     with np.errstate(all="ignore"):  # A run that blew up has a note that says so.
         series = {metric.name: metric.series(run) for metric in metrics}
-        every_step = {name: values.astype(np.float32) for name, values in series.items()}
+        packed = {name: values.astype(np.float32) for name, values in series.items()}
+        theory = {metric.name: metric.theory(run).astype(np.float32) for metric in metrics}
+        events = events_of(run)
+        peaks = [int(np.argmax(values)) for values in series.values()]
+        marked = nearest_samples(run.time, np.array([event.time for event in events if event.fault]))
+        states = states_of(run, kept_steps(run, steps, [*peaks, *marked], every_step), every_step)
     return Variant(
         label=label,
         fps=fps,
@@ -52,14 +58,18 @@ def _variant(label: str, run: "Run", fps: float, metrics: Sequence[Metric]) -> V
         wall_s=round(run.wall_seconds, 3),
         overflow=run.overflow,
         body_names=run._layout.bodies.names,
+        body_masses=[float(str(mass)) for mass in run._layout.mass],
         units={metric.name: metric.unit for metric in metrics},
         settings=run.settings.to_dict(defaults=True),
         parameters={name: _as_json(value) for name, value in run.parameters.items()},
         notes=list(run.notes),
+        states=states,
+        events=events,
         steps=Steps(
             dt=run.settings.dt,
             count=len(run.time),
-            metric=every_step,
+            metric=packed,
+            analytic={name: values for name, values in theory.items() if values.size},
             time=None if is_even else run.time.astype(np.float32),
         ),
     )

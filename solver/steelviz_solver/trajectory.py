@@ -91,6 +91,7 @@ class Layout:
     gravity: Floats  # of the body's world
     is_kinematic: NDArray[np.bool_]
     joints: Joints
+    shape_body: Indices  # For each shape; −1 is the world.
     shapes: Callable[[], list[Shape]]  # Only a replay needs them.
     randomized: Mapping[tuple[str | None, str], NDArray[Any]]
 
@@ -108,12 +109,31 @@ class Trajectory:
     joint_q: Floats
     joint_qd: Floats
     joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
+    overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
+
+
+@dataclass(frozen=True)
+class Contacts:
+    """The contacts that overlapped or pushed, step after step. Step n's are found in row n of the trajectory."""
+
+    counts: Indices  # For each step, how many are kept,
+    is_whole: NDArray[np.bool_]  # and whether that is all of them.
+    shapes: Indices  # (contacts, 2)
+    points: Floats
+    normals: Floats  # From the first shape to the second.
+    forces: Floats  # On the second.
+    distances: Floats
+
+    @functools.cached_property
+    def steps(self) -> Indices:
+        return np.repeat(np.arange(len(self.counts)), self.counts)
 
 
 @dataclass(frozen=True)
 class Outcome:
     layout: Layout
     trajectory: Trajectory
+    contacts: Contacts
     settings: Settings  # with the capacities that were used
     device_name: str
     wall_seconds: float

@@ -1,6 +1,8 @@
 """Commands about lessons."""
 
 import contextlib
+import itertools
+import logging
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -9,12 +11,17 @@ from typing import Annotated
 import typer
 
 from steelviz.cli.options import AsJson, Device, print_json
-from steelviz.lessons.catalog import all_lessons, find_lesson
+from steelviz.lessons.catalog import LessonFile, all_lessons, find_lesson
+from steelviz.lessons.course import SYMPTOMS, checked_symptoms
 from steelviz.lessons.jupyter import serve
+from steelviz.lessons.recordings import record_if_stale
 from steelviz_replay.errors import SteelvizError
 
 FAILED_CLAIM = 1
 DEFAULT_LAB = Path("steelviz-lab")
+Lessons = Annotated[
+    list[str] | None, typer.Argument(metavar="[LESSON]...", help="Numbers, names or files. The default is all.")
+]
 
 
 def lab(
@@ -45,35 +52,45 @@ def lab(
         serve(folder, next(iter(notebooks)), for_jupyter)
 
 
-def list_lessons(as_json: AsJson = False) -> None:
+def list_lessons(
+    symptom: Annotated[str | None, typer.Option(help=f"Only those that treat one of: {', '.join(SYMPTOMS)}.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """List the lessons."""
-    lessons = all_lessons()
+    wanted = set(checked_symptoms([] if symptom is None else [symptom]))
+    lessons = [lesson for lesson in all_lessons() if wanted <= set(lesson.symptoms)]
     if as_json:
-        print_json([{"number": int(each.number), "name": each.name, "title": each.title} for each in lessons])
+        keys = ("name", "title", "chapter", "symptoms")
+        print_json([{"number": int(each.number)} | {key: getattr(each, key) for key in keys} for each in lessons])
         return
-    width = max(len(lesson.stem) for lesson in lessons)
-    for lesson in lessons:
-        print(f"{lesson.stem:<{width}}  {lesson.title}")
+    width = max((len(lesson.stem) for lesson in lessons), default=0)
+    for chapter, members in itertools.groupby(lessons, lambda lesson: lesson.chapter):
+        print(chapter)
+        for lesson in members:
+            print(f"  {lesson.stem:<{width}}  {', '.join(lesson.symptoms)}")
 
 
 def warmup(device: Device = None) -> None:
     """Compile the kernels that the lessons need ahead of time, for a class or a container image."""
+    logging.getLogger("steelviz").setLevel(logging.ERROR)  # The lessons' notes mean nothing here.
     for lesson in all_lessons():
-        plan = lesson.plan()
-        plan.record(seconds=1 / plan.fps, device=device)
+        lesson.plan().first_steps(device)
     print("The lessons' kernels are compiled.", file=sys.stderr)
 
 
-def check(
-    targets: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[LESSON]...", help="Numbers, names or files. The default is all."),
-    ] = None,
-    device: Device = None,
-    as_json: AsJson = False,
+def record(
+    targets: Lessons = None,
+    force: Annotated[bool, typer.Option("--force", help="Also replace those that are not stale.")] = False,
 ) -> None:
+    """Record the lessons again, on the CPU. A recording that still holds is left alone."""
+    for lesson in _chosen(targets):
+        reason = record_if_stale(lesson, force=force)
+        print(f"{lesson.stem}: " + (f"recorded, because {reason}." if reason else "unchanged."))
+
+
+def check(targets: Lessons = None, device: Device = None, as_json: AsJson = False) -> None:
     """Measure the numbers in the lessons' text. Exits with 1 if one does not hold."""
-    lessons = [find_lesson(target) for target in targets] if targets else all_lessons()
+    lessons = _chosen(targets)
     claims = []
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
         for lesson in lessons:
@@ -86,3 +103,7 @@ def check(
         print_json({"ok": held == len(claims), "claims": claims})
     if held < len(claims):
         raise typer.Exit(FAILED_CLAIM)
+
+
+def _chosen(targets: list[str] | None) -> list[LessonFile]:
+    return [find_lesson(target) for target in targets] if targets else all_lessons()

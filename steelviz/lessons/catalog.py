@@ -1,11 +1,13 @@
 """Finding lessons' files, and reading them."""
 
+import hashlib
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from steelviz.lessons.course import chapter_of, checked_symptoms
 from steelviz.lessons.lesson import collected_plans
 from steelviz.lessons.plan import Plan
 from steelviz.resources import TUTORIALS
@@ -53,8 +55,30 @@ class LessonFile:
         heading = re.search(r"^# # (.+)", self.source, re.MULTILINE)
         return heading[1] if heading else self.stem
 
+    @property
+    def chapter(self) -> str:
+        return chapter_of(int(self.number))
+
+    @property
+    def symptoms(self) -> list[str]:
+        listed = re.search(r"\bsymptoms=\[(.*?)\]", self.code, re.DOTALL)
+        return checked_symptoms(re.findall(r"\w+", listed[1])) if listed else []
+
+    @property
+    def code(self) -> str:
+        """The source without its prose, comment lines and blank lines."""
+        return "\n".join(line for line in self.source.splitlines() if line.strip()[:1] not in ("", "#"))
+
+    @property
+    def code_hash(self) -> str:
+        return hashlib.sha256(self.code.encode()).hexdigest()
+
+    @property
+    def recording_path(self) -> Path:
+        return self.path.parent / "recordings" / f"{self.stem}.json"
+
     def recording(self) -> Replay:
-        return load(self.path.parent / "recordings" / f"{self.stem}.json")
+        return load(self.recording_path)
 
     def plan(self) -> Plan:
         """Run the file for what it declares. Nothing is simulated."""

@@ -1,21 +1,22 @@
 """`Lesson`, the one object that a lesson's file talks to."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Any, SupportsFloat
+from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from steelviz.lessons.claims import Claim
-from steelviz.lessons.plan import Plan
+from steelviz.lessons.claims import Claim, Measure
+from steelviz.lessons.course import checked_symptoms
+from steelviz.lessons.plan import OwnLoop, Plan, Recipe
 from steelviz.notebook.display import show
 from steelviz.notebook.kernel import display, in_notebook
 from steelviz_replay.command_line import own_arguments, script_parser
 from steelviz_replay.errors import SteelvizError
+from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import running_script
 from steelviz_replay.summary import report
-from steelviz_solver.comparison import Comparison
 from steelviz_solver.metrics import Metric
 from steelviz_solver.request import SceneLike
 from steelviz_solver.run import Run
@@ -26,34 +27,75 @@ collected_plans: ContextVar[list[Plan] | None] = ContextVar("collected_plans", d
 
 
 class Lesson:
-    """Variants of one scene, the metrics to chart, and the claims that the text makes about them."""
+    """Variants of one scene, the metrics to chart, and the claims that the text makes about them.
 
-    def __init__(self, scene: SceneLike, *, seconds: float, fps: float = DEFAULT_FPS) -> None:
-        self._plan = Plan(scene, seconds, fps)
+    Args:
+        symptoms: What the lesson treats, as `steelviz list --symptom` takes them.
+        layers, speed, overlay: How the player opens, as for `steelviz.show`.
+        repeatable_until: The time after which the motion is chaotic, and so differs between CPUs.
+    """
+
+    def __init__(
+        self,
+        scene: SceneLike,
+        *,
+        seconds: float,
+        fps: float = DEFAULT_FPS,
+        symptoms: Sequence[str] = (),
+        layers: Sequence[str] | None = None,
+        speed: float | None = None,
+        overlay: bool | None = None,
+        repeatable_until: float | None = None,
+    ) -> None:
+        checked_symptoms(symptoms)  # The catalog reads them from the source, without running it.
+        self._plan = Plan(scene, seconds, fps, Opening().but(layers, speed, overlay), repeatable_until)
         collected = collected_plans.get()
         self._only_declares = collected is not None
         if collected is not None:
             collected.append(self._plan)
 
-    def metric(self, name: str, unit: str, measure: Callable[[Run], ArrayLike]) -> Callable[[Run], NDArray[Any]]:
-        """Chart `measure(run)`, one number for each of `run.time`. Returns the same function, for claims to use."""
-        self._plan.metrics[name] = Metric(name, unit, measure)
+    def metric(
+        self,
+        name: str,
+        unit: str,
+        measure: Callable[[Run], ArrayLike],
+        *,
+        analytic: Callable[[Run], ArrayLike] | float | None = None,
+    ) -> Callable[[Run], NDArray[Any]]:
+        """Chart `measure(run)`, one number for each of `run.time`. Returns the same function, for claims to use.
+
+        `analytic` is drawn dashed: a number, or a function that gives one number or a series, with NaN for gaps.
+        """
+        self._plan.metrics[name] = Metric(name, unit, measure, analytic)
         return self._plan.metrics[name].series
 
-    def variant(self, label: str, /, **values: Any) -> None:
-        """Add a run to show, with its settings and scene arguments."""
-        self._plan.variants[label] = values
+    def variant(self, label: str, loop: OwnLoop | None = None, /, **values: Any) -> None:
+        """Add a run to show, with keywords for `simulate`: settings, scene arguments, `seconds` or `controller`.
 
-    def experiment(self, label: str, /, **values: Any) -> None:
+        In their place, `loop(device)` may step by itself, and return a run or a replay of one variant.
+        """
+        self._plan.variants[label] = _recipe(loop, values)
+
+    def experiment(self, label: str, loop: OwnLoop | None = None, /, **values: Any) -> None:
         """Add a run that the text speaks of and the claims measure, but that is not shown."""
-        self._plan.experiments[label] = values
+        self._plan.experiments[label] = _recipe(loop, values)
 
-    def claim(self, phrase: str, measure: Callable[[Comparison], SupportsFloat], *, rel: float | None = None) -> None:
+    def claim(
+        self,
+        phrase: str,
+        measure: Measure,
+        *,
+        theory: float | None = None,
+        rel: float | None = None,
+        why: str | None = None,
+    ) -> None:
         """Claim that the one number in `phrase`, a quote from the text, is `measure(runs)`.
 
-        The measured value must round to the written one, or with `rel` lie within that share of it.
+        The measured value, and `theory` if given, must round to the written one, or with `rel` lie within that
+        share of it. More than 5% needs a reason, `why`. After "under", "less than", "fewer than", "at most",
+        "within", "over", "more than" or "at least", the number is a bound.
         """
-        self._plan.claims[phrase] = Claim(phrase, measure, rel)
+        self._plan.claims[phrase] = Claim(phrase, measure, rel, None if theory is None else float(theory), why)
 
     def show(self) -> None:
         """Run the variants. A notebook plays them; a script prints them, and takes --record and --device."""
@@ -93,3 +135,9 @@ class Lesson:
 
     def _is_live(self) -> bool:
         return in_notebook() and not self._only_declares
+
+
+def _recipe(loop: OwnLoop | None, values: dict[str, Any]) -> Recipe:
+    if loop is not None and (values or not callable(loop)):
+        raise SteelvizError("After its label, a run takes either keywords or one function that steps by itself.")
+    return loop or values

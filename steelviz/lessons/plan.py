@@ -1,18 +1,24 @@
 """What a lesson has declared, and running it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from steelviz.lessons.claims import Claim, Verdict
 from steelviz_replay.errors import SteelvizError
-from steelviz_replay.format import Replay
+from steelviz_replay.format import Replay, Variant, checked_fps
+from steelviz_replay.opening import Opening
+from steelviz_replay.provenance import new_replay
 from steelviz_solver.metrics import DEFAULT_METRICS, Metric
 from steelviz_solver.request import SceneLike
+from steelviz_solver.run import Run
 from steelviz_solver.settings import Settings
 from steelviz_solver.simulate import compare
-from steelviz_solver.to_replay import replay_of
+from steelviz_solver.to_replay import variant_of
+
+OwnLoop = Callable[[str | None], Run | Replay]
+Recipe = dict[str, Any] | OwnLoop  # Keywords for `simulate`, or a loop of the lesson's own.
 
 
 @dataclass
@@ -22,14 +28,20 @@ class Plan:
     scene: SceneLike
     seconds: float
     fps: float
+    opening: Opening = field(default_factory=Opening)
+    repeatable_until: float | None = None
     metrics: dict[str, Metric] = field(default_factory=dict)
-    variants: dict[str, dict[str, Any]] = field(default_factory=dict)
-    experiments: dict[str, dict[str, Any]] = field(default_factory=dict)
+    variants: dict[str, Recipe] = field(default_factory=dict)
+    experiments: dict[str, Recipe] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
 
     @property
     def charted(self) -> list[Metric]:
         return list(self.metrics.values() or DEFAULT_METRICS)
+
+    @property
+    def has_own_loops(self) -> bool:
+        return any(map(callable, (self.variants | self.experiments).values()))
 
     def record(
         self,
@@ -43,17 +55,53 @@ class Plan:
         """Run the variants, with `overrides` over each one's own values."""
         if not self.variants:
             raise SteelvizError('This lesson has nothing to show. Add a variant: lesson.variant("default").')
-        overrides = overrides or {}
+        overrides = dict(overrides or {}) | ({} if seconds is None else {"seconds": seconds})
+        recipes = {label: recipe for label, recipe in self.variants.items() if not callable(recipe)}
+        if overrides and len(recipes) < len(self.variants):
+            raise SteelvizError("This lesson steps a loop of its own, which takes no settings or length from outside.")
         # A label such as "max 0.2 m/s" would lie once its own key is overridden.
-        varied = {key for values in self.variants.values() for key in values}
+        varied = {key for values in recipes.values() for key in values} - {"seconds"}
         changes = [f"{key}={value}" for key, value in overrides.items() if key.removesuffix("_relative") in varied]
         suffix = f", but {', '.join(changes)}" if changes else ""
-        variants = {label + suffix: Settings.flatten(values, overrides) for label, values in self.variants.items()}
-        seconds = self.seconds if seconds is None else seconds
-        runs = compare(self.scene, variants, seconds=seconds, engine=engine, device=device)
-        return replay_of(runs, fps=self.fps, metrics=self.charted, script=script)
+        changed = {label: Settings.flatten(values, overrides) for label, values in recipes.items()}
+        variants = {label + suffix: recipe for label, recipe in (self.variants | changed).items()}
+        return self.replay_of(self._run(variants, engine, device), script)
+
+    def replay_of(self, runs: Mapping[str, Run | Replay], script: Path | None = None) -> Replay:
+        first = next(iter(runs.values()))
+        device_name = first.device if isinstance(first, Run) else first.gpu
+        variants = [self._variant(label, run) for label, run in runs.items()]
+        replay = new_replay(variants, fps=self.fps, device_name=device_name, script=script)
+        return replay.model_copy(update={"opening": self.opening})
+
+    def run_all(self, device: str | None = None) -> dict[str, Run | Replay]:
+        """The variants and the experiments."""
+        return self._run(self.variants | self.experiments, "steel", device)
+
+    def first_steps(self, device: str | None) -> None:
+        """Start every run, which compiles its kernels."""
+        recipes = (self.variants | self.experiments).items()
+        short = {label: each if callable(each) else each | {"seconds": 1e-9} for label, each in recipes}
+        self._run(short, "steel", device)
 
     def check(self, *, text: str | None, device: str | None = None) -> list[Verdict]:
         """Measure every claim, and look for its phrase in `text` if that is given."""
-        runs = compare(self.scene, self.variants | self.experiments, seconds=self.seconds, device=device)
+        return self.judge(self.run_all(device), text)
+
+    def judge(self, runs: Mapping[str, Run | Replay], text: str | None) -> list[Verdict]:
         return [claim.judge(runs, text) for claim in self.claims.values()]
+
+    def _run(self, recipes: Mapping[str, Recipe], engine: str, device: str | None) -> dict[str, Run | Replay]:
+        runs: dict[str, Run | Replay] = {}
+        for label, recipe in recipes.items():
+            if callable(recipe):
+                runs[label] = recipe(device)
+            else:
+                keywords = {"seconds": self.seconds, "engine": engine, "device": device} | recipe
+                runs[label] = compare(self.scene, {label: {}}, **keywords)[label]
+        return runs
+
+    def _variant(self, label: str, run: Run | Replay) -> Variant:
+        if isinstance(run, Replay):
+            return run.variants[0].model_copy(update={"label": label})
+        return variant_of(label, run, checked_fps(self.fps), self.charted)

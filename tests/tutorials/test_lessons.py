@@ -1,39 +1,116 @@
-"""What holds for every lesson."""
+"""What holds for every lesson. `pytest tests/tutorials -k 18_` tests one."""
 
 import re
 
 import nbclient
+import newton
 import numpy as np
 import pytest
+import warp as wp
 
+from benchmarks.plain_newton import boxes_builder
 from steelviz.lessons.catalog import all_lessons
-from steelviz.lessons.claims import NUMBER, pattern_of
+from steelviz.lessons.claims import NUMBER, decimal_of, pattern_of
 from steelviz.lessons.notebooks import notebook_of
+from steelviz.lessons.recordings import disagreement, why_stale
+from steelviz_solver.engines.steel import session
 
-every_lesson = pytest.mark.parametrize("lesson", all_lessons(), ids=lambda lesson: lesson.stem)
-
-
-@every_lesson
-def test_its_claims_hold(lesson):
-    verdicts = lesson.plan().check(text=lesson.text)
-    assert len(verdicts) >= 2
-    assert [str(verdict) for verdict in verdicts if verdict.problem] == []
+slow = pytest.mark.slow
+# How many of a unit make the SI unit in which the code has the value.
+UNITS = {"cm": 100, "mm": 1000, "ms": 1000, "µm": 1e6, "g": 1000, "%": 100}
 
 
-@every_lesson
-def test_each_number_in_its_prose_is_claimed_or_is_a_value_in_its_code(lesson):
-    prose = re.sub(r"(?s)```.*?```|\$\$.*?\$\$|\$.*?\$|`.*?`", "", lesson.text.partition("\n")[2])
-    for phrase in lesson.plan().claims:
+@pytest.fixture(scope="module", params=all_lessons(), ids=lambda lesson: lesson.stem)
+def lesson(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def plan(lesson):
+    return lesson.plan()
+
+
+@pytest.fixture(scope="module")
+def runs(plan):
+    return plan.run_all()
+
+
+def failures(plan, runs, text=None):
+    return [str(verdict) for verdict in plan.judge(runs, text) if verdict.problem]
+
+
+def replay_of(plan, runs):
+    return plan.replay_of({label: runs[label] for label in plan.variants})
+
+
+@slow
+def test_its_claims_hold(lesson, plan, runs):
+    assert failures(plan, runs, lesson.text) == []
+
+
+@slow
+def test_a_claim_fails_if_its_settings_have_no_effect(plan, runs):
+    """Every run that `simulate` made is replaced by the first."""
+    first = next(iter(runs.values()))
+    same = {label: first if type(run) is type(first) else run for label, run in runs.items()}
+
+    def fails(claim):
+        try:
+            with np.errstate(all="ignore"):
+                return claim.judge(same, None).problem
+        except (IndexError, KeyError, TypeError, ValueError):  # It needs what only the real run has.
+            return False
+
+    assert any(map(fails, plan.claims.values()))
+
+
+@slow
+def test_its_recording_is_not_stale(lesson, plan, runs):
+    assert why_stale(lesson, replay_of(plan, runs), plan.repeatable_until) is None, "Run `make recordings`."
+
+
+@slow
+def test_it_holds_under_another_cpus_rounding(lesson, plan, monkeypatch):
+    """Gravity and masses that are off in their last bits stand in for that. A lesson's own loop is out of reach."""
+    if plan.has_own_loops:
+        pytest.skip("it compares with a loop of its own")
+    build_model = session.build_model
+
+    def nudged(request, episode):
+        built = build_model(request, episode)
+        for array in (built.model.gravity, built.model.body_mass):
+            array.assign(array.numpy() * np.float32(1 + 3e-7))
+        return built
+
+    monkeypatch.setattr(session, "build_model", nudged)
+    runs = plan.run_all()
+    assert failures(plan, runs) == []
+    assert disagreement(lesson.recording(), replay_of(plan, runs), plan.repeatable_until) is None
+
+
+@slow
+def test_it_is_held_to_theory_and_charts_it(plan):
+    assert len(plan.claims) >= 2
+    assert any(claim.theory is not None for claim in plan.claims.values())
+    assert any(metric.analytic is not None for metric in plan.metrics.values())
+
+
+@slow
+def test_each_number_in_its_prose_is_claimed_or_is_a_value_in_its_code(lesson, plan):
+    prose = lesson.text.partition("\n")[2]
+    for phrase in sorted(plan.claims, key=len, reverse=True):
         prose = pattern_of(phrase).sub("", prose)
-    code = "\n".join(cell.source for cell in lesson.notebook().cells if cell.cell_type == "code")
-    inputs = {float(number) for number in NUMBER.findall(re.sub(r"claim\(.*|\".*?\"", "", code))}
+    prose = re.sub(r"(?s)```.*?```|\$\$.*?\$\$|\$.*?\$|`.*?`|<code>.*?</code>|\]\(.*?\)", "", prose)
+    code = re.sub(r"(?ms)^(lesson\.)?claim\(.*?\)$|\"[^\n]*?\"", "", lesson.code)
+    inputs = [abs(float(number)) for number in re.findall(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]?\d+)?", code)]
     for number in NUMBER.finditer(prose):
-        in_centimetres = prose[number.end() :].lstrip().startswith("cm")
-        assert float(number[0]) / (100 if in_centimetres else 1) in inputs, prose[number.start() - 30 : number.end()]
+        unit = re.match(r"\s*(%|\w*)", prose[number.end() :])[1]
+        value = abs(float(decimal_of(number[0])))
+        assert np.isclose(inputs, value / UNITS.get(unit, 1), atol=0).any(), prose[number.start() - 30 : number.end()]
 
 
-@every_lesson
-def test_it_has_the_usual_sections(lesson):
+def test_it_has_the_usual_parts(lesson):
+    assert re.fullmatch(rf"{lesson.number} · \S.*", lesson.title)
     headings = re.findall(r"^##+ (.+)", lesson.text, re.MULTILINE)
     assert headings[:7] == [
         "What to look at", "Key parameter", "Try changing", "Concept", "What it is", "In this scene", "Considerations",
@@ -41,25 +118,28 @@ def test_it_has_the_usual_sections(lesson):
     assert re.findall(r"\*\*(Cost|Accuracy|Interactions|Use it when)", lesson.text) == [
         "Cost", "Accuracy", "Interactions", "Use it when",
     ]  # fmt: skip
+    assert lesson.symptoms
+    for part in ("<details><summary>", "$$", "```python", ".py)", "lesson.explore(", "lesson.check()"):
+        assert part in lesson.source
 
 
-@every_lesson
-def test_its_recording_agrees_with_a_fresh_run(lesson):
-    for kept, fresh in zip(lesson.recording().variants, lesson.plan().record().variants, strict=True):
-        for key in ("label", "frames", "shapes", "body_names", "units", "settings"):
-            assert getattr(kept, key) == getattr(fresh, key)
-        for name, series in fresh.steps.metric.items():  # Peaks, because how a fall ends differs between CPUs.
-            np.testing.assert_allclose(kept.steps.metric[name].max(), series.max(), rtol=0.01)
+@slow
+def test_its_plain_newton_code_runs(lesson):
+    """It may take for granted the imports, and a `builder` with a ground and one box."""
+    names = {"newton": newton, "np": np, "wp": wp, "builder": boxes_builder([(0, 0, 1)])}
+    for block in re.findall(r"(?s)```python\n(.*?)```", lesson.text):
+        exec(block, names)
+    assert (names.get("model") or names["builder"].finalize()).body_count
 
 
-@pytest.mark.slow
-@every_lesson
-def test_its_notebook_runs_from_top_to_bottom_beside_a_users_modules(lesson, tmp_path):
-    for name in ("solver.py", "replay.py"):
-        (tmp_path / name).write_text("raise RuntimeError('the user\\'s own module')")
+@slow
+def test_its_notebook_runs_from_top_to_bottom_beside_a_users_solver_module(lesson, plan, tmp_path):
+    (tmp_path / "solver.py").write_text("raise RuntimeError('the user\\'s own module')")
+    if "from replay import" not in lesson.code:
+        (tmp_path / "replay.py").write_text("raise RuntimeError('the user\\'s own module')")
     notebook = nbclient.execute(notebook_of(lesson), cwd=str(tmp_path), timeout=600)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     kinds = {kind for output in outputs for kind in output.get("data", {})}
     assert {"application/javascript", "application/vnd.jupyter.widget-view+json"} <= kinds
     printed = "".join(output.text for output in outputs if output.get("name") == "stdout")
-    assert [line.split()[0] for line in printed.splitlines()] == ["ok"] * len(lesson.plan().claims)
+    assert re.findall(r"^(ok|FAILED) ", printed, re.MULTILINE) == ["ok"] * len(plan.claims)

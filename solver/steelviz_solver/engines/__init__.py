@@ -33,6 +33,9 @@ class Session(Protocol):
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None: ...
     def reset(self) -> None: ...
+    def restart(self, request: Request, expected_steps: int) -> None:
+        """Start the same scene again under other settings, keeping what those allow. After an error, drop it."""
+
     def latest(self) -> Trajectory:
         """The last two rows, or at the start the only one. Their penetrations may be missing."""
 

@@ -43,7 +43,17 @@ RECORDERS = {
 
 
 @wp.kernel
-def next_row(row: wp.array[int]) -> None:
+def finish_row(
+    worlds_overflowed: wp.array[wp.bool],
+    contact_count: wp.array[int],
+    contact_room: int,
+    overflowed: wp.array[wp.bool],
+    row: wp.array[int],
+) -> None:
+    lost = contact_count[0] >= contact_room
+    for world in range(worlds_overflowed.shape[0]):
+        lost = lost or worlds_overflowed[world]
+    overflowed[row[0]] = lost
     row[0] += 1
 
 
@@ -94,3 +104,31 @@ def record_forces(
         wp.atomic_add(forces, row[0], first, force)
     if second >= 0:
         wp.atomic_sub(forces, row[0], second, force)
+
+
+@wp.kernel
+def record_contacts(
+    contact_count: wp.array[int],
+    shape0: wp.array[int],
+    shape1: wp.array[int],
+    row: wp.array[int],
+    points0: wp.array[wp.vec3],
+    margins0: wp.array[float],
+    normals: wp.array[wp.vec3],
+    distances: wp.array[float],
+    wrenches_on_first: wp.array[wp.spatial_vector],
+    counts: wp.array[int],
+    table: wp.array3d[wp.vec3],
+) -> None:
+    contact = wp.tid()
+    if contact >= contact_count[0] or shape0[contact] < 0 or shape1[contact] < 0:
+        return
+    force, distance, normal = -wp.spatial_top(wrenches_on_first[contact]), distances[contact], normals[contact]
+    if distance >= 0.0 and wp.length_sq(force) == 0.0:
+        return
+    slot = wp.atomic_add(counts, row[0], 1)
+    if slot < table.shape[1]:
+        table[row[0], slot, 0] = points0[contact] + (margins0[contact] + 0.5 * distance) * normal
+        table[row[0], slot, 1] = normal
+        table[row[0], slot, 2] = force
+        table[row[0], slot, 3] = wp.vec3(distance, float(shape0[contact]), float(shape1[contact]))

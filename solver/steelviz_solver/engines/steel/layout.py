@@ -29,6 +29,7 @@ def layout_of(
         gravity=host(model, "gravity")[world_of],
         is_kinematic=host(model, "body_flags") & int(newton.BodyFlags.KINEMATIC) != 0,
         joints=_joints(model, contents, worlds),
+        shape_body=host(model, "shape_body"),
         shapes=functools.cache(lambda: drawn_shapes(model, colors * worlds)),
         randomized=drawn,
     )

@@ -70,6 +70,18 @@ def build_model(request: "Request", episode: int) -> Built:
     return Built(model, contents, layout_of(model, contents, drawn, translated.colors), shifts, notes)
 
 
+def set_body_settings(built: Built, request: "Request") -> None:
+    """Write the per-body settings into a model that was built from the same scene."""
+    bodies, settings = built.contents.bodies, request.settings
+    for key in Settings.per_body_keys():
+        attribute, shared = getattr(built.model.steel, f"rigid_body_{key}"), getattr(settings, key)
+        if request.builder is None:
+            values = [bodies[name].overrides.get(key, shared) for name in built.layout.bodies.names]
+            attribute.assign(np.array([np.inf if value == "unbounded" else value for value in values], np.float32))
+        elif key in settings.explicit():
+            attribute.fill_(shared)
+
+
 def _raise_inertias(builder: Any, floor: float) -> list[str]:
     changed = []
     for body, inertia in enumerate(builder.body_inertia if floor else []):

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import newton
 import numpy as np
 import warp as wp
 
 from steelviz_solver.engines.steel import kernels
+from steelviz_solver.engines.steel.contact_log import ContactLog
 from steelviz_solver.history import History
 from steelviz_solver.rotations import Array
 from steelviz_solver.trajectory import Trajectory
@@ -18,8 +18,8 @@ BATCH = 32
 class Recording:
     """A buffer's row holds one step: the overlaps that it started from, its forces, and the state that it ended in."""
 
-    def __init__(self, model: Any, start: Any, observed: Any, has_joints: bool, expected_steps: int) -> None:
-        self._model, self._observed, self._has_joints = model, observed, has_joints
+    def __init__(self, model: Any, solver: Any, observed: Any, has_joints: bool) -> None:
+        self._model, self._solver, self._observed, self._has_joints = model, solver, observed, has_joints
         bodies = (BATCH, model.body_count)
         self._buffers = {
             "poses": wp.zeros(bodies, dtype=wp.transform),
@@ -30,14 +30,20 @@ class Recording:
             "joint_qd": wp.zeros((BATCH, model.joint_dof_count * has_joints), dtype=float),
             "joint_wrenches": wp.zeros((BATCH, model.body_count * has_joints), dtype=wp.spatial_vector),
             "penetrations": wp.zeros(bodies, dtype=float),
+            "overflowed": wp.zeros(BATCH, dtype=wp.bool),
         }
         # A graph's arguments are frozen, so the row to write is counted on the device.
         self.row = wp.zeros(1, dtype=int)
-        self._distances = wp.zeros(model.rigid_contact_max, dtype=float)
+        self.contacts = ContactLog(model, BATCH, self.row)
+        self._first_row = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
+
+    def begin(self, start: Any, expected_steps: int) -> None:
+        """Start a new history. Runs that were made from the old one keep it."""
         self._times: list[float] = []  # Of the rows that have been written or promised.
         self._drained = 0
-        first = {name: buffer.numpy()[:1] for name, buffer in self._buffers.items()}
-        self._history = History({"time": np.zeros(1), **first}, expected_steps + 1)
+        self._history = History({"time": np.zeros(1), **self._first_row}, expected_steps + 1)
+        self.contacts.forget()
+        self._rewind()
         self.amend(start)
 
     def make_room(self, times: Array) -> int:
@@ -48,12 +54,13 @@ class Recording:
         return len(self._times) - len(times)
 
     def overlaps(self, state: Any, contacts: Any) -> None:
-        newton.eval_rigid_contact_kinematics(self._model, state, contacts, out_distance=self._distances)
-        self._for_each_contact(kernels.record_overlaps, contacts, self._distances, "penetrations")
+        self.contacts.measure(state, contacts)
+        self._for_each_contact(kernels.record_overlaps, contacts, self.contacts.distances, "penetrations")
 
     def step(self, state: Any, contacts: Any) -> None:
         """Complete the row, and move on to the next."""
         self._for_each_contact(kernels.record_forces, contacts, self._observed.contact_f, "contact_forces")
+        self.contacts.record(contacts, self._observed.contact_f)
         sources = {"poses": state.body_q, "twists": state.body_qd, "awake": self._observed.body_awake}
         if self._has_joints:
             sources |= {
@@ -69,7 +76,8 @@ class Recording:
                     inputs=[self.row, source],
                     outputs=[self._buffers[name]],
                 )
-        wp.launch(kernels.next_row, dim=1, outputs=[self.row])
+        losses = [self._solver.constraint_overflow, contacts.rigid_contact_count, contacts.rigid_contact_max]
+        wp.launch(kernels.finish_row, dim=1, inputs=losses, outputs=[self._buffers["overflowed"], self.row])
 
     def amend(self, state: Any) -> None:
         """The present state was set from outside."""
@@ -99,7 +107,7 @@ class Recording:
     def _rewind(self) -> None:
         self._drain()
         self._times, self._drained = [], 0
-        for array in (self.row, self._buffers["contact_forces"], self._buffers["penetrations"]):
+        for array in (self.row, self.contacts.counts, self._buffers["contact_forces"], self._buffers["penetrations"]):
             array.zero_()
 
     def _drain(self) -> None:
@@ -107,12 +115,14 @@ class Recording:
         if rows.start == rows.stop:
             return
         self._drained = rows.stop
+        self.contacts.drain(rows)
         self._history.extend(
             {"time": np.array(self._times[rows])}
             | {name: buffer.numpy()[rows] for name, buffer in self._buffers.items()}
         )
         kept = self._history.filled()
         kept["penetrations"][first - 1 : -1] = kept["penetrations"][first:]  # They were measured before their step.
+        kept["overflowed"][first - 1 :] = np.logical_or.accumulate(kept["overflowed"][first - 1 :])
         # Steel solves no rows for a sleeper and reports no force, yet its support has not gone away.
         forces, awake = kept["contact_forces"], kept["awake"]
         for row in np.flatnonzero(~awake[first:].all(axis=1)) + first:

@@ -10,7 +10,7 @@ import warp as wp
 
 from steelviz_replay.newton_model import find_device
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
-from steelviz_solver.engines.steel.model import build_model
+from steelviz_solver.engines.steel.model import build_model, set_body_settings
 from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.stepper import Stepper
@@ -47,6 +47,7 @@ class SteelSession:
     def __init__(self, request: Request, device: str | None, expected_steps: int) -> None:
         self._request, self._expected_steps, self._episode = request, expected_steps, 0
         self.notes: tuple[str, ...] = ()
+        self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
         self._capacities: dict[str, int] = {}
         with exclusive_and_quiet():
             self._device = find_device(device)
@@ -92,6 +93,24 @@ class SteelSession:
         self._episode += 1
         self._begin(rebuild=any(each.when == "reset" for each in self._request.contents.randomizations.values()))
 
+    def restart(self, request: Request, expected_steps: int) -> None:
+        before, after = self._request.settings, request.settings
+        changed = [key for key in after.declarations() if getattr(before, key) != getattr(after, key)]
+        reads = {after.declaration(key).read for key in changed}
+        if request.builder is not None and before.explicit().keys() != after.explicit().keys():
+            reads.add("model")  # Only the keys that were set override a builder's own values.
+        self._request, self._expected_steps = request, expected_steps
+        with self._turn():
+            if "model" not in reads:
+                set_body_settings(self._built, request)
+            # A solver's watermarks never fall, so one that has overflowed, or that reports them, is not used again.
+            if reads <= {"step"} and not (after.row_watermark or overflow_messages(self._stepper)):
+                self._commands, self._wall_seconds = [], 0.0
+                self._stepper.restart(after.replace(**self._capacities), expected_steps)
+            else:
+                self._capacities, self.notes = {}, ()
+                self._begin(rebuild="model" in reads)
+
     def latest(self) -> Trajectory:
         with self._turn():
             return self._stepper.latest()
@@ -101,6 +120,7 @@ class SteelSession:
             return Outcome(
                 layout=self.layout,
                 trajectory=self._stepper.trajectory(),
+                contacts=self._stepper.recorded_contacts(),
                 settings=self.settings,
                 device_name=self._device.name,
                 wall_seconds=self._wall_seconds,
@@ -121,13 +141,13 @@ class SteelSession:
         self._wall_seconds += time.perf_counter() - started
 
     def _begin(self, *, rebuild: bool) -> None:
-        self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
+        self._commands = []
         with self._turn():
             if rebuild:
                 with self._building():
                     self._built = build_model(self._request, self._episode)
                 self.layout = self._built.layout
-                self.notes = tuple(dict.fromkeys([*self._built.notes, *self.notes]))
+            self.notes = tuple(dict.fromkeys([*self._built.notes, *self.notes]))
             self._capacities = first_guess(self._built.model, self._request.settings) | self._capacities
             self._play_again()
 

@@ -17,7 +17,7 @@ from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import Array
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.to_newton import pipeline_arguments, solver_arguments
-from steelviz_solver.trajectory import Trajectory
+from steelviz_solver.trajectory import Contacts, Trajectory
 
 _CONTROLS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effort": "joint_f"}
 
@@ -46,8 +46,7 @@ class Stepper:
     """A solver of fixed capacities on a model, with its inputs and its recording."""
 
     def __init__(self, built: Built, settings: Settings, episode: int, expected_steps: int) -> None:
-        self.settings, self.clock, self.steps_done = settings, Clock(), 0
-        self._layout, model = built.layout, built.model
+        self.settings, self._built, self._layout, model = settings, built, built.layout, built.model
         self._model, self._free = model, FreeJoints(model)
         self._pipeline = self._new_pipeline()
         self.contacts = self._pipeline.contacts()
@@ -58,18 +57,37 @@ class Stepper:
         wanted = {"contact_f": True, "body_awake": settings.enable_sleeping, "body_parent_f": has_joints}
         self._observed = self.solver.observables({kind for kind in wanted if wanted[kind]}, contacts=self.contacts)
         self._states, self._control = (model.state(), model.state()), model.control()
-        self._schedule, self._paths = Schedule(built, episode), KinematicPaths(built, self._free)
+        self._recording = Recording(model, self.solver, self._observed, has_joints)
+        self._schedule = Schedule(built, episode)
+        self._begin(expected_steps)
         places = dict(self._schedule.places)
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
-            start = self._paths.poses_at(np.array([0, settings.dt]), 1)
-            self._put(kinematic, start[0], self._paths.twists_between(start, settings.dt)[0])
-        self._recording = Recording(model, self._states[0], self._observed, has_joints, expected_steps)
         self._feeds = {kind: Feed(each, BATCH, self._recording.row) for kind, each in places.items()}
-        self._commanded = {kind: np.zeros(len(feed.places), bool) for kind, feed in self._feeds.items()}
-        self._wrenches = np.zeros((model.body_count, 6), np.float32)
         # The two states swap roles at each step, so even and odd steps have a graph each.
         self._graphs = [self._capture(*self._states), self._capture(*reversed(self._states))]
+
+    def restart(self, settings: Settings, expected_steps: int) -> None:
+        """Go back to the start on the same graphs. `settings` may differ only in what a step reads from the model."""
+        self.settings = settings
+        start, control = self._model.state(), self._model.control()
+        for state in self._states:
+            state.assign(start)
+        for name in _CONTROLS.values():
+            getattr(self._control, name).assign(getattr(control, name))
+        self._begin(expected_steps)
+        self.solver.reset(self._state)
+        if settings.contact_warmstart:
+            self._pipeline.reset_contact_matching()
+
+    def _begin(self, expected_steps: int) -> None:
+        self.clock, self.steps_done, self._paths = Clock(), 0, KinematicPaths(self._built, self._free)
+        if len(self._paths.bodies):
+            start = self._paths.poses_at(np.array([0, self.settings.dt]), 1)
+            self._put(self._paths.bodies, start[0], self._paths.twists_between(start, self.settings.dt)[0])
+        self._recording.begin(self._state, expected_steps)
+        self._commanded = {kind: np.zeros(each.size, bool) for kind, each in self._schedule.places.items()}
+        self._wrenches = np.zeros((self._model.body_count, 6), np.float32)
 
     @property
     def _state(self) -> Any:
@@ -124,6 +142,10 @@ class Stepper:
         contacts = pipeline.contacts() if self.settings.contact_warmstart else self.contacts
         pipeline.collide(self._state, contacts)
         return self._recording.trajectory(self._state, contacts)
+
+    def recorded_contacts(self) -> Contacts:
+        """Up to the last call of `trajectory`."""
+        return self._recording.contacts.so_far()
 
     def _new_pipeline(self) -> Any:
         arguments = _with_warp_enums(pipeline_arguments(self.settings))

@@ -1,0 +1,41 @@
+"""What the parts of the replay format are built from."""
+
+import math
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from steelviz_replay.arrays import Floats
+
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+Whole = Annotated[int, BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)]
+Count = Annotated[Whole, Field(ge=0, lt=2**31)]
+
+
+class InconsistentError(ValueError):
+    """A key whose value contradicts its neighbours."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+class Record(BaseModel):
+    # Keys that we do not know are kept, so that opening and saving a file loses nothing.
+    model_config = ConfigDict(extra="allow", strict=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.model_dump() == other.model_dump()
+
+
+def shaped(key: str, array: Floats, **axes: int) -> Floats:
+    needed = math.prod(axes.values())
+    if array.size != needed:
+        product = " × ".join(f"{size} {name}" for name, size in axes.items())
+        raise InconsistentError(key, f"holds {array.size} numbers, but {product} make {needed}")
+    return array.reshape(tuple(axes.values()))
+
+
+def check_length(key: str, items: list[Any], count_key: str, count: int) -> None:
+    if len(items) != count:
+        raise InconsistentError(key, f"has {len(items)} entries, but '{count_key}' is {count}")

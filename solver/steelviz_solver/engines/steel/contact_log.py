@@ -1,0 +1,60 @@
+"""Recording single contacts: where, in which direction, and how hard."""
+
+from typing import Any
+
+import newton
+import numpy as np
+import warp as wp
+
+from steelviz_solver.engines.steel import kernels
+from steelviz_solver.history import History
+from steelviz_solver.limits import MAX_CONTACTS_A_RUN, MAX_CONTACTS_A_STEP
+from steelviz_solver.trajectory import Contacts
+
+
+class ContactLog:
+    def __init__(self, model: Any, rows: int, row: Any) -> None:
+        self._model, self._row = model, row
+        self.distances = wp.zeros(model.rigid_contact_max, dtype=float)
+        self._points = wp.zeros(model.rigid_contact_max, dtype=wp.vec3)
+        self.counts = wp.zeros(rows, dtype=int)
+        self._table = wp.zeros((rows, min(model.rigid_contact_max, MAX_CONTACTS_A_STEP), 4), dtype=wp.vec3)
+        self.forget()
+
+    def forget(self) -> None:
+        self._steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
+        self._contacts = History({"values": np.zeros((0, 4, 3), np.float32)}, 0)
+
+    def measure(self, state: Any, contacts: Any) -> None:
+        """Before the step."""
+        newton.eval_rigid_contact_kinematics(
+            self._model, state, contacts, out_distance=self.distances, out_point0_world=self._points
+        )
+
+    def record(self, contacts: Any, wrenches: Any) -> None:
+        """After it."""
+        pairs = [contacts.rigid_contact_count, contacts.rigid_contact_shape0, contacts.rigid_contact_shape1]
+        geometry = [self._points, contacts.rigid_contact_margin0, contacts.rigid_contact_normal, self.distances]
+        wp.launch(
+            kernels.record_contacts,
+            dim=contacts.rigid_contact_max,
+            inputs=[*pairs, self._row, *geometry, wrenches],
+            outputs=[self.counts, self._table],
+        )
+
+    def drain(self, rows: slice) -> None:
+        found, room = self.counts.numpy()[rows], self._table.shape[1]
+        kept = np.minimum(found, room if self._contacts.length < MAX_CONTACTS_A_RUN else 0)
+        self._steps.extend({"counts": kept, "is_whole": kept == found})
+        self._contacts.extend({"values": self._table.numpy()[rows][np.arange(room) < kept[:, None]]})
+
+    def so_far(self) -> Contacts:
+        points, normals, forces, rest = self._contacts.filled()["values"].transpose(1, 0, 2)
+        return Contacts(
+            **self._steps.filled(),
+            shapes=rest[:, 1:].astype(np.intp),
+            points=points,
+            normals=normals,
+            forces=forces,
+            distances=rest[:, 0],
+        )
