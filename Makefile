@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PACKAGING := pyproject.toml constraints.txt hatch_build.py package-lock.json
-PLAYER_SOURCES := steelviz/player/build.mjs $(wildcard steelviz/player/src/*)
+PLAYER_SOURCES := steelviz/player/build.mjs steelviz/player/palette.json $(wildcard steelviz/player/src/*)
 
 .PHONY: lab test quick check site recordings bench format lock browser
 

@@ -6,6 +6,8 @@ from steelviz.lessons.lesson import Lesson
 from steelviz.notebook.display import register_formatters as _register_formatters
 from steelviz.notebook.display import show
 from steelviz.notebook.explore import explore
+from steelviz.pictures.export import export
+from steelviz.pictures.figures import plot
 from steelviz.progress import show_compile_progress as _show_compile_progress
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay
@@ -34,7 +36,9 @@ __all__ = [
     "SteelvizError",
     "compare",
     "explore",
+    "export",
     "load",
+    "plot",
     "show",
     "simulate",
 ]

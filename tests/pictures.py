@@ -34,9 +34,9 @@ def settle(player):
 def scrub_to(player, seconds):
     settle(player)
     move = "(bar, time) => { bar.value = time; bar.dispatchEvent(new Event('input')); }"
-    player.get_by_label("Time").evaluate(move, seconds)
+    player.get_by_label("Time", exact=True).evaluate(move, seconds)
     settle(player)
 
 
 def clock(player):
-    return float(player.get_by_label("Time").input_value())
+    return float(player.get_by_label("Time", exact=True).input_value())

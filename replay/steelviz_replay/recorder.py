@@ -57,9 +57,13 @@ class Recorder:
         self._device_name = model.device.name
         return take
 
+    def replay(self) -> Replay:
+        """What has been recorded so far."""
+        variants = [take.finished() for take in self.variants]
+        return new_replay(variants, fps=float(self.fps), device_name=self._device_name)
+
     def save(self, path: PathLike | None = None) -> Replay:
         """Print a line a variant, write the file if `path` or `--record` names one, and return the replay."""
-        variants = [take.finished() for take in self.variants]
-        replay = new_replay(variants, fps=float(self.fps), device_name=self._device_name)
+        replay = self.replay()
         report(replay, path or self.args.record)
         return replay

@@ -1,16 +1,19 @@
 """Metrics: named series, worked out from a finished run."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from steelviz_replay.errors import SteelvizError
+from steelviz_replay.errors import SteelvizError, shown
 
 if TYPE_CHECKING:
     from steelviz_solver.run import Run
+
+Measures = Mapping[str, Callable[["Run"], ArrayLike]]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,18 @@ class Metric:
                 f"It must give one number for each time, {run.time.shape}."
             )
         return values
+
+
+def metrics_of(given: Measures | None) -> Sequence[Metric]:
+    """A user's own, by names such as "height (m)"; or the usual ones."""
+    if given is None:
+        return DEFAULT_METRICS
+    if not (isinstance(given, Mapping) and given and all(map(callable, given.values()))):
+        raise SteelvizError(
+            f'metrics takes functions of a run by name, such as {{"height (m)": lambda run: ...}}; got {shown(given)}.'
+        )
+    named = [(re.fullmatch(r"(?s)(.+?) \(([^()]*)\)", str(title)), title, measure) for title, measure in given.items()]
+    return [Metric(*((match[1], match[2]) if match else (str(title), "")), measure) for match, title, measure in named]
 
 
 def _max_speed(run: "Run") -> ArrayLike:

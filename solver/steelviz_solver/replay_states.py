@@ -35,10 +35,10 @@ def states_of(run: "Run", steps: Array, every_step: bool) -> States:
     columns = [
         _rounded(poses[..., :3], bits=20),
         _rounded(poses[..., 3:], bits=16),
-        _rounded(twists[..., :3], bits=12, finest=2**-17),
-        _rounded(twists[..., 3:], bits=12, finest=2**-13),
-        _rounded(path.contact_forces[steps], bits=12),
-        _rounded(path.penetrations[steps, :, None], bits=10, finest=2**-27),
+        _rounded(twists[..., :3], bits=11, finest=2**-14),
+        _rounded(twists[..., 3:], bits=11, finest=2**-10),
+        _rounded(path.contact_forces[steps], bits=11),
+        _rounded(path.penetrations[steps, :, None], bits=10, finest=2**-23),
         path.awake[steps, :, None],
     ]
     room = MAX_NUMBERS // CONTACT_COLUMNS if every_step else _CONTACTS_A_BODY * max(BODY_STEPS, poses[..., 0].size)
@@ -76,7 +76,7 @@ def _contact_table(run: "Run", chosen: Array) -> Array:
     columns = [
         _rounded(contacts.points[chosen], bits=14),
         _rounded(signs * normals, bits=7),
-        _rounded(signs * contacts.forces[chosen], bits=7),
+        _rounded(signs * contacts.forces[chosen], bits=6),
         np.where(is_reversed, first, second)[:, None],
     ]
     return np.concatenate(columns, axis=-1, dtype=np.float32)

@@ -77,25 +77,31 @@ def parameters_of(scene: SceneLike) -> Mapping[str, inspect.Parameter]:
     return {name: p for name, p in inspect.signature(scene).parameters.items() if p.kind in named}
 
 
+def built_by(scene: SceneLike, arguments: Mapping[str, Any]) -> Any:
+    """The Scene or the newton.ModelBuilder that `scene` stands for."""
+    built = opened(scene(**arguments) if callable(scene) else scene)
+    if isinstance(built, Scene) or ("newton" in sys.modules and isinstance(built, sys.modules["newton"].ModelBuilder)):
+        return built
+    if callable(scene):
+        raise SceneError(f"The scene function returned {shown(built)}. End it with `return scene`.")
+    raise SceneError(
+        f"Expected a Scene, a file's path, a newton.ModelBuilder or a function for one; got {shown(built)}."
+    )
+
+
 def make_request(scene: SceneLike, values: Mapping[str, Any]) -> Request:
     """`values` holds settings and, for a scene function, its arguments."""
-    parameters = _arguments_for(scene, values)
+    parameters = arguments_for(scene, values)
     changes = {key: value for key, value in values.items() if key not in parameters}
-    built = opened(scene(**parameters) if callable(scene) else scene)
+    built = built_by(scene, parameters)
     if isinstance(built, Scene):
         contents, builder, settings = _snapshot(contents_of(built)), None, built.settings.replace(**changes)
         survey = survey_of(contents, settings)
-    elif "newton" in sys.modules and isinstance(built, sys.modules["newton"].ModelBuilder):
+    else:
         from steelviz_solver.engines.steel.user_builder import settings_of_builder, survey_of_builder
 
         contents, builder, settings = Contents(), built, Settings.layered(settings_of_builder(built), changes)
         survey = survey_of_builder(built, settings)
-    elif callable(scene):
-        raise SceneError(f"The scene function returned {shown(built)}. End it with `return scene`.")
-    else:
-        raise SceneError(
-            f"Expected a Scene, a file's path, a newton.ModelBuilder or a function for one; got {shown(built)}."
-        )
     if not survey.moving_bodies:
         raise SceneError("Nothing in this scene can move. Add a body, such as scene.add_box(...).")
     notes = (*idle_notes(settings, survey.features), *survey.notes, *unenforced_notes(survey, settings))
@@ -107,7 +113,7 @@ def _snapshot(contents: Contents) -> Contents:
     return Contents(**{name: copy.copy(value) for name, value in vars(contents).items()})
 
 
-def _arguments_for(scene: SceneLike, values: Mapping[str, Any]) -> dict[str, Any]:
+def arguments_for(scene: SceneLike, values: Mapping[str, Any]) -> dict[str, Any]:
     parameters = parameters_of(scene)
     for key in values:
         is_setting = key in Settings.declarations()
@@ -118,4 +124,4 @@ def _arguments_for(scene: SceneLike, values: Mapping[str, Any]) -> dict[str, Any
     for name, parameter in parameters.items():
         if parameter.default is parameter.empty and name not in values:
             raise SceneError(f"The scene's parameter {name!r} has no default. Pass {name}=... as well.")
-    return {name: values[name] for name in parameters if name in values}
+    return {name: values.get(name, parameter.default) for name, parameter in parameters.items()}

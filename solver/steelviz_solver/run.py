@@ -22,7 +22,7 @@ class Run(Readings):
         names, joint_names: The bodies that can move, and the joints and axes that carry them.
         worlds: How many there are.
         settings: The values that were really used: relative ones made absolute, and capacities as sized.
-        parameters: The arguments that were given to a scene function.
+        parameters: A scene function's arguments, its defaults included.
         randomized: By (name, field), the value that each world drew.
         device: The name of the device.
         wall_seconds: How long the steps took, without building or compiling.

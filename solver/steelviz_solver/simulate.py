@@ -1,7 +1,7 @@
 """`simulate` and `compare`."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
@@ -9,11 +9,11 @@ from steelviz_solver.comparison import Comparison
 from steelviz_solver.engines import find_engine
 from steelviz_solver.request import Request, SceneLike, SettingsLike, make_request, opened, values_of
 from steelviz_solver.run import Run
+from steelviz_solver.running import Controller, Running, checked_controller
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulation import Simulation, run_of, warn_of_overflow
+from steelviz_solver.simulation import Simulation, warn_of_overflow
 
 DEFAULT_SECONDS = 2.0
-Controller = Callable[[Simulation], object]
 _log = logging.getLogger("steelviz")
 
 
@@ -85,36 +85,18 @@ def build(
     return Simulation(request, session)
 
 
-def run_silently(
-    request: Request, seconds: float, controller: Controller | None, engine: str, device: str | None
-) -> Run:
-    """Run a request, and leave it to the caller to show the run's notes."""
-    steps = request.steps_for(seconds)
-    find_engine(engine).check(request, device)
-    session = find_engine(engine).start(request, device, expected_steps=steps)
-    simulation = Simulation(request, session)
-    if controller is None:
-        simulation.step(steps=steps)
-    else:
-        for step in range(steps):
-            controller(simulation)
-            if session.steps_done != step:
-                raise SteelvizError("A controller must not step or reset. To do that yourself, use scene.build().")
-            simulation.step()
-    return run_of(session.outcome(), request)
-
-
 def _run_all(
     requests: Mapping[str, Request], seconds: float, controller: Controller | None, engine: str, device: str | None
 ) -> dict[str, Run]:
-    if not (controller is None or callable(controller)):
-        raise SteelvizError(f"controller must be a function that takes the simulation; got {shown(controller)}.")
+    checked_controller(controller)
     for request in requests.values():  # Refuse a bad last variant before the first has taken its time.
         request.steps_for(seconds)
         find_engine(engine).check(request, device)
     runs, said = {}, set()
     for label, request in requests.items():
-        run = runs[label] = run_silently(request, seconds, controller, engine, device)
+        steps = request.steps_for(seconds)
+        session = find_engine(engine).start(request, device, expected_steps=steps)
+        run = runs[label] = Running(request, session, steps, controller).finish()
         prefix = f"{label}: " if len(requests) > 1 else ""
         for note in run.notes:
             if note not in run._overflow_notes and note not in said:

@@ -24,6 +24,7 @@ app.command("run")(running.run)
 app.command("check")(lessons.check)
 app.command("record")(lessons.record)
 app.command("view")(publishing.view)
+app.command("export")(publishing.export)
 app.command("config-schema")(settings.config_schema)
 app.command("site")(publishing.site)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from steelviz.pictures.export import export as export_replay
 from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
 from steelviz.site.build import build_site
@@ -28,6 +29,19 @@ def view(
         raise SteelvizError(f"The page would overwrite the replay {replay}. Give -o a name ending in .html.")
     else:
         print(f"Wrote {write_atomically(output, html_page(loaded, replay.name))}", file=sys.stderr)
+
+
+def export(
+    replay: Annotated[Path, typer.Argument(metavar="REPLAY.json", help="A replay, ours or Steel's.")],
+    output: Annotated[Path, typer.Argument(metavar="OUT", help="A name that ends in .csv, .png, .gif or .html.")],
+    time: Annotated[float | None, typer.Option(help="Of a still, in seconds.")] = None,
+    width: Annotated[int | None, typer.Option(help="Of a still or a GIF, in pixels.")] = None,
+    speed: Annotated[float | None, typer.Option(help="Of a GIF or a page, from 0.02 to 4.")] = None,
+    overlay: Annotated[bool | None, typer.Option(help="All variants in one view.")] = None,
+) -> None:
+    """Write a replay's metrics as CSV, or its motion as a still or a GIF. It needs no browser."""
+    written = export_replay(replay, output, time=time, width=width, speed=speed, overlay=overlay)
+    print(f"Wrote {written}", file=sys.stderr)
 
 
 def site(

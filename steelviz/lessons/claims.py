@@ -54,7 +54,11 @@ class Claim:
 
     def judge(self, runs: Mapping[str, Any], text: str | None) -> Verdict:
         written = decimal_of(NUMBER.findall(self.phrase)[0])
-        stated, measured = float(written), float(self.measure(runs))
+        stated = float(written)
+        try:
+            measured = float(self.measure(runs))
+        except (LookupError, TypeError, ValueError) as error:
+            return Verdict(self.phrase, stated, None, self.theory, 0.0, f"measuring it raised {error!r}")
         if _UPPER_BOUND.search(self.phrase):
             tolerance, low, high, allowed = 0.0, -math.inf, stated, f"at most {stated:g}"
         elif _LOWER_BOUND.search(self.phrase):

@@ -13,6 +13,8 @@ CHAPTERS = {
     29: "Joints",
     37: "Rest and stability",
     42: "Your own scene",
+    47: "Other engines",
+    50: "Cloth, rods and liquids",
 }
 
 # The doctor's symptoms, and then those that no check can tell from what was meant.

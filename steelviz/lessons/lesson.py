@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from steelviz.lessons.claims import Claim, Measure
 from steelviz.lessons.course import checked_symptoms
 from steelviz.lessons.plan import OwnLoop, Plan, Recipe
+from steelviz.notebook.bench import Bench
 from steelviz.notebook.display import show
 from steelviz.notebook.kernel import display, in_notebook
 from steelviz_replay.command_line import own_arguments, script_parser
@@ -20,6 +21,7 @@ from steelviz_replay.summary import report
 from steelviz_solver.metrics import Metric
 from steelviz_solver.request import SceneLike
 from steelviz_solver.run import Run
+from steelviz_solver.running import Controller, Rerunner
 from steelviz_solver.to_replay import DEFAULT_FPS
 
 # Set while steelviz runs a lesson's file only to learn what it declares.
@@ -110,23 +112,16 @@ class Lesson:
                 print(error, file=sys.stderr)
                 sys.exit(2)
 
-    def explore(self, *keys: str, **values: Any) -> None:
+    def explore(
+        self, *keys: str, seconds: float | None = None, controller: Controller | None = None, **values: Any
+    ) -> None:
         """In a notebook, show live sliders. The arguments are those of `steelviz.explore`."""
         if self._is_live():
             from steelviz.notebook.lab import Lab
 
             plan = self._plan
-            display(
-                Lab(
-                    plan.scene,
-                    keys,
-                    values,
-                    metrics=plan.charted,
-                    seconds=plan.seconds,
-                    engine="steel",
-                    device=None,
-                )
-            )
+            rerunner = Rerunner(plan.scene, seconds or plan.seconds, controller, "steel", None)
+            display(Lab(rerunner, Bench(plan.charted, plan.fps, plan.opening.but(None, None, False)), keys, values))
 
     def check(self) -> None:
         """In a notebook, measure the claims and print how each fares."""

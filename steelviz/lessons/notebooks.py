@@ -8,8 +8,8 @@ import nbformat
 from nbformat.sign import NotebookNotary
 
 from steelviz.lessons.catalog import LessonFile, all_lessons
+from steelviz.notebook.outputs import Output
 from steelviz.owned_folder import OwnedFolder
-from steelviz.player.embed import notebook_output
 
 _SHOWS = re.compile(r"^\w+\.show\(\)", re.MULTILINE)
 
@@ -26,7 +26,8 @@ def notebook_of(lesson: LessonFile) -> Any:
         cell.id = f"cell-{index}"  # Not random, so that the same lesson gives the same file.
         cell.metadata.pop("lines_to_next_cell", None)
         if cell.cell_type == "code" and _SHOWS.search(cell.source):
-            cell.outputs = [nbformat.v4.new_output("display_data", notebook_output(lesson.recording()))]
+            shown = Output.of(lesson.recording(), "recording").mime_bundle(carries_player=True)
+            cell.outputs = [nbformat.v4.new_output("display_data", shown)]
     return notebook
 
 

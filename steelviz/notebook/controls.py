@@ -1,17 +1,28 @@
 """ipywidgets controls, made from a setting's declaration or from a range."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import ipywidgets
 
 from steelviz.notebook.stops import stops_between
 from steelviz_replay.errors import SteelvizError
+from steelviz_solver.request import parameters_of
+from steelviz_solver.running import Rerunner
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.messages import choices_of, is_whole
 
 Span = tuple[float, float] | list[Any]
+_NONE = object()  # To ipywidgets, a value of None means that nothing is chosen.
+
+
+def as_stop(value: Any) -> Any:
+    return _NONE if value is None else value
+
+
+def value_of(control: Any) -> Any:
+    return None if control.value is _NONE else control.value
 
 
 def is_span(key: str, value: object) -> bool:
@@ -33,15 +44,37 @@ def value_text(key: str, value: Any) -> str:
     return f"{value:g}{unit}"
 
 
+def controls_for(
+    rerunner: Rerunner, keys: Sequence[str], spans: Mapping[str, Any], fixed: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A setting's control starts at the value that the scene, or else `fixed`, gives it."""
+    if not keys:
+        raise SteelvizError('Name a setting to explore, such as explore(scene, "baumgarte").')
+    parameters, controls = parameters_of(rerunner.scene), {}
+    for name in (key for key in keys if key in parameters):
+        if name not in spans:
+            raise SteelvizError(f"Give the scene's parameter {name!r} a range, as {name}=(low, high).")
+        default = parameters[name].default
+        controls[name] = parameter_control(name, None if default is parameters[name].empty else default, spans[name])
+    start = rerunner.request({**fixed, **{name: value_of(control) for name, control in controls.items()}}).settings
+    for key in (key for key in keys if key not in parameters):
+        Settings.declaration(key)
+        controls[key] = setting_control(key, getattr(start, key), spans.get(key))
+    return {key: controls[key] for key in keys}
+
+
 def setting_control(key: str, start: Any, span: Span | None) -> Any:
     declared, annotation = Settings.declaration(key), Settings.model_fields[key].annotation
+    low_word, high_word = ("Off", "On") if annotation is bool else ("Too low", "Too high")
+    symptoms = {low_word: declared.too_low, high_word: declared.too_high}
+    tooltip = "\n".join([declared.means, *(f"{word}: {text}" for word, text in symptoms.items() if text)])
     if isinstance(span, list):
         stops = span
     elif annotation is bool:
-        return ipywidgets.Checkbox(start, tooltip=declared.means, **_labelled(key))
+        return ipywidgets.Checkbox(start, tooltip=tooltip, **_labelled(key))
     elif choices := choices_of(annotation):
-        options = [(value_text(key, choice), choice) for choice in dict.fromkeys([declared.default, *choices])]
-        return ipywidgets.Dropdown(options=options, value=start, tooltip=declared.means, **_labelled(key))
+        options = [(value_text(key, choice), as_stop(choice)) for choice in dict.fromkeys([declared.default, *choices])]
+        return ipywidgets.Dropdown(options=options, value=as_stop(start), tooltip=tooltip, **_labelled(key))
     elif declared.within is None:
         raise SteelvizError(f"{key!r} is a vector. List the values to try, such as {key}=[(0, 0, -1.62), ...].")
     elif span is not None:
@@ -52,7 +85,7 @@ def setting_control(key: str, start: Any, span: Span | None) -> Any:
             {*stops_between(low, high, whole=is_whole(annotation)), start, declared.default} - {None, math.inf}
         )
         stops += [declared.absent] if declared.word else []
-    return _slider(key, stops, start, tooltip=declared.means)
+    return _slider(key, stops, start, tooltip=tooltip)
 
 
 def parameter_control(name: str, start: Any, span: Span) -> Any:
@@ -73,7 +106,7 @@ def _slider(key: str, stops: Sequence[Any], start: Any, tooltip: str = "") -> An
     if not stops:
         raise SteelvizError(f"The list of values for {key!r} is empty. Give at least one.")
     return ipywidgets.SelectionSlider(
-        options=[(value_text(key, stop), stop) for stop in stops],
+        options=[(value_text(key, stop), as_stop(stop)) for stop in stops],
         index=stops.index(start) if start in stops else 0,
         tooltip=tooltip,
         **_labelled(key),
@@ -83,6 +116,6 @@ def _slider(key: str, stops: Sequence[Any], start: Any, tooltip: str = "") -> An
 def _labelled(key: str) -> dict[str, Any]:
     return {
         "description": key,
-        "style": {"description_width": "16em"},
+        "style": {"description_width": "min(16em, 40vw)"},
         "layout": {"width": "auto", "max_width": "700px"},
     }

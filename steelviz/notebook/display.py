@@ -1,47 +1,61 @@
 """Showing runs and replays."""
 
-import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
 
-from steelviz.notebook.kernel import display, in_notebook, notebook_shell
+from steelviz.notebook.kernel import in_notebook, notebook_shell
+from steelviz.notebook.outputs import publish
 from steelviz.player.browser import open_in_browser
-from steelviz.player.embed import notebook_output
+from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_replay.files import PathLike
 from steelviz_replay.format import Replay
-from steelviz_replay.reader import load
 from steelviz_solver.comparison import Comparison
+from steelviz_solver.metrics import Measures
 from steelviz_solver.run import Run
-from steelviz_solver.to_replay import replay_of
 
-Showable = Run | Comparison | Replay | PathLike
+if TYPE_CHECKING:
+    from steelviz.notebook.three_view import ThreeView
 
 
-def show(item: Showable) -> None:
-    """Play a run, a comparison, a replay or a replay's file: in the notebook, or else in a browser."""
-    replay = _as_replay(item)
+def show(
+    item: Showable,
+    *,
+    layers: Sequence[str] | None = None,
+    speed: float | None = None,
+    overlay: bool | None = None,
+    metrics: Measures | None = None,
+    every_step: bool = False,
+    backend: Literal["player", "pythreejs"] = "player",
+) -> "ThreeView | None":
+    """Play a run, a comparison, a replay or a replay's file: in the notebook, or else in a browser.
+
+    Args:
+        layers: Those that start on, of "contacts", "penetration", "velocities", "trails" and "sleep".
+        speed: From 0.02 to 4.
+        overlay: Start with the variants in one view, as ghosts.
+        metrics: A run's charts, such as `{"height (m)": lambda run: run.position("crate")[:, 2]}`.
+        every_step: Keep every step of a run, however large.
+        backend: "pythreejs" returns a widget whose scene you can extend, in place of showing the player.
+    """
+    if backend not in ("player", "pythreejs"):
+        raise SteelvizError(f"backend must be 'player' or 'pythreejs'; got {shown(backend)}.")
+    if backend == "pythreejs" and (layers or metrics or every_step):
+        raise SteelvizError("The pythreejs view has only the frames' poses. Leave out layers, metrics and every_step.")
+    replay = as_replay(item, metrics, every_step)
+    replay = replay.model_copy(update={"opening": replay.opening.but(layers, speed, overlay)})
+    if backend == "pythreejs":
+        from steelviz.notebook.three_view import ThreeView
+
+        return ThreeView(replay)
     if in_notebook():
-        display(notebook_output(replay), raw=True)
+        publish(replay)
     else:
         open_in_browser(replay, replay.script or "Replay")
+    return None
 
 
 def register_formatters() -> None:
     """Make a bare run at the end of a cell play, without `Run` knowing how."""
     if shell := notebook_shell():
         for kind in (Run, Comparison, Replay):
-            shell.display_formatter.mimebundle_formatter.for_type(kind, lambda item: notebook_output(_as_replay(item)))
-
-
-def _as_replay(item: Showable) -> Replay:
-    if isinstance(item, Replay):
-        return item
-    if isinstance(item, Run):
-        return replay_of({"run": item})
-    if isinstance(item, Comparison):
-        return replay_of(item)
-    if isinstance(item, str | os.PathLike):
-        return load(item)
-    raise SteelvizError(
-        f"show takes a run, a comparison, a replay or a replay's path; got {shown(item)}. "
-        "To see a scene, simulate it first."
-    )
+            shell.display_formatter.ipython_display_formatter.for_type(kind, show)

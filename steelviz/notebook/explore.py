@@ -1,10 +1,15 @@
 """`explore`. The widget libraries are imported only when it is called."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from steelviz_solver.metrics import DEFAULT_METRICS
+from steelviz.notebook.bench import Bench
+from steelviz_replay.opening import Opening
+from steelviz_solver.metrics import Measures, metrics_of
 from steelviz_solver.request import SceneLike
+from steelviz_solver.running import Controller, Rerunner
 from steelviz_solver.simulate import DEFAULT_SECONDS
+from steelviz_solver.to_replay import DEFAULT_FPS
 
 if TYPE_CHECKING:
     from steelviz.notebook.lab import Lab
@@ -14,6 +19,9 @@ def explore(
     scene: SceneLike,
     *keys: str,
     seconds: float = DEFAULT_SECONDS,
+    controller: Controller | None = None,
+    metrics: Measures | None = None,
+    layers: Sequence[str] | None = None,
     engine: str = "steel",
     device: str | None = None,
     **values: Any,
@@ -22,8 +30,9 @@ def explore(
 
     Each of `keys` is a setting that gets a control. A keyword names a setting or a parameter of a scene
     function: `(low, high)` gives it a slider, a list gives it those stops, and anything else is its value.
-    The widget's `run` is the run on show.
+    `metrics` and `layers` are as for `show`, and the other arguments as for `simulate`.
     """
     from steelviz.notebook.lab import Lab
 
-    return Lab(scene, keys, values, metrics=DEFAULT_METRICS, seconds=seconds, engine=engine, device=device)
+    bench = Bench(metrics_of(metrics), DEFAULT_FPS, Opening().but(layers, None, None))
+    return Lab(Rerunner(scene, seconds, controller, engine, device), bench, keys, values)

@@ -15,7 +15,7 @@ def in_notebook() -> bool:
     return notebook_shell() is not None
 
 
-def display(item: object, *, raw: bool = False) -> None:
+def display(item: object) -> None:
     from IPython import display as ipython_display
 
-    ipython_display.display(item, raw=raw)
+    ipython_display.display(item)

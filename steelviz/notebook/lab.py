@@ -1,90 +1,173 @@
 """The widget behind `explore`: controls over a player."""
 
 import html
-from collections.abc import Mapping, Sequence
+import itertools
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-import anywidget
 import ipywidgets
-import traitlets
 
-from steelviz.notebook.controls import is_span, parameter_control, setting_control, value_text
-from steelviz.player.embed import widget_module
+from steelviz.notebook.bench import Bench, Result
+from steelviz.notebook.controls import as_stop, controls_for, is_span, value_of, value_text
+from steelviz.notebook.widgets import CodeWidget, PlayerWidget
+from steelviz.notebook.worker import Worker
 from steelviz_replay.errors import SteelvizError
-from steelviz_solver.metrics import Metric
-from steelviz_solver.request import SceneLike, make_request, opened, parameters_of
+from steelviz_replay.files import PathLike
+from steelviz_solver.engines import find_engine
 from steelviz_solver.run import Run
+from steelviz_solver.running import Rerunner, Running
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulate import run_silently
-from steelviz_solver.to_replay import replay_of
 
-
-class PlayerWidget(anywidget.AnyWidget):
-    _esm = widget_module()
-    replay = traitlets.Unicode().tag(sync=True)
+# Seconds. A short run ends within its first slice, so dragging a slider gives one whole run after another.
+_FIRST_SLICE, _SLICE = 0.2, 0.05
+_LEAST_BETWEEN_PICTURES = 0.3
 
 
 class Lab(ipywidgets.VBox):  # type: ignore[misc]
-    """Attributes: `run` is the run on show, and `controls` has each key's ipywidgets control."""
+    """`controls` has each key's ipywidgets control."""
 
-    run: Run
-
-    def __init__(
-        self,
-        scene: SceneLike,
-        keys: Sequence[str],
-        values: Mapping[str, Any],
-        *,
-        metrics: Sequence[Metric],
-        seconds: float,
-        engine: str,
-        device: str | None,
-    ) -> None:
+    def __init__(self, rerunner: Rerunner, bench: Bench, keys: Sequence[str], values: Mapping[str, Any]) -> None:
         super().__init__()
-        self._scene, self._metrics = opened(scene), metrics
-        self._seconds, self._engine, self._device = seconds, engine, device
+        self._rerunner, self._bench = rerunner, bench
         spans = {key: value for key, value in values.items() if is_span(key, value)}
         self._fixed = {key: value for key, value in values.items() if key not in spans}
-        self.controls = self._make_controls([*keys, *spans], spans)
-        self._player = PlayerWidget(replay=self._simulate())
-        self._refusal = ipywidgets.HTML()
-        self.children = [*self.controls.values(), self._refusal, self._player]
+        self.controls = controls_for(rerunner, [*keys, *spans], spans, self._fixed)
+        self._starts = self._chosen()
+        self._worker = Worker(find_engine(rerunner.engine).is_busy)
+        self._player, self._code = PlayerWidget(""), CodeWidget()
+        self._status = ipywidgets.HTML()
+        self._bar = ipywidgets.FloatProgress(max=1, tooltip="Progress of the run", layout={"visibility": "hidden"})
+        self._buttons = self._make_buttons()
+        self._partial: Result | None = None
+        self._serial = 0
+        self._is_resetting = False
+        job = self._run(self._starts)
+        next(job, None)  # Here a fault is raised in the cell, and the player gets its first picture.
+        self._worker.submit(self._reported(job))
+        actions = ipywidgets.HBox([*self._buttons.values(), self._bar], layout={"flex_flow": "row wrap"})
+        self.children = [*self.controls.values(), actions, self._status, self._player, self._code]
         for control in self.controls.values():
-            # While the kernel is busy, ipywidgets holds back all but a slider's newest value.
             control.observe(self._on_change, names="value")
 
-    def _make_controls(self, keys: Sequence[str], spans: Mapping[str, Any]) -> dict[str, Any]:
-        if not keys:
-            raise SteelvizError('Name a setting to explore, such as explore(scene, "baumgarte").')
-        parameters, controls = parameters_of(self._scene), {}
-        for name in (key for key in keys if key in parameters):
-            if name not in spans:
-                raise SteelvizError(f"Give the scene's parameter {name!r} a range, as {name}=(low, high).")
-            default = parameters[name].default
-            controls[name] = parameter_control(
-                name, None if default is parameters[name].empty else default, spans[name]
-            )
-        arguments = {name: control.value for name, control in controls.items()}
-        start = make_request(self._scene, self._fixed | arguments).settings
-        for key in (key for key in keys if key not in parameters):
-            Settings.declaration(key)
-            controls[key] = setting_control(key, getattr(start, key), spans.get(key))
-        return {key: controls[key] for key in keys}
+    @property
+    def run(self) -> Run:
+        """The run on show. If that is still being computed, this waits for it."""
+        return self._finished().run
 
-    def _simulate(self) -> str:
-        chosen = {key: control.value for key, control in self.controls.items()}
-        request = make_request(self._scene, Settings.flatten(self._fixed, chosen))
-        self.run = run_silently(request, self._seconds, None, self._engine, self._device)
-        label = ", ".join(f"{key} {value_text(key, value)}" for key, value in chosen.items())
-        return replay_of({label: self.run}, metrics=self._metrics).to_json()
+    def pin(self) -> None:
+        """Keep the run on show in a view of its own. Past three, the oldest goes."""
+        self._finished()
+        self._pin_finished()
+
+    def reset(self) -> None:
+        """Put the controls back, and drop the ghost and the pins."""
+        self._is_resetting = True
+        for key, value in self._starts.items():
+            self.controls[key].value = as_stop(value)
+        self._is_resetting = False
+        self._worker.submit(self._reported(self._run(self._starts, afresh=True)))
+
+    def save(self, path: PathLike) -> Path:
+        """Write what is on show, with the ghost and the pins, as a replay. Returns its path."""
+        self._finished()
+        return self._bench.replay().save(path)
+
+    def close(self) -> None:
+        if hasattr(self, "_worker"):
+            self._worker.submit(None)
+        super().close()
+
+    def _make_buttons(self) -> dict[str, Any]:
+        actions: dict[str, tuple[Callable[[], object], str]] = {
+            "Pin this run": (self._pin_finished, "Keep it beside the next ones"),
+            "Reset": (self.reset, "Put the controls back, and drop the ghost and the pins"),
+            "Save replay": (self._save_anew, "As a new file in the kernel's folder"),
+        }
+        buttons = {name: ipywidgets.Button(description=name, tooltip=tip) for name, (_, tip) in actions.items()}
+        for button in buttons.values():
+            button.on_click(lambda pressed: actions[pressed.description][0]())
+        return buttons
+
+    def _pin_finished(self) -> None:
+        self._bench.pin()
+        self._update_player()
+
+    def _save_anew(self) -> None:
+        names = (Path("lab.json" if count == 1 else f"lab-{count}.json") for count in itertools.count(1))
+        try:
+            self._say(f"Saved {self._bench.replay().save(next(name for name in names if not name.exists())).resolve()}")
+        except SteelvizError as error:
+            self._say(str(error), is_fault=True)
+
+    def _say(self, text: str, *, is_fault: bool = False) -> None:
+        kind = 'role="alert" style="color: var(--jp-error-color1, red)"' if is_fault else 'role="status"'
+        self._status.value = f"<span {kind}>{html.escape(text)}</span>"
+
+    def _chosen(self) -> dict[str, Any]:
+        return {key: value_of(control) for key, control in self.controls.items()}
+
+    def _finished(self) -> Result:
+        self._worker.finish()
+        if self._bench.current is None:
+            raise SteelvizError("This lab has no finished run. Move one of its controls.")
+        return self._bench.current
 
     def _on_change(self, _: object) -> None:
+        if not self._is_resetting:
+            self._worker.submit(self._reported(self._run(self._chosen())))
+
+    def _run(self, chosen: Mapping[str, Any], *, afresh: bool = False) -> Iterator[None]:
+        started, key = time.monotonic(), repr(chosen)
+        label = ", ".join(f"{name} {value_text(name, value)}" for name, value in chosen.items())
+        result = self._bench.recall(key)
+        running = None if result else self._rerunner.start(Settings.flatten(self._fixed, chosen))
+        self._serial += 1
+        self._status.value = ""
+        if running is not None:
+            yield from self._compute(running, label, started)
+            result = self._bench.result_of(label, running.so_far())
+        assert result is not None
+        self._bench.put(key, result)
+        if afresh:
+            self._bench.previous, self._bench.pins = None, []
+        self._settle()
+        self._code.code = result.run.settings.to_newton()
+
+    def _compute(self, running: Running, label: str, started: float) -> Iterator[None]:
+        next_picture, deadline = started, started + _FIRST_SLICE
+        while True:
+            running.advance_until(deadline)
+            if not running.steps_left:
+                return
+            self._bar.value, self._bar.layout.visibility = 1 - running.steps_left / running.steps, "visible"
+            if (now := time.monotonic()) >= next_picture:
+                self._partial = self._bench.result_of(label, running.so_far())
+                self._update_player()
+                # Pictures take at most a fifth of the time.
+                next_picture = time.monotonic() + max(_LEAST_BETWEEN_PICTURES, 4 * (time.monotonic() - now))
+            yield
+            deadline = time.monotonic() + _SLICE
+
+    def _reported(self, job: Iterator[None]) -> Iterator[None]:
         try:
-            self._player.replay = self._simulate()
-        except Exception as error:  # Raised from a widget's callback, it would reach only a hidden log.
+            yield from job
+        except (Exception, KeyboardInterrupt) as error:  # Raised from the loop, it would reach only a hidden log.
+            self._rerunner.forget()
             reason = str(error) if isinstance(error, SteelvizError) else f"{type(error).__name__}: {error}"
-            self._refusal.value = (
-                f'<p role="alert" style="color: var(--jp-error-color1, red)">{html.escape(reason)}</p>'
-            )
-        else:
-            self._refusal.value = ""
+            self._say(reason, is_fault=True)
+            if self._bench.current:
+                self._settle()
+
+    def _settle(self) -> None:
+        self._partial, self._bar.layout.visibility = None, "hidden"
+        self._update_player()
+
+    def _update_player(self) -> None:
+        progress: dict[str, float] = {"run": self._serial}
+        if self._partial:
+            progress |= {"seconds": float(self._rerunner.seconds), "ready": float(self._partial.run.time[-1])}
+        for name in ("Pin this run", "Save replay"):
+            self._buttons[name].disabled = self._partial is not None
+        self._player.content = self._bench.content(self._partial, progress)

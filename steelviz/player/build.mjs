@@ -1,4 +1,4 @@
-// Bundles the player into static/: player.js for pages, notebook.js for outputs and widgets, and KaTeX's style.
+// Bundles the player into static/: player.js for pages, the rest for notebooks, and KaTeX's style.
 
 import { createHash } from "node:crypto";
 import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
@@ -26,17 +26,18 @@ async function bundle(entry, globalName, define = {}) {
 }
 
 const licences = await Promise.all(
-  ["three", "uplot"].map(async (name) => `/*! ${name}\n${await readFile(installed(`${name}/LICENSE`))}*/\n`),
+  ["three", "uplot", "fflate"].map(async (name) => `/*! ${name}\n${await readFile(installed(`${name}/LICENSE`))}*/\n`),
 );
 const player = licences.join("") + (await bundle("player.js", "steelviz"));
 const notebook = await bundle("notebook.js", "steelvizNotebook", {
-  PACKED_PLAYER: JSON.stringify(gzipSync(player, { level: 9 }).toString("base64")),
   PLAYER_ID: JSON.stringify(createHash("sha256").update(player).digest("hex").slice(0, 16)),
 });
 
 await mkdir(here("static/katex"), { recursive: true });
 await writeFile(here("static/player.js"), player);
+await writeFile(here("static/player.gz.txt"), gzipSync(player, { level: 9 }).toString("base64"));
 await writeFile(here("static/notebook.js"), notebook);
+await writeFile(here("static/code.js"), await bundle("code.js", "steelvizCode"));
 await cp(installed("katex/LICENSE"), here("static/katex/LICENSE"));
 await cp(installed("katex/dist/katex.min.css"), here("static/katex/katex.min.css"));
 await cp(installed("katex/dist/fonts"), here("static/katex/fonts"), {

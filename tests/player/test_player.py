@@ -5,22 +5,10 @@ import pytest
 from playwright.sync_api import expect
 
 import steelviz as sv
-from steelviz.player.embed import html_page, notebook_output
-from steelviz_replay.format import Shape, ShapeType
+from steelviz.notebook.outputs import Output
+from steelviz_replay.format import Event, Shape, ShapeType
 from tests.pictures import clock, coloured, pixels, scrub_to, settle, top_row
 from tests.support import HOSTILE, OLD_REPLAYS, RECORDING_18, SAMPLES, SCENES, bundled
-
-
-@pytest.fixture
-def play(page, tmp_path):
-    def open_page(replay, title="replay"):
-        (tmp_path / "page.html").write_text(html_page(replay, title), encoding="utf-8")
-        page.goto((tmp_path / "page.html").as_uri())
-        player = page.locator(".steelviz-player")
-        settle(player)
-        return player
-
-    return open_page
 
 
 @pytest.mark.slow
@@ -110,7 +98,7 @@ def test_bodies_cast_shadows(play):
 
 
 def test_it_plays_pauses_and_scrubs_with_the_chart_following(play, page):
-    player = play(sv.load(RECORDING_18))
+    player = play(sv.load(RECORDING_18), playing=True)
     expect(player.locator(".clock")).not_to_have_text("0.000 / 1.50 s")
     player.get_by_role("button", name="Pause").click()
     settle(player)
@@ -167,11 +155,12 @@ def test_a_run_that_blew_up_still_plays(play):
 def test_a_users_text_stays_text(play, page, tmp_path, place):
     replay = sv.load(RECORDING_18)
     replay.gpu = replay.variants[0].label = replay.variants[0].units["top_z"] = HOSTILE
-    replay.variants[0].notes = [HOSTILE]
+    replay.variants[0].notes, replay.variants[0].body_names = [HOSTILE], [HOSTILE] * 3
+    replay.variants[0].events, replay.variants[0].parameters = [Event(time=0, label=HOSTILE)], {HOSTILE: HOSTILE}
     if place == "page":
         play(replay, HOSTILE)
     else:  # As nbconvert puts an output into a page.
-        script = notebook_output(replay)["application/javascript"]
+        script = Output.of(replay).mime_bundle(carries_player=True)["application/javascript"]
         (tmp_path / "nb.html").write_text(f"<body><script>var element = document.body; {script}</script>")
         page.goto((tmp_path / "nb.html").as_uri())
     expect(page.locator("figcaption").first).to_have_text(HOSTILE)

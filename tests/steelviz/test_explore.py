@@ -1,20 +1,32 @@
+import asyncio
 import json
 import math
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+import warp as wp
 
 import steelviz as sv
-from steelviz.notebook.controls import setting_control
+from steelviz.notebook.controls import setting_control, value_of
 from steelviz.notebook.stops import stops_between
-from tests.support import one_box
+from tests.support import HOSTILE, one_box, poses_of
 
 
 def sunk(depth=0.02):
     return one_box(pos=(0, 0, 0.05 - depth))
 
 
+def sent(lab):
+    return json.loads(lab._player.content)
+
+
 def shown(lab):
-    return json.loads(lab.children[-1].replay)["variants"][0]
+    return sent(lab)["replay"]["variants"][0]
+
+
+def labels(lab):
+    return [(variant["label"], variant["ghost"]) for variant in sent(lab)["replay"]["variants"]]
 
 
 def test_moving_a_slider_runs_the_scene_again():
@@ -32,9 +44,111 @@ def test_a_refused_combination_shows_its_reason_in_place():
     lab = sv.explore(sunk, "enable_sleeping", velocity_iterations=[0, 2], seconds=0.05)
     lab.controls["velocity_iterations"].value = 2
     lab.controls["enable_sleeping"].value = True
-    assert "Steel cannot run enable_sleeping=True" in lab.children[-2].value
+    assert "Steel cannot run enable_sleeping=True" in lab._status.value
     lab.controls["velocity_iterations"].value = 0
-    assert (lab.children[-2].value, shown(lab)["settings"]["enable_sleeping"]) == ("", True)
+    assert (lab._status.value, shown(lab)["settings"]["enable_sleeping"]) == ("", True)
+
+
+def test_ghost_pins_saving_code_and_reset(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lab = sv.explore(sunk, baumgarte=[0.2, 0.4, 0.8], seconds=0.05)
+    first = lab.run
+    lab._buttons["Pin this run"].click()
+    for value in (0.4, 0.8):
+        lab.controls["baumgarte"].value = value
+    on_show = [("baumgarte 0.8", False), ("pinned: baumgarte 0.2", False), ("baumgarte 0.4", True)]
+    assert labels(lab) == on_show
+    assert "baumgarte=0.8" in lab._code.code
+    (tmp_path / "lab.json").write_text("mine")
+    lab._buttons["Save replay"].click()
+    assert (tmp_path / "lab.json").read_text() == "mine"
+    assert [(each.label, each.ghost) for each in sv.load("lab-2.json").variants] == on_show
+    lab._buttons["Reset"].click()
+    assert labels(lab) == [("baumgarte 0.2", False)]
+    assert lab.run is first  # It was not computed again.
+
+
+def test_a_lab_keeps_the_scene_as_it_was():
+    scene = sunk()
+    lab = sv.explore(scene, "contact_gap", seconds=0.05)
+    scene.add_sphere("later", 0.1, pos=(1, 0, 1))
+    lab.controls["contact_gap"].value = 0.01
+    assert lab.run.names == ("box",)
+
+
+def test_an_error_in_the_users_scene_shows_in_place_as_text():
+    def scene(depth=0.01):
+        if depth > 0.01:
+            raise KeyError(HOSTILE)
+        return sunk(depth)
+
+    lab = sv.explore(scene, depth=[0.01, 0.02], seconds=0.05)
+    lab.controls["depth"].value = 0.02
+    assert "KeyError" in lab._status.value
+    assert "<script" not in lab._status.value
+
+
+async def until(condition):
+    for _ in range(20_000):
+        if condition():
+            return
+        await asyncio.sleep(0.003)
+    raise AssertionError("it never happened")
+
+
+def in_a_loop(test):
+    """As in a kernel. It gets a thread, because Playwright may have left a loop running in this one."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(lambda: asyncio.run(test())).result()
+
+
+def test_only_the_newest_value_is_run():
+    built = []
+
+    async def drag():
+        lab = sv.explore(lambda depth=0.01: built.append(depth) or sunk(depth), depth=(0.01, 0.04), seconds=0.05)
+        for value in (0.02, 0.03, 0.04):
+            lab.controls["depth"].value = value
+        await until(lambda: shown(lab)["label"] == "depth 0.04")
+
+    in_a_loop(drag)
+    assert built == [0.01, 0.04]
+
+
+def test_a_long_run_plays_while_it_computes_and_the_next_change_cancels_it():
+    async def drag():
+        lab = sv.explore(sunk, dt=[1e-4, 0.1], seconds=100)
+        first = sent(lab)["progress"]
+        await until(lambda: sent(lab)["progress"]["ready"] > first["ready"])
+        assert (sent(lab)["progress"]["run"], first["seconds"]) == (first["run"], 100)
+        assert 0 < lab._bar.value < 1
+        assert lab._bar.layout.visibility == "visible"
+        lab.controls["dt"].value = 0.1
+        await until(lambda: "ready" not in sent(lab)["progress"])
+        assert labels(lab) == [("dt 1/10 s", False)]
+        assert lab._bar.layout.visibility == "hidden"
+
+    in_a_loop(drag)
+
+
+def test_two_labs_and_a_users_capture_leave_each_other_alone(monkeypatch):
+    monkeypatch.setattr("steelviz.notebook.lab._FIRST_SLICE", 0)
+    monkeypatch.setattr("steelviz.notebook.lab._SLICE", 0)
+    mine = wp.zeros(1)
+
+    async def together():
+        labs = [sv.explore(sunk, baumgarte=[value], seconds=0.1) for value in (0.1, 0.5)]
+        with wp.ScopedCapture(device="cpu") as capture:
+            await asyncio.sleep(0.2)
+            mine.fill_(7)
+        assert all("ready" in sent(lab)["progress"] for lab in labs)
+        await until(lambda: not any("ready" in sent(lab)["progress"] for lab in labs))
+        wp.capture_launch(capture.graph)
+        for lab, value in zip(labs, (0.1, 0.5), strict=True):
+            assert np.array_equal(poses_of(lab.run), poses_of(sv.simulate(sunk, baumgarte=value, seconds=0.1)))
+
+    in_a_loop(together)
+    assert mine.numpy()[0] == 7
 
 
 def test_controls_start_from_what_the_scene_sets():
@@ -47,10 +161,14 @@ def test_controls_start_from_what_the_scene_sets():
 def test_every_setting_gets_a_control_with_only_valid_stops(key):
     default = sv.Settings.declaration(key).default
     control = setting_control(key, default, None)
-    assert control.value == default
+    assert value_of(control) == default
+    assert control.tooltip.startswith(sv.Settings.declaration(key).means)
     if sv.Settings.declaration(key).within:
         needs = {"articulated_contact_response": "propagation"} if key.startswith("propagation") else {}
-        stops = [stop for _, stop in control.options]
+        stops = []
+        for index in range(len(control.options)):
+            control.index = index
+            stops.append(value_of(control))
         assert [getattr(sv.Settings(**needs, **{key: stop}), key) for stop in stops] == stops
         assert len({label for label, _ in control.options}) == len(stops)
 

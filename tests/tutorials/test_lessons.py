@@ -55,11 +55,9 @@ def test_a_claim_fails_if_its_settings_have_no_effect(plan, runs):
     same = {label: first if type(run) is type(first) else run for label, run in runs.items()}
 
     def fails(claim):
-        try:
-            with np.errstate(all="ignore"):
-                return claim.judge(same, None).problem
-        except (IndexError, KeyError, TypeError, ValueError):  # It needs what only the real run has.
-            return False
+        with np.errstate(all="ignore"):
+            verdict = claim.judge(same, None)
+        return verdict.problem and "raised" not in verdict.problem  # That one needs what only the real run has.
 
     assert any(map(fails, plan.claims.values()))
 

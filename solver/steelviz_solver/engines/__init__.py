@@ -43,6 +43,9 @@ class Session(Protocol):
 
 
 class Engine(Protocol):
+    def is_busy(self) -> bool:
+        """Whether the user's own code is in the midst of something that a run would disturb."""
+
     def check(self, request: Request, device: str | None) -> None:
         """Raise, before any costly work, if the engine cannot run all of `request` on `device`."""
 

@@ -1,141 +1,165 @@
-import {
-  Box3,
-  Color,
-  DoubleSide,
-  Group,
-  InstancedMesh,
-  Matrix4,
-  MeshStandardMaterial,
-  Quaternion,
-  Vector3,
-} from "three";
+import { Box3, Color, Group, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
 import { isEndless, matrixOf, recipeOf } from "./geometry.js";
-import { framesAround } from "./replay.js";
-import { colorOf } from "./theme.js";
+import { surface } from "./materials.js";
+import { BODY } from "./motion.js";
+import { samplesAround } from "./samples.js";
+import { colorOf, palette } from "./theme.js";
 
-/** @import { BufferGeometry } from "three" */
+/** @import { BufferGeometry, Raycaster } from "three" */
+/** @import { Finish } from "./materials.js" */
 /** @import { Variant } from "./replay.js" */
 /** @typedef {{body: number, world: number, local: Matrix4, color: Color}} Part */
+/** @typedef {(body: number, own: Color) => Color} Tint */
 
-const STATIC_COLOR = new Color("#98a1ae");
-const SHADES = [-0.1, 0.02, 0.14, -0.04, 0.08];
 const UNIT = new Vector3(1, 1, 1);
-
-/** @param {BufferGeometry} geometry @param {Matrix4} pose */
-function topOf(geometry, pose) {
-  geometry.applyMatrix4(pose).computeBoundingBox();
-  return geometry.boundingBox?.max.z ?? 0;
-}
-
-/** @param {boolean} isSeeThrough */
-export function materialFor(isSeeThrough) {
-  const seeThrough = isSeeThrough ? { transparent: true, opacity: 0.35, depthWrite: false } : {};
-  return new MeshStandardMaterial({ roughness: 0.6, side: DoubleSide, ...seeThrough });
-}
+/** Parts × samples that are looked at to find the action. */
+const EXTENT_BUDGET = 10_000;
 
 /** The finite shapes of one variant, instanced by geometry and shade. */
 export class Bodies extends Group {
-  #variant;
   /** @type {Map<InstancedMesh, Part[]>} */
   #batches = new Map();
   #poses;
+  #worldOf;
   /** Worlds are simulated in one place, and drawn in rows of `columns`. */
-  grid = { columns: 1, spacing: 0 };
+  grid = { columns: 1, across: 0, deep: 0 };
+  worlds = 1;
 
-  /** @param {Variant} variant */
-  constructor(variant) {
+  /** @param {Variant} variant @param {Set<string>} drawn The scenery that the view has already, which this adds to. */
+  constructor(variant, drawn) {
     super();
-    this.#variant = variant;
-    this.#poses = Array.from({ length: variant.bodies }, () => new Matrix4());
-    /** @type {Map<string, {geometry: BufferGeometry, shade: number, glassy: boolean, parts: Part[]}>} */
+    this.variant = variant;
+    const { motion, shapes } = variant;
+    this.#poses = Array.from({ length: motion.bodies }, () => new Matrix4());
+    this.#worldOf = new Array(motion.bodies).fill(0);
+    /** The box around each body, in its own frame. */
+    this.bounds = this.#poses.map(() => new Box3());
+    const highestStart = this.#poses.reduce(
+      (highest, _, body) => Math.max(highest, motion.value(BODY.position + 2, 0, body)),
+      motion.bodies ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY,
+    );
+    /** @type {Map<string, BufferGeometry>} */
+    const geometries = new Map();
+    /** @type {Map<string, {geometry: BufferGeometry, shade: number, finish: Finish, parts: Part[]}>} */
     const batches = new Map();
-    const heights = variant.poses.subarray(0, 7 * variant.bodies).filter((_, place) => place % 7 === 2);
-    const highestStart = heights.length ? heights.reduce((a, b) => Math.max(a, b)) : Number.POSITIVE_INFINITY;
-    for (const shape of variant.shapes) {
-      const moves = shape.b >= 0;
-      if (isEndless(shape) || (moves && variant.frames === 0)) continue;
-      const { key, scale, make } = recipeOf(shape);
-      const shade = shape.b % SHADES.length;
-      const usual = moves ? new Color(colorOf(variant)).offsetHSL(0, 0, SHADES[shade]) : STATIC_COLOR;
-      const color = shape.c && !variant.ghost ? new Color(shape.c) : usual;
+    shapes.forEach((shape, index) => {
+      const { b: body, w: world = 0 } = shape;
+      if (isEndless(shape) || (body >= 0 && motion.times.length === 0)) return;
+      const { key, scale, make } = recipeOf(shapes, index);
+      const geometry = geometries.get(key) ?? make();
+      geometries.set(key, geometry);
+      const identity = body < 0 && `${key} ${geometry.attributes.position.count} ${scale} ${shape.x} ${world}`;
+      if (identity && drawn.has(identity)) return;
+      if (identity) drawn.add(identity);
+      if (!geometry.boundingBox) geometry.computeBoundingBox();
       const local = matrixOf(shape.x, scale);
+      const box = new Box3().copy(geometry.boundingBox ?? new Box3()).applyMatrix4(local);
+      this.worlds = Math.max(this.worlds, world + 1);
+      if (body >= 0) {
+        this.bounds[body].union(box);
+        this.#worldOf[body] = world;
+      }
       // Walls that stand higher than the bodies start would hide what happens in a bin.
-      const glassy = !moves && !shape.c && topOf(make(), local) > highestStart;
-      const batch = batches.get(`${shade} ${glassy} ${key}`) ?? { geometry: make(), shade, glassy, parts: [] };
-      batch.parts.push({ body: shape.b, world: shape.w ?? 0, local, color });
-      batches.set(`${shade} ${glassy} ${key}`, batch);
-    }
-    for (const { geometry, shade, glassy, parts } of batches.values()) {
+      const isGlass = body < 0 && !shape.c && box.max.z > highestStart;
+      const finish = isGlass ? "glass" : variant.ghost ? "ghost" : "solid";
+      const shade = body % palette.shades.length;
+      const batch = batches.get(`${shade} ${finish} ${key}`) ?? { geometry, shade, finish, parts: [] };
+      batch.parts.push({ body, world, local, color: this.#colorOf(shape, shade) });
+      batches.set(`${shade} ${finish} ${key}`, batch);
+    });
+    for (const { geometry, shade, finish, parts } of batches.values()) {
       // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
-      const depth = -0.15 * (shade + (variant.ghost ? 1.5 : 1));
-      const material = Object.assign(materialFor(variant.ghost || glassy), {
-        polygonOffset: true,
-        polygonOffsetFactor: depth,
-      });
-      if (glassy) material.opacity /= 2;
-      const mesh = new InstancedMesh(geometry, material, parts.length);
-      mesh.castShadow = mesh.receiveShadow = !material.transparent;
+      const mesh = new InstancedMesh(geometry, surface(finish, shade + (variant.ghost ? 0.5 : 1)), parts.length);
+      mesh.castShadow = mesh.receiveShadow = finish === "solid";
       mesh.frustumCulled = false;
       this.#batches.set(mesh, parts);
       this.add(mesh);
     }
   }
 
-  /** @param {number} time */
-  showAt(time) {
-    const { before, after, blend } = framesAround(this.#variant, time);
+  /** @param {number} time @param {Tint} tint */
+  showAt(time, tint) {
+    const { before, after, blend } = samplesAround(this.variant.motion.times, time);
     this.#placeBodies(before, after, blend);
-    const awake = this.#variant.awake?.[before];
-    const [matrix, dimmed] = [new Matrix4(), new Color()];
+    const matrix = new Matrix4();
     for (const [mesh, parts] of this.#batches) {
       parts.forEach((part, instance) => {
         mesh.setMatrixAt(instance, this.#inWorld(part, matrix));
-        const asleep = awake?.[part.body] === 0;
-        mesh.setColorAt(instance, asleep ? dimmed.lerpColors(part.color, STATIC_COLOR, 0.75) : part.color);
+        mesh.setColorAt(instance, part.body < 0 ? part.color : tint(part.body, part.color));
       });
       mesh.instanceMatrix.needsUpdate = true;
       if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
     }
   }
 
-  /** The box around all that moves, over the whole run, and the box around all that does not. */
+  /** Where a body is drawn now. @param {number} body */
+  poseOf(body) {
+    return this.#inWorld({ body, world: this.#worldOf[body], local: new Matrix4() }, new Matrix4());
+  }
+
+  /** How far a body's world is drawn from where it was simulated. @param {number} body */
+  offsetOf(body) {
+    const moved = this.#inWorld({ body: -1, world: this.#worldOf[body] ?? 0, local: new Matrix4() }, new Matrix4());
+    return new Vector3().setFromMatrixPosition(moved);
+  }
+
+  /** The bodies that a ray meets. @param {Raycaster} ray */
+  hits(ray) {
+    return [...this.#batches].flatMap(([mesh, parts]) => {
+      mesh.computeBoundingSphere();
+      const found = ray.intersectObject(mesh);
+      return found.map(({ distance, instanceId = 0 }) => ({ distance, body: parts[instanceId].body }));
+    });
+  }
+
+  /** @returns {import("./layout.js").Extents} */
   extents() {
-    const [moving, fixed, box, matrix] = [new Box3(), new Box3(), new Box3(), new Matrix4()];
-    const frames = Math.max(1, this.#variant.frames);
-    for (let frame = 0; frame < frames; frame += Math.ceil(frames / 200)) {
-      this.#placeBodies(frame, frame, 0);
+    const [start, moving, fixed, box, matrix] = [new Box3(), new Box3(), new Box3(), new Box3(), new Matrix4()];
+    const last = Math.max(0, this.variant.motion.times.length - 1);
+    const looks = Math.max(1, Math.min(last, 200, Math.ceil(EXTENT_BUDGET / this.variant.shapes.length)));
+    for (let look = 0; look <= looks; look++) {
+      const sample = Math.round((last * look) / looks);
+      this.#placeBodies(sample, sample, 0);
       for (const [{ geometry }, parts] of this.#batches) {
-        if (!geometry.boundingBox) geometry.computeBoundingBox();
         for (const part of parts) {
           box.copy(geometry.boundingBox ?? box).applyMatrix4(this.#inWorld(part, matrix));
           if (Number.isFinite(box.min.lengthSq() + box.max.lengthSq())) (part.body < 0 ? fixed : moving).union(box);
         }
       }
+      if (look === 0) start.copy(moving);
     }
-    return { moving, fixed };
+    return { start, moving, fixed };
   }
 
-  /** @param {Part} part @param {Matrix4} result */
+  /** @param {import("./replay.js").Shape} shape @param {number} shade */
+  #colorOf(shape, shade) {
+    if (shape.c && !this.variant.ghost) return new Color(shape.c);
+    if (shape.b < 0) return new Color(palette.scenery);
+    return new Color(colorOf(this.variant)).offsetHSL(0, 0, palette.shades[shade]);
+  }
+
+  /** @param {Omit<Part, "color">} part @param {Matrix4} result */
   #inWorld({ body, world, local }, result) {
-    const { columns, spacing } = this.grid;
+    const { columns, across, deep } = this.grid;
     result.copy(local);
     if (body >= 0) result.premultiply(this.#poses[body]);
-    result.elements[12] += spacing * (world % columns);
-    result.elements[13] += spacing * Math.floor(world / columns);
+    result.elements[12] += across * (world % columns);
+    result.elements[13] += deep * Math.floor(world / columns);
     return result;
   }
 
   /** @param {number} before @param {number} after @param {number} blend */
   #placeBodies(before, after, blend) {
-    const { poses, bodies } = this.#variant;
+    const { motion } = this.variant;
     const [position, nextPosition, turn, nextTurn] = [new Vector3(), new Vector3(), new Quaternion(), new Quaternion()];
     this.#poses.forEach((matrix, body) => {
-      const [from, to] = [(before * bodies + body) * 7, (after * bodies + body) * 7];
-      position.fromArray(poses, from);
-      turn.fromArray(poses, from + 3);
+      const from = motion.vector(BODY.position, before, body, 7);
+      position.fromArray(from);
+      turn.fromArray(from, BODY.turn);
       if (blend > 0) {
-        position.lerp(nextPosition.fromArray(poses, to), blend);
-        turn.slerp(nextTurn.fromArray(poses, to + 3), blend);
+        const to = motion.vector(BODY.position, after, body, 7);
+        position.lerp(nextPosition.fromArray(to), blend);
+        turn.slerp(nextTurn.fromArray(to, BODY.turn), blend);
       }
       matrix.compose(position, turn, UNIT);
     });

@@ -1,9 +1,11 @@
 import uPlot from "uplot";
-import { element, formatNumber, swatch } from "./dom.js";
+import { button, element, press } from "./dom.js";
 import { valueAt } from "./replay.js";
+import { formatNumber } from "./text.js";
 import { colorOf } from "./theme.js";
+import { labelOf } from "./view.js";
 
-/** @import { Replay, Series, Variant } from "./replay.js" */
+/** @import { Series, Variant } from "./replay.js" */
 /** @import { Theme } from "./theme.js" */
 /** @typedef {{variant: Variant, series: Series}} Line */
 
@@ -36,7 +38,7 @@ export class Chart {
   element = element(
     "div",
     { class: "chart" },
-    element("div", { class: "chart-head" }, this.#tabs, this.#legend),
+    element("div", { class: "chart-head row" }, this.#tabs, this.#legend),
     this.#area,
   );
   #timeline;
@@ -51,19 +53,18 @@ export class Chart {
     this.#timeline = timeline;
   }
 
-  /** Show a replay's metrics, staying on the chosen one if it has that. @param {Replay} replay @param {Theme} theme */
-  show(replay, theme) {
+  /** Show a replay's metrics, staying on the chosen one if it has that. @param {Variant[]} variants @param {Theme} theme */
+  show(variants, theme) {
     this.release();
-    const charts = chartsOf(replay.variants);
+    const charts = chartsOf(variants);
     this.element.hidden = charts.size === 0;
     const tabs = [...charts].map(([title, lines]) => {
-      const tab = element("button", { type: "button" }, title);
-      tab.addEventListener("click", () => {
+      const choose = () => {
         this.#title = title;
-        for (const other of tabs) other.setAttribute("aria-pressed", String(other === tab));
+        for (const tab of tabs) press(tab, tab.textContent === title);
         this.#draw(lines, theme);
-      });
-      return tab;
+      };
+      return button(title, choose);
     });
     this.#tabs.replaceChildren(...tabs);
     (tabs.find((tab) => tab.textContent === this.#title) ?? tabs[0])?.click();
@@ -86,22 +87,44 @@ export class Chart {
   #draw(lines, theme) {
     this.release();
     this.#readouts = lines.map(({ series }) => ({ series, readout: element("b") }));
-    this.#legend.replaceChildren(
-      ...lines.map(({ variant }, line) =>
-        element("span", { class: "label" }, swatch(colorOf(variant)), variant.label, this.#readouts[line].readout),
-      ),
+    const labels = lines.map(({ variant }) => labelOf(variant));
+    for (const [line, label] of labels.entries()) label.append(this.#readouts[line].readout);
+    const theories = lines.flatMap(({ variant, series: { times, analytic } }) =>
+      analytic && !variant.ghost ? [{ times, values: analytic }] : [],
     );
-    const data = uPlot.join(lines.map(({ series }) => [series.times, series.values]));
+    const dashed = theories.filter(
+      ({ values }, index) => theories.findIndex((other) => isSame(other.values, values)) === index,
+    );
+    if (dashed.length)
+      labels.push(element("span", { class: "label theory" }, element("span", { class: "dashes" }), "theory"));
+    this.#legend.replaceChildren(...labels);
+    const data = uPlot.join(
+      [...lines.map(({ series }) => series), ...dashed].map(({ times, values }) => [times, values]),
+    );
     const options = plotOptions(lines, theme, this.#area.clientWidth || 300, this.#timeline.duration);
+    options.series.push(
+      ...dashed.map(() => ({ stroke: theme.ink, width: 1.25, dash: [5, 5], points: { show: false } })),
+    );
     this.#plot = new uPlot(options, data, this.#area);
     const { over } = this.#plot;
     over.append(this.#cursor);
-    over.addEventListener("pointerdown", ({ offsetX }) => {
-      this.#timeline.playing = false;
-      this.#timeline.seek((offsetX / over.clientWidth) * this.#timeline.duration);
+    const seek = (/** @type {PointerEvent} */ { offsetX, pointerId }) => {
+      if (over.hasPointerCapture(pointerId))
+        this.#timeline.pauseAt((offsetX / over.clientWidth) * this.#timeline.duration);
+    };
+    over.addEventListener("pointerdown", (event) => {
+      over.setPointerCapture(event.pointerId);
+      seek(event);
     });
+    over.addEventListener("pointermove", seek);
     this.update();
   }
+}
+
+/** Dashes drawn over dashes would fill each other's gaps. @param {Series["values"]} a @param {Series["values"]} b */
+function isSame(a, b) {
+  const isOneValue = [...a, ...b].every((value) => value === a[0]);
+  return isOneValue || (a.length === b.length && a.every((value, index) => value === b[index]));
 }
 
 /**
@@ -135,9 +158,8 @@ function plotOptions(lines, theme, width, duration) {
     series: [
       {},
       ...lines.map(({ variant }) => ({
-        stroke: colorOf(variant),
+        stroke: colorOf(variant) + (variant.ghost ? "80" : ""),
         width: 2,
-        dash: variant.ghost ? [6, 4] : [],
         points: { show: false },
       })),
     ],

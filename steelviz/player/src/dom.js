@@ -12,20 +12,34 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** @param {string} color */
-export function swatch(color) {
-  const made = element("span", { class: "swatch" });
-  made.style.background = color;
+/** @param {string} text @param {() => void} action @param {Record<string, string>} attributes */
+export function button(text, action, attributes = {}) {
+  const made = element("button", { type: "button", ...attributes }, text);
+  made.addEventListener("click", action);
+  return made;
+}
+
+/** @param {HTMLElement} toggle @param {boolean} isOn */
+export function press(toggle, isOn) {
+  toggle.setAttribute("aria-pressed", String(isOn));
+}
+
+/** @param {string} background @param {string} kind */
+export function swatch(background, kind = "swatch") {
+  const made = element("span", { class: kind });
+  made.style.background = background;
   return made;
 }
 
 /**
- * @param {number | null} value
- * @param {number} digits significant ones
+ * A table whose first column names the rows.
+ * @param {string[]} headings
+ * @param {(Node | string)[][]} rows
  */
-export function formatNumber(value, digits = 4) {
-  if (value === null) return "–";
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-3 || size >= 1e6)) return Number(value.toPrecision(3)).toExponential();
-  return String(Number(value.toPrecision(digits)));
+export function table(headings, rows) {
+  const head = element("tr", {}, ...headings.map((text) => element("th", { scope: "col" }, text)));
+  const body = rows.map(([name, ...cells]) =>
+    element("tr", {}, element("th", { scope: "row" }, name), ...cells.map((cell) => element("td", {}, cell))),
+  );
+  return element("table", {}, element("thead", {}, head), element("tbody", {}, ...body));
 }

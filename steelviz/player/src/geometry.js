@@ -27,9 +27,9 @@ const alongZ = (geometry) => geometry.rotateX(Math.PI / 2);
 /** @param {number[]} scale @returns {Recipe} */
 const ellipsoid = (scale) => ({ key: "sphere", scale, make: () => new SphereGeometry(1, SEGMENTS, 24) });
 
-/** @param {Shape} shape @returns {Recipe} */
-const mesh = ({ s, v = [], i = [] }) => ({
-  key: `mesh ${v} ${i}`,
+/** @param {Shape} shape @param {number} index @returns {Recipe} */
+const mesh = ({ s, v = [], i = [] }, index) => ({
+  key: `mesh ${index}`,
   scale: s,
   make: () => {
     const points = new Float32BufferAttribute(v, 3);
@@ -37,7 +37,7 @@ const mesh = ({ s, v = [], i = [] }) => ({
   },
 });
 
-/** @type {Record<number, (shape: Shape) => Recipe>} By the shape's `t`. */
+/** @type {Record<number, (shape: Shape, index: number) => Recipe>} By the shape's `t`. */
 const RECIPES = {
   [PLANE]: ({ s }) => ({ key: "plane", scale: [s[0], s[1], 1], make: () => new PlaneGeometry(1, 1) }),
   3: ({ s }) => ellipsoid([s[0], s[0], s[0]]),
@@ -65,8 +65,11 @@ const RECIPES = {
 /** @param {Shape} shape */
 export const isEndless = ({ t, s }) => t === PLANE && (s[0] === 0 || s[1] === 0);
 
-/** @param {Shape} shape */
-export const recipeOf = (shape) => RECIPES[shape.t](shape);
+/** @param {Shape[]} shapes @param {number} index */
+export function recipeOf(shapes, index) {
+  const { t, s, like = index } = shapes[index];
+  return RECIPES[t]({ ...shapes[like], s }, like);
+}
 
 /**
  * @param {number[]} pose position, then quaternion xyzw

@@ -1,44 +1,17 @@
 import { CanvasTexture, Mesh, MeshLambertMaterial, PlaneGeometry, RepeatWrapping, SRGBColorSpace } from "three";
 import { matrixOf } from "./geometry.js";
+import { once } from "./materials.js";
 
-/** @import { Sphere } from "three" */
 /** @import { Theme } from "./theme.js" */
 
 const TILE_PIXELS = 128;
-/** Cells to a side. The fog hides the edge. */
+/** Cells to a side. The haze hides the edge. */
 const CELLS = 1000;
 
-/**
- * The side of a grid cell, in metres: the power of ten that suits the action.
- * @param {Sphere} action
- */
-export const gridSpacing = ({ radius }) => 10 ** Math.round(Math.log10(radius / 5));
+// In pieces, because depth is imprecise across one huge triangle.
+const cells = once(() => new PlaneGeometry(CELLS, CELLS, 20, 20));
 
-/**
- * An endless plane with a grid, centred under the action.
- * @param {import("./replay.js").Shape} shape
- * @param {Sphere} action
- * @param {Theme} theme
- */
-export function makeGround(shape, action, theme) {
-  const spacing = gridSpacing(action);
-  const pose = matrixOf(shape.x);
-  const center = action.center.clone().applyMatrix4(pose.clone().invert());
-  const [x, y] = [center.x, center.y].map((along) => Math.round(along / spacing) * spacing);
-  // In pieces, because depth is imprecise across one huge triangle.
-  const geometry = new PlaneGeometry(CELLS * spacing, CELLS * spacing, 20, 20).translate(x, y, 0).applyMatrix4(pose);
-  const material = new MeshLambertMaterial({
-    map: gridTexture(theme),
-    polygonOffset: true,
-    polygonOffsetFactor: 1,
-  });
-  const ground = new Mesh(geometry, material);
-  ground.receiveShadow = true;
-  return ground;
-}
-
-/** @param {Theme} theme */
-function gridTexture(theme) {
+const gridMaterial = once((/** @type {Theme} */ theme) => {
   const tile = document.createElement("canvas");
   tile.width = tile.height = TILE_PIXELS;
   const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
@@ -47,10 +20,45 @@ function gridTexture(theme) {
   pen.strokeStyle = theme.grid;
   pen.lineWidth = 3;
   pen.strokeRect(0, 0, TILE_PIXELS, TILE_PIXELS);
-  const texture = new CanvasTexture(tile);
-  texture.colorSpace = SRGBColorSpace;
-  texture.wrapS = texture.wrapT = RepeatWrapping;
-  texture.repeat.setScalar(CELLS);
-  texture.anisotropy = 4;
-  return texture;
+  const map = new CanvasTexture(tile);
+  Object.assign(map, { colorSpace: SRGBColorSpace, wrapS: RepeatWrapping, wrapT: RepeatWrapping, anisotropy: 4 });
+  map.repeat.setScalar(CELLS);
+  return new MeshLambertMaterial({ map, polygonOffset: true, polygonOffsetFactor: 1 });
+});
+
+/** An endless plane, with a grid whose cell is the power of ten that suits the camera's distance. */
+export class Ground {
+  mesh = new Mesh(cells());
+  #pose;
+  /** The side of a cell, in metres. */
+  spacing = 1;
+  /** The distance at which it starts to fade. */
+  haze = 1;
+
+  /** @param {import("./replay.js").Shape} shape */
+  constructor(shape) {
+    this.#pose = matrixOf(shape.x);
+    this.isLevel = this.#pose.elements[10] > 0.9999;
+    Object.assign(this.mesh, { receiveShadow: true, matrixAutoUpdate: false, frustumCulled: false });
+  }
+
+  /** The point of the plane that is nearest to `point`. @param {import("three").Vector3} point */
+  under(point) {
+    return this.#inPlane(point).setZ(0).applyMatrix4(this.#pose);
+  }
+
+  /** @param {import("./camera.js").Shot} shot @param {Theme} theme */
+  spreadUnder({ lens, lit, distance }, theme) {
+    this.haze = 1.25 * Math.max(distance, 1.5 * Math.abs(this.#inPlane(lens.position).z));
+    const spacing = 10 ** Math.round(Math.log10(this.haze / 25));
+    const { x, y } = this.#inPlane(lit.center).divideScalar(spacing).round().multiplyScalar(spacing);
+    this.mesh.matrix.multiplyMatrices(this.#pose, matrixOf([x, y, 0, 0, 0, 0, 1], [spacing, spacing, spacing]));
+    this.mesh.material = gridMaterial(theme);
+    this.spacing = spacing;
+  }
+
+  /** @param {import("three").Vector3} point */
+  #inPlane(point) {
+    return point.clone().applyMatrix4(this.#pose.clone().invert());
+  }
 }

@@ -9,15 +9,14 @@ import {
   Mesh,
   Vector3,
 } from "three";
-import { materialFor } from "./bodies.js";
-import { framesAround } from "./replay.js";
+import { surface } from "./materials.js";
+import { samplesAround } from "./samples.js";
 import { colorOf } from "./theme.js";
 
 /** @import { Particles, Variant } from "./replay.js" */
 
 /** A variant's particles: a sheet if they have triangles, and else small balls. */
 export class ParticleCloud extends Group {
-  #variant;
   #particles;
   #now;
   #mesh;
@@ -25,11 +24,9 @@ export class ParticleCloud extends Group {
   /** @param {Variant} variant @param {Particles} particles */
   constructor(variant, particles) {
     super();
-    this.#variant = variant;
     this.#particles = particles;
     this.#now = new BufferAttribute(new Float32Array(3 * particles.count), 3);
-    const material = materialFor(variant.ghost);
-    material.color.set(colorOf(variant));
+    const material = surface(variant.ghost ? "ghost" : "solid", 0, colorOf(variant));
     const radius = particles.radius || this.extents().moving.getSize(new Vector3()).length() / 200;
     this.#mesh = particles.tris?.length
       ? new Mesh(new BufferGeometry().setAttribute("position", this.#now).setIndex(particles.tris), material)
@@ -41,7 +38,7 @@ export class ParticleCloud extends Group {
 
   /** @param {number} time */
   showAt(time) {
-    const { before, after, blend } = framesAround(this.#variant, time);
+    const { before, after, blend } = samplesAround(this.#particles.times, time);
     const { positions, count } = this.#particles;
     const now = this.#now.array;
     for (let i = 0; i < now.length; i++) {
@@ -60,11 +57,12 @@ export class ParticleCloud extends Group {
     }
   }
 
+  /** @returns {import("./layout.js").Extents} */
   extents() {
     const [moving, point, { positions }] = [new Box3(), new Vector3(), this.#particles];
     for (let i = 0; i < positions.length; i += 3) {
       if (Number.isFinite(point.fromArray(positions, i).lengthSq())) moving.expandByPoint(point);
     }
-    return { moving, fixed: new Box3() };
+    return { start: moving.clone(), moving, fixed: new Box3() };
   }
 }

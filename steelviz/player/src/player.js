@@ -1,17 +1,27 @@
 // The player: the one entry point for notebooks, single pages and the site.
 
 import uplotStyle from "uplot/dist/uPlot.min.css";
-import { actionOf, SharedCamera, sphereAround } from "./camera.js";
 import { Chart } from "./chart.js";
+import { Choices } from "./choices.js";
 import { element } from "./dom.js";
-import { layOut } from "./layout.js";
+import { keyboardHelp, listenToKeys } from "./keyboard.js";
 import playerStyle from "./player.css";
-import { sharedRenderer } from "./renderer.js";
-import { arrange, decodeReplay } from "./replay.js";
+import { decodeReplay } from "./replay.js";
+import { Stage } from "./stage.js";
+import { sharedRenderer } from "./studio.js";
+import { comparisonTable, stateTable } from "./tables.js";
 import { themeAround } from "./theme.js";
 import { Timeline } from "./timeline.js";
+import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
-import { View } from "./view.js";
+
+/**
+ * For a replay that is still being computed, or that is one of a series.
+ * @typedef {object} Progress
+ * @property {number} [run] While it stays the same, a new replay is more of the old one.
+ * @property {number} [seconds] How long it will be.
+ * @property {number} [ready] How much of that there is so far.
+ */
 
 const NO_WEBGL =
   "The 3D view needs WebGL 2, which this browser has switched off. Turn on hardware acceleration " +
@@ -21,41 +31,50 @@ const LONGEST_TICK = 0.1;
 
 export class Player {
   #host = element("div", { class: "steelviz-player", "data-lm-suppress-shortcuts": "true" });
-  #stage = element("div", { class: "views" });
-  #notes = element("ul", { class: "notes" });
   #timeline = new Timeline();
+  #choices = new Choices();
   #chart = new Chart(this.#timeline);
-  #transport = new Transport(this.#timeline, () => this.#camera.frame(this.#action));
-  #camera;
+  #transport = new Transport(this.#timeline, this.#choices);
+  #state = element("div", { class: "state scrolls", role: "group", "aria-label": "Body's state" });
+  #comparison = element("div", { class: "comparison scrolls", role: "group", "aria-label": "Settings and cost" });
+  #notes = element("ul", { class: "notes" });
+  #stage;
+  #toolbar;
   #visibility = new IntersectionObserver((changes) => this.#setVisible(changes[changes.length - 1].isIntersecting));
-  /** @type {View[]} */
-  #views = [];
-  /** @type {import("./replay.js").Replay} */
-  #replay = { variants: [], duration: 0 };
-  #action = actionOf([]);
-  /** @type {import("./theme.js").Theme | null} The theme that the views and the chart are set up for. */
+  /** @type {import("./replay.js").Variant[]} */
+  #variants = [];
+  /** @type {(number | undefined)[]} The runs that have been shown: the first, and the present one. */
+  #runs = [];
+  /** @type {import("./theme.js").Theme | null} The theme that the chart is drawn in. */
   #theme = null;
   /** What the screen shows. Nothing is drawn while it stays the same. */
   #shown = "";
+  #isVisible = false;
   #animation = 0;
 
   /**
    * Add a player to `parent`, and start it.
    * @param {Element} parent
    * @param {unknown} json a replay file's content
+   * @param {Progress} progress
    */
-  constructor(parent, json) {
-    const stage = sharedRenderer() ? this.#stage : element("p", { class: "trouble", role: "alert" }, NO_WEBGL);
-    this.#host
-      .attachShadow({ mode: "open" })
-      .append(
-        element("style", {}, uplotStyle, playerStyle),
-        element("div", { class: "player" }, stage, this.#transport.element, this.#chart.element, this.#notes),
-      );
-    this.#camera = new SharedCamera(this.#stage, () => this.#invalidate());
+  constructor(parent, json, progress = {}) {
+    const frame = element("div", { class: "player", tabindex: "0", role: "group", "aria-label": "Replay" });
+    this.#host.attachShadow({ mode: "open" }).append(element("style", {}, uplotStyle, playerStyle), frame);
+    this.#stage = new Stage(frame, this.#choices, () => this.#invalidate());
+    const actions = {
+      resetView: () => this.#stage.resetView(),
+      toggleFullScreen: () => this.#toggleFullScreen(),
+      toggleFollowing: () => this.#toolbar.toggleFollowing(),
+    };
+    this.#toolbar = new Toolbar(this.#choices, actions);
+    const footer = element("div", { class: "footer" }, this.#comparison, this.#notes, keyboardHelp());
+    frame.append(this.#transport.element, this.#toolbar.element, this.#state, this.#chart.element, footer);
+    if (!sharedRenderer()) this.#stage.element.replaceWith(element("p", { class: "trouble", role: "alert" }, NO_WEBGL));
+    listenToKeys(frame, { timeline: this.#timeline, choices: this.#choices, camera: this.#stage.camera, actions });
+    this.#stage.element.addEventListener("pointerup", () => frame.focus({ preventScroll: true }));
     this.#timeline.playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.load(json);
-    this.#camera.frame(this.#action);
+    this.load(json, progress);
     parent.append(this.#host);
     this.#visibility.observe(this.#host);
   }
@@ -63,38 +82,55 @@ export class Player {
   /**
    * Show another replay under the same camera. A playing one starts over; a paused one keeps its time.
    * @param {unknown} json
+   * @param {Progress} progress
    */
-  load(json) {
-    const replay = decodeReplay(json);
-    this.#release();
-    this.#replay = replay;
-    this.#views = arrange(replay.variants).map((variants) => new View(variants));
-    this.#action = layOut(this.#views, replay);
-    this.#stage.replaceChildren(...this.#views.map((view) => view.element));
-    this.#notes.replaceChildren(
-      ...replay.variants.flatMap(({ label, notes }) =>
-        notes.map((note) => element("li", {}, replay.variants.length > 1 ? `${label}: ${note}` : note)),
-      ),
-    );
-    this.#timeline.duration = replay.duration;
-    this.#timeline.seek(this.#timeline.playing ? 0 : this.#timeline.time);
+  load(json, { run, seconds = 0, ready = Number.POSITIVE_INFINITY } = {}) {
+    const { variants, duration, opening } = decodeReplay(json);
+    const timeline = this.#timeline;
+    const isFirst = this.#runs.length === 0;
+    const continues = run !== undefined && run === this.#runs[1];
+    this.#runs = [isFirst ? run : this.#runs[0], run];
+    if (isFirst) {
+      Object.assign(this.#choices, { layers: new Set(opening.layers), overlay: opening.overlay });
+      timeline.speed = opening.speed;
+    }
+    this.#variants = variants;
+    Object.assign(timeline, { duration: Math.max(duration, seconds), ready });
+    timeline.setStops(variants.map(({ motion }) => motion.times));
+    if (timeline.playing && !isFirst && !continues) timeline.startOver();
+    else timeline.time = Math.min(timeline.time, timeline.duration);
+    this.#stage.show(variants);
+    if (isFirst || (continues && run === this.#runs[0] && !this.#stage.camera.isHeld)) this.#stage.resetView();
+    this.#transport.show(variants);
+    this.#toolbar.show(variants);
+    this.#comparison.replaceChildren(comparisonTable(variants));
+    const noted = variants.filter(({ ghost }) => !ghost || run === undefined);
+    this.#notes.replaceChildren(...notesOf(noted).map((note) => element("li", {}, note)));
+    this.#theme = null;
+    if (this.#isVisible) this.#refresh();
   }
 
   dispose() {
     this.#visibility.disconnect();
     this.#setVisible(false);
-    this.#camera.dispose();
+    this.#stage.camera.dispose();
     this.#host.remove();
   }
 
   /**
    * A notebook drops an output without telling it. So a player that is out of sight holds no timer, no
    * listener on the page and no GPU memory, and can simply be collected.
-   * @param {boolean} visible
+   * @param {boolean} isVisible
    */
-  #setVisible(visible) {
+  #setVisible(isVisible) {
     cancelAnimationFrame(this.#animation);
-    if (!visible) return this.#release();
+    this.#isVisible = isVisible;
+    if (!isVisible) {
+      this.#stage.release();
+      this.#chart.release();
+      this.#theme = null;
+      return;
+    }
     let last = performance.now();
     const tick = () => {
       const now = performance.now();
@@ -111,26 +147,36 @@ export class Player {
     if (theme !== this.#theme) {
       this.#theme = theme;
       this.#host.dataset.theme = theme.name;
-      for (const view of this.#views) view.stage(sphereAround(this.#action), theme);
-      this.#chart.show(this.#replay, theme);
+      this.#chart.show(this.#variants, theme);
       this.#invalidate();
     }
-    const { time, playing } = this.#timeline;
-    const wanted = [time, playing, this.#host.clientWidth, this.#stage.clientHeight, devicePixelRatio].join();
-    if (wanted === this.#shown) return;
-    this.#shown = wanted;
+    const { clientWidth, clientHeight } = this.#stage.element;
+    const wanted = [this.#timeline, this.#choices, this.#host.clientWidth, clientWidth, clientHeight, devicePixelRatio];
+    if (wanted.join() === this.#shown) return;
+    const [{ time }, { body }] = [this.#timeline, this.#choices];
     this.#transport.update();
+    this.#toolbar.update(this.#stage.scales, theme);
+    this.#state.replaceChildren(...(body ? [stateTable(this.#variants, body, time)] : []));
     this.#chart.update();
-    for (const view of this.#views) view.draw(time, this.#camera);
+    this.#stage.draw(time, theme);
+    this.#shown = wanted.join();
   }
 
   #invalidate() {
     this.#shown = "";
   }
 
-  #release() {
-    for (const view of this.#views) view.release();
-    this.#chart.release();
-    this.#theme = null;
+  #toggleFullScreen() {
+    if (this.#host.matches(":fullscreen")) document.exitFullscreen();
+    else if (document.fullscreenEnabled) this.#host.requestFullscreen();
   }
+}
+
+/** Each note once, and with its run's name unless all runs have it. @param {import("./replay.js").Variant[]} variants */
+function notesOf(variants) {
+  const isShared = (/** @type {string} */ note) => variants.every(({ notes }) => notes.includes(note));
+  const named = variants.flatMap(({ label, notes }) =>
+    notes.map((note) => (isShared(note) ? note : `${label}: ${note}`)),
+  );
+  return [...new Set(named)];
 }

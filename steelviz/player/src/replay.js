@@ -1,32 +1,49 @@
 // Turns a replay's JSON, which Python has checked, into what the player draws.
 
-import { bytesOf } from "./base64.js";
+import { Motion } from "./motion.js";
+import { floatsOf } from "./packing.js";
+import { evenTimes, nearestSample } from "./samples.js";
 
 /**
- * @typedef {{b: number, t: number, s: number[], x: number[], v?: number[], i?: number[], c?: string, w?: number}} Shape
- * @typedef {{times: number[], values: (number | null)[], unit: string}} Series
- * @typedef {{count: number, positions: Float32Array, radius: number, tris: number[] | null}} Particles
+ * @typedef {object} Shape
+ * @property {number} b
+ * @property {number} t
+ * @property {number[]} s
+ * @property {number[]} x
+ * @property {number[]} [v]
+ * @property {number[]} [i]
+ * @property {string} [c]
+ * @property {number} [w]
+ * @property {number} [like] In place of `v` and `i`: the earlier shape whose mesh this one shares.
+ * @typedef {(number | null)[]} Values
+ * @typedef {{times: number[], values: Values, analytic: Values | null, unit: string}} Series
+ * @typedef {{count: number, times: number[], positions: Float32Array, radius: number, tris: number[] | null}} Particles
+ * @typedef {{time: number, label: string, body: number | null, fault: boolean}} Mark
  * @typedef {object} Variant
  * @property {number} index Its position in the file, which picks its colour.
  * @property {string} label
- * @property {number} fps
- * @property {number} frames
- * @property {number} bodies
  * @property {boolean} ghost
  * @property {number | null} slot
  * @property {string | null} scene
- * @property {Float32Array} poses frames × bodies × 7
+ * @property {Motion} motion
+ * @property {number} duration
  * @property {Shape[]} shapes
- * @property {number[][] | null} awake
+ * @property {string[]} bodyNames
+ * @property {Values | null} bodyMasses
  * @property {Particles | null} particles
  * @property {Map<string, Series>} metrics
+ * @property {Mark[]} events
+ * @property {Map<string, unknown>} inputs The scene's parameters, and the settings.
+ * @property {number[] | null} stepTimes
+ * @property {number} wallSeconds
  * @property {boolean} overflow
  * @property {string[]} notes
- * @typedef {{variants: Variant[], duration: number}} Replay
+ * @typedef {{layers: string[], speed: number, overlay: boolean}} Opening
+ * @typedef {{variants: Variant[], duration: number, opening: Opening}} Replay
  */
 
-/** @param {string} text */
-const floatsOf = (text) => new Float32Array(bytesOf(text).buffer);
+/** @param {ArrayLike<unknown>} samples @returns {Values} */
+const withGaps = (samples) => Array.from(samples, (value) => (Number.isFinite(value) ? Number(value) : null));
 
 /**
  * @param {any} json
@@ -35,7 +52,11 @@ const floatsOf = (text) => new Float32Array(bytesOf(text).buffer);
 export function decodeReplay(json) {
   /** @type {Variant[]} */
   const variants = json.variants.map(decodeVariant);
-  return { variants, duration: Math.max(0, ...variants.map(({ frames, fps }) => (frames - 1) / fps)) };
+  return {
+    variants,
+    duration: Math.max(0, ...variants.map(({ duration }) => duration)),
+    opening: { layers: ["sleep"], speed: 1, overlay: false, ...json.opening },
+  };
 }
 
 /**
@@ -44,37 +65,47 @@ export function decodeReplay(json) {
  * @returns {Variant}
  */
 function decodeVariant(json, index) {
-  const { label, fps, frames, bodies, ghost, shapes, overflow, particles } = json;
+  const { label, ghost, shapes, overflow, particles, steps } = json;
+  const motion = new Motion(json);
+  const frameTimes = evenTimes(json.frames, 1 / json.fps);
+  const stepTimes = steps ? (steps.time ? [...floatsOf(steps.time)] : evenTimes(steps.count, steps.dt)) : null;
   return {
-    ...{ index, label, fps, frames, bodies, ghost, shapes, overflow },
+    ...{ index, label, ghost, shapes, overflow, motion, stepTimes },
+    duration: motion.times.at(-1) ?? 0,
     slot: json.slot ?? null,
     scene: json.scene ?? null,
-    awake: json.awake ?? null,
     notes: json.notes ?? [],
-    poses: floatsOf(json.poses),
-    particles: particles ? { ...particles, positions: floatsOf(particles.frames), tris: particles.tris ?? null } : null,
-    metrics: decodeMetrics(json),
+    events: (json.events ?? []).map((/** @type {object} */ event) => ({ body: null, fault: true, ...event })),
+    bodyNames: Array.from({ length: json.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),
+    bodyMasses: json.body_masses ?? null,
+    inputs: new Map(Object.entries({ ...json.parameters, ...json.settings })),
+    wallSeconds: json.wall_s,
+    particles: particles ? { ...particles, times: frameTimes, positions: floatsOf(particles.frames) } : null,
+    metrics: decodeMetrics(json, frameTimes, stepTimes ?? []),
   };
 }
 
 /**
  * Each metric at every step where the file has that, and else at every frame.
  * @param {any} json
+ * @param {number[]} frameTimes
+ * @param {number[]} stepTimes
  */
-function decodeMetrics(json) {
+function decodeMetrics(json, frameTimes, stepTimes) {
+  /** @param {object | undefined} object @returns {Map<string, any>} */
+  const mapOf = (object) => new Map(Object.entries(object ?? {}));
   /** @type {Map<string, number | null>[]} */
-  const rows = json.metric.map((/** @type {object} */ row) => new Map(Object.entries(row)));
-  const everyStep = new Map(Object.entries(json.steps?.metric ?? {}));
-  const units = new Map(Object.entries(json.units ?? {}));
+  const rows = json.metric.map(mapOf);
+  const [everyStep, theories, units] = [json.steps?.metric, json.steps?.analytic, json.units].map(mapOf);
   /** @type {Map<string, Series>} */
   const metrics = new Map();
   for (const name of new Set([...rows.flatMap((row) => [...row.keys()]), ...everyStep.keys()])) {
     const packed = everyStep.get(name);
-    const samples = packed === undefined ? rows.map((row) => row.get(name)) : [...floatsOf(packed)];
-    const interval = packed === undefined ? 1 / json.fps : json.steps.dt;
+    const theory = packed !== undefined && theories.has(name) ? floatsOf(theories.get(name)) : null;
     metrics.set(name, {
-      times: packed && json.steps.time ? [...floatsOf(json.steps.time)] : samples.map((_, n) => n * interval),
-      values: samples.map((value) => (Number.isFinite(value) ? Number(value) : null)),
+      times: packed === undefined ? frameTimes : stepTimes,
+      values: withGaps(packed === undefined ? rows.map((row) => row.get(name)) : floatsOf(packed)),
+      analytic: theory && withGaps(theory.length === 1 ? stepTimes.map(() => theory[0]) : theory),
       unit: units.get(name) ?? "",
     });
   }
@@ -84,8 +115,13 @@ function decodeMetrics(json) {
 /**
  * The variants of each view, from left to right. A ghost joins the run in place `slot`.
  * @param {Variant[]} variants
+ * @param {boolean} overlay All in one view, as ghosts over the first run.
  */
-export function arrange(variants) {
+export function arrange(variants, overlay = false) {
+  if (overlay && variants.length) {
+    const solid = variants.find(({ ghost }) => !ghost);
+    return [variants.map((variant) => ({ ...variant, ghost: variant !== solid }))];
+  }
   /** @type {Map<number, Variant[]>} */
   const places = new Map();
   const claimed = new Set(variants.filter(({ ghost }) => !ghost).map(({ slot }) => slot));
@@ -101,26 +137,18 @@ export function arrange(variants) {
 }
 
 /**
- * The two frames around `time`, and how far it lies between them. A shorter run holds its last frame.
- * @param {Variant} variant
+ * The sample nearest to `time`.
+ * @param {{times: number[], values: Values}} series
  * @param {number} time
  */
-export function framesAround({ fps, frames }, time) {
-  const position = Math.max(0, Math.min(time * fps, frames - 1));
-  const before = Math.floor(position);
-  return { before, after: Math.min(before + 1, frames - 1), blend: position - before };
-}
+export const valueAt = ({ times, values }, time) => values[nearestSample(times, time)] ?? null;
 
 /**
- * The sample nearest to `time`.
- * @param {Series} series
- * @param {number} time
+ * The body that is meant by one picked in another variant, whose scene may differ. −1 if there is none.
+ * @param {Variant} variant
+ * @param {import("./choices.js").Picked | null} picked
  */
-export function valueAt({ times, values }, time) {
-  let [low, high] = [0, times.length - 1];
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    [low, high] = times[middle] <= time ? [middle, high] : [low, middle];
-  }
-  return values[time - times[low] <= times[high] - time ? low : high] ?? null;
+export function findBody({ bodyNames }, picked) {
+  if (!picked) return -1;
+  return bodyNames[picked.index] === picked.name ? picked.index : bodyNames.indexOf(picked.name);
 }

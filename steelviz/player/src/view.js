@@ -1,117 +1,143 @@
-import { Color, DirectionalLight, Fog, HemisphereLight, InstancedMesh, Mesh, Scene, Vector3 } from "three";
+import { InstancedMesh, Mesh, Raycaster, Vector2, Vector3 } from "three";
 import { Bodies } from "./bodies.js";
 import { element, swatch } from "./dom.js";
 import { isEndless } from "./geometry.js";
-import { gridSpacing, makeGround } from "./ground.js";
+import { Ground } from "./ground.js";
+import { drawContacts, drawOutline, drawVelocities, themeFor, tintOf } from "./layers.js";
 import { ParticleCloud } from "./particles.js";
-import { paint } from "./renderer.js";
+import { findBody } from "./replay.js";
+import { nearestSample } from "./samples.js";
+import { sharedSketch } from "./sketch.js";
+import { paint } from "./studio.js";
+import { formatLength } from "./text.js";
 import { colorOf } from "./theme.js";
+import { Trails } from "./trails.js";
 
+/** @import { Choices } from "./choices.js" */
 /** @import { Variant } from "./replay.js" */
+/** @typedef {{time: number, choices: Choices, scales: () => import("./layers.js").Scales, theme: import("./theme.js").Theme}} Moment */
 
-const TOWARDS_SUN = new Vector3(-0.35, -0.6, 1).normalize();
+/** The share of a run for which a fault stays pointed out. */
+const FAULT_SPAN = 0.15;
 
 /** One picture: a run, and the ghosts over it. */
 export class View {
-  #scene = new Scene();
-  #fog = new Fog(0);
   #canvas;
   #scale = element("span", { class: "scale" });
-  #planes;
+  #faults = element("div", { class: "faults" });
+  #clouds;
+  #grounds;
+  /** @type {Trails[] | undefined} */
+  #trails;
+  /** @type {import("./camera.js").Shot | undefined} */
+  #shot;
 
   /** @param {Variant[]} variants */
   constructor(variants) {
-    this.actors = variants.flatMap((variant) => [
-      new Bodies(variant),
-      ...(variant.particles && variant.frames ? [new ParticleCloud(variant, variant.particles)] : []),
-    ]);
-    this.#planes = (variants.find(({ ghost }) => !ghost) ?? variants[0]).shapes.filter(isEndless);
+    const solidFirst = [...variants].sort((a, b) => Number(a.ghost) - Number(b.ghost));
+    const scenery = new Set();
+    this.crowds = solidFirst.map((variant) => new Bodies(variant, scenery));
+    this.#clouds = variants.flatMap((each) =>
+      each.particles?.times.length ? [new ParticleCloud(each, each.particles)] : [],
+    );
+    this.#grounds = solidFirst[0].shapes.filter(isEndless).map((shape) => new Ground(shape));
     const names = variants.map(({ label }) => label).join(", ");
     this.#canvas = element("canvas", { role: "img", "aria-label": `3D view of ${names}` });
-    const caption = element("figcaption", {}, ...variants.map(labelOf));
-    this.element = element("figure", { class: "view" }, this.#canvas, caption, this.#scale);
+    const caption = element("figcaption", {}, ...variants.map(captionOf));
+    this.element = element("figure", { class: "view" }, this.#canvas, caption, this.#faults, this.#scale);
   }
 
-  /**
-   * Set up the ground and the lights around the action.
-   * @param {import("three").Sphere} action
-   * @param {import("./theme.js").Theme} theme
-   */
-  stage(action, theme) {
-    this.release();
-    const sky = new HemisphereLight("#ffffff", "#8a8f99", 1.75);
-    sky.position.set(0, 0, 1);
-    const sun = sunOver(action);
-    const grounds = this.#planes.map((plane) => makeGround(plane, action, theme));
-    this.#scene.clear().add(sky, sun, sun.target, ...grounds, ...this.actors);
-    this.#scene.background = new Color(theme.sky);
-    this.#scene.fog = this.#fog;
-    this.#fog.color.set(theme.sky);
-    this.#scale.textContent = grounds.length ? `grid ${lengthText(gridSpacing(action))}` : "";
+  extents() {
+    const extents = [...this.crowds, ...this.#clouds].map((actor) => actor.extents());
+    for (const { start, moving } of extents.filter(({ start }) => !start.isEmpty())) {
+      for (const ground of this.#grounds) {
+        start.expandByPoint(ground.under(start.getCenter(new Vector3())));
+        if (ground.isLevel) moving.min.z = Math.max(moving.min.z, start.min.z); // What falls through it is hidden.
+      }
+    }
+    return extents;
   }
 
-  /** @param {number} time @param {import("./camera.js").SharedCamera} camera */
-  draw(time, camera) {
+  /** @param {import("./camera.js").SharedCamera} camera @param {Moment} moment */
+  draw(camera, moment) {
+    const { time, choices, scales, theme } = moment;
     const canvas = this.#canvas;
     const sharpness = Math.min(devicePixelRatio, 2);
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * sharpness));
     if (!width || !height) return;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    for (const actor of this.actors) actor.showAt(time);
-    const lens = camera.lensFor(width / height);
-    this.#fog.near = camera.reach;
-    this.#fog.far = 2.5 * camera.reach;
-    paint(this.#scene, lens, canvas);
+    for (const crowd of this.crowds) {
+      crowd.showAt(time, tintOf(crowd, nearestSample(crowd.variant.motion.times, time), choices.layers, scales));
+    }
+    if (choices.layers.has("trails")) this.#trails ??= this.crowds.map((crowd) => new Trails(crowd));
+    const others = [...this.#clouds, ...((choices.layers.has("trails") && this.#trails) || [])];
+    for (const other of others) other.showAt(time);
+    const shot = camera.shot(canvas.clientWidth, canvas.clientHeight, this.#carried(camera, choices));
+    for (const ground of this.#grounds) ground.spreadUnder(shot, theme);
+    const [ground] = this.#grounds;
+    this.#scale.textContent = ground ? `grid ${formatLength(ground.spacing)}` : "";
+    const content = [...this.#grounds.map(({ mesh }) => mesh), ...this.crowds, ...others, this.#sketch(shot, moment)];
+    paint(content, shot, { haze: ground?.haze ?? shot.distance, sky: theme.sky }, canvas);
+    this.#shot = shot;
+  }
+
+  /** Pick the body under a click, if the click is in this view. @param {MouseEvent} click @param {Choices} choices */
+  pickAt({ clientX, clientY }, choices) {
+    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
+    const place = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
+    if (!this.#shot || Math.max(Math.abs(place.x), Math.abs(place.y)) > 1) return;
+    const ray = new Raycaster();
+    ray.setFromCamera(place, this.#shot.lens);
+    const hits = this.crowds.flatMap((crowd) => crowd.hits(ray).map((hit) => ({ ...hit, variant: crowd.variant })));
+    const [nearest] = hits.filter(({ body }) => body >= 0).sort((a, b) => a.distance - b.distance);
+    if (nearest || !choices.follow) choices.pick(nearest?.variant ?? this.crowds[0].variant, nearest?.body ?? -1);
   }
 
   /** Free what the view holds on the GPU. The next `draw` uploads it again. */
   release() {
-    this.#scene.traverse((item) => {
-      if (item instanceof DirectionalLight) {
-        item.dispose();
-        item.shadow.map = null;
-      }
-      if (item instanceof InstancedMesh) item.dispose();
-      if (item instanceof Mesh) {
-        item.geometry.dispose();
-        item.material.map?.dispose();
-        item.material.dispose();
-      }
-    });
+    for (const actor of [...this.crowds, ...this.#clouds, ...(this.#trails ?? [])]) {
+      actor.traverse((item) => {
+        if (item instanceof InstancedMesh) item.dispose();
+        if (item instanceof Mesh) item.geometry.dispose();
+      });
+    }
+    this.#trails = undefined;
+  }
+
+  /** @param {import("./camera.js").SharedCamera} camera @param {Choices} choices */
+  #carried(camera, { followed }) {
+    if (!followed) return new Vector3();
+    const [crowd] = this.crowds;
+    const body = findBody(crowd.variant, followed);
+    const center = body < 0 ? null : crowd.bounds[body].getCenter(new Vector3()).applyMatrix4(crowd.poseOf(body));
+    return center && Number.isFinite(center.lengthSq()) ? center : camera.action.getCenter(new Vector3());
+  }
+
+  /** @param {import("./camera.js").Shot} shot @param {Moment} moment */
+  #sketch(shot, { time, choices, scales, theme }) {
+    const sketch = sharedSketch().begin(shot.pixel);
+    const [crowd] = this.crowds;
+    const { motion, events, duration } = crowd.variant;
+    const sample = nearestSample(motion.times, time);
+    if (choices.layers.has("contacts")) drawContacts(sketch, crowd, sample, scales(), themeFor(theme, choices.layers));
+    if (choices.layers.has("velocities")) drawVelocities(sketch, crowd, sample, scales(), theme);
+    const since = (/** @type {number} */ start) => (time - start) / duration + 1e-6;
+    const faults = events.filter((event) => event.fault && since(event.time) >= 0 && since(event.time) < FAULT_SPAN);
+    for (const { body } of faults) if (body !== null) drawOutline(sketch, crowd, body, theme.force);
+    this.#faults.replaceChildren(...faults.slice(-3).map(({ label }) => element("span", {}, label)));
+    const picked = findBody(crowd.variant, choices.body);
+    if (picked >= 0 && !faults.some(({ body }) => body === picked)) drawOutline(sketch, crowd, picked, theme.ink);
+    return sketch;
   }
 }
 
-/** @param {import("three").Sphere} action */
-function sunOver({ center, radius }) {
-  const sun = new DirectionalLight("#ffffff", 1.75);
-  sun.position.copy(center).addScaledVector(TOWARDS_SUN, 4 * radius);
-  sun.target.position.copy(center);
-  sun.castShadow = true;
-  const half = 1.3 * radius;
-  Object.assign(sun.shadow.camera, {
-    left: -half,
-    right: half,
-    bottom: -half,
-    top: half,
-    near: radius,
-    far: 12 * radius,
-  });
-  sun.shadow.mapSize.setScalar(1024);
-  sun.shadow.radius = 3;
-  sun.shadow.normalBias = radius / 80;
-  return sun;
-}
+/** A variant's name beside its colour. @param {Variant} variant */
+export const labelOf = (variant) => element("span", { class: "label" }, swatch(colorOf(variant)), variant.label);
 
 /** @param {Variant} variant */
-function labelOf(variant) {
-  const label = element("span", { class: "label" }, swatch(colorOf(variant)), variant.label);
+function captionOf(variant) {
+  const label = labelOf(variant);
   if (variant.ghost) label.append(element("em", {}, "ghost"));
   if (variant.overflow) label.append(element("strong", {}, "rows dropped"));
   return label;
-}
-
-/** @param {number} metres */
-function lengthText(metres) {
-  const [unit, size] = metres >= 1 ? ["m", 1] : metres >= 0.0099 ? ["cm", 0.01] : ["mm", 0.001];
-  return `${Number((metres / size).toPrecision(1))} ${unit}`;
 }

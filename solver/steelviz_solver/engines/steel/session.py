@@ -23,7 +23,14 @@ from steelviz_solver.settings.resolve import refuse_cuda_only
 from steelviz_solver.trajectory import Outcome, Trajectory
 
 
+def is_busy() -> bool:
+    with exclusive_and_quiet():
+        return any(device.is_capturing for device in wp.get_devices())
+
+
 def check(request: Request, device: str | None) -> None:
+    if is_busy():
+        raise SceneError("A Warp graph capture is open, and would take in this run's kernels. End the capture first.")
     with exclusive_and_quiet():
         if find_device(device).is_cuda:
             return

@@ -1,0 +1,152 @@
+"""A replay as a pythreejs scene, for users who want to add objects of their own from Python."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import ipywidgets
+import numpy as np
+import pythreejs as three
+
+from steelviz.pictures.palette import LIGHT, TOWARDS_SUN
+from steelviz.pictures.raster import Camera
+from steelviz.pictures.scenery import GHOST_OPACITY, Cast, action_of, views_of
+from steelviz.pictures.stills import duration_of
+from steelviz_replay.format import Replay
+from steelviz_solver.rotations import Array, as_tuple, transform
+
+_WIDTH, _HEIGHT = 760, 400
+_ROOM_BETWEEN_VIEWS = 1.3
+
+
+class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
+    """Attributes:
+    scene, camera, renderer: The pythreejs objects. The variants stand side by side along x.
+    bodies: Each body's `Object3D` by its name, or by "label/name" where there are several variants.
+    frame: The slider. Its value is the frame on show.
+    """
+
+    def __init__(self, replay: Replay) -> None:
+        views = views_of(replay)
+        action = action_of(views)
+        self.bodies: dict[str, Any] = {}
+        self.frame = ipywidgets.IntSlider(
+            max=round(duration_of(replay) * replay.fps), description="frame", layout={"flex": "1"}
+        )
+        self._replay, self._tracks = replay, list[Any]()
+        self._shared: dict[object, Any] = {}
+        shifts = [np.array([place * _ROOM_BETWEEN_VIEWS * np.ptp(action[:, 0]), 0, 0]) for place in range(len(views))]
+        groups = [
+            three.Group(children=self._objects(cast), position=as_tuple(shift))
+            for view, shift in zip(views, shifts, strict=True)
+            for cast in view
+        ]
+        if shifts:
+            action = action + shifts[-1] * (action[:, :1] > action[:, 0].mean())
+        framed = Camera.framing(action, _WIDTH, _HEIGHT)
+        grounds = [_grid(pose, framed) for view in views[:1] for pose in view[0].grounds]
+        self.scene = three.Scene(children=[*groups, *grounds, *_lights()], background=LIGHT["sky"])
+        self.camera = _camera(framed)
+        orbit = three.OrbitControls(controlling=self.camera, target=as_tuple(framed.target))
+        self.renderer = three.Renderer(
+            self.scene, self.camera, controls=[orbit], width=_WIDTH, height=_HEIGHT, antialias=True
+        )
+        super().__init__([self.renderer, ipywidgets.HBox(self._transport(), layout={"max_width": f"{_WIDTH}px"})])
+
+    def _objects(self, cast: Cast) -> list[Any]:
+        variant, objects = cast.variant, []
+        poses = np.nan_to_num(cast.poses(np.arange(variant.frames)).reshape(max(1, variant.frames), -1, 7))
+        members = defaultdict(list)
+        for index, piece in enumerate(cast.pieces):
+            members[piece.body, piece.world].append(index)
+        for (body, world), indices in members.items():
+            meshes = [self._mesh(cast.pieces[index]) for index in indices]
+            item = meshes[0] if len(meshes) == 1 else three.Group(children=meshes)
+            path = poses[:, indices[0]].astype(np.float32)
+            item.position, item.quaternion = as_tuple(path[0, :3]), as_tuple(path[0, 3:])
+            objects.append(item)
+            if body >= 0:
+                self._animate(item, path, variant.fps)
+                name = variant.body_names[body] if variant.body_names else f"body {body}"
+                name = f"{variant.label}/{name}" if len(self._replay.variants) > 1 else name
+                self.bodies[f"{name}/{world or body}" if name in self.bodies else name] = item
+        return [*objects, self._particles(cast)] if variant.particles and variant.frames else objects
+
+    def _mesh(self, piece: Any) -> Any:
+        corners = piece.triangles.reshape(-1, 3).astype(np.float32)
+        if (key := corners.tobytes()) not in self._shared:
+            self._shared[key] = three.BufferGeometry(attributes={"position": three.BufferAttribute(corners)})
+        return three.Mesh(self._shared[key], self._material(piece.color, piece.opacity))
+
+    def _material(self, color: str, opacity: float) -> Any:
+        if (color, opacity) not in self._shared:
+            self._shared[color, opacity] = three.MeshPhongMaterial(
+                color=color, opacity=opacity, transparent=opacity < 1, flatShading=True, side="DoubleSide"
+            )
+        return self._shared[color, opacity]
+
+    def _animate(self, item: Any, path: Array, fps: float) -> None:
+        item.name = f"body_{len(self._tracks)}"  # A track finds its object by a name without punctuation.
+        times = (np.arange(len(path)) * self._replay.fps / fps).astype(np.float32)
+        self._tracks += [
+            three.VectorKeyframeTrack(f"{item.name}.position", times, path[:, :3].ravel()),
+            three.QuaternionKeyframeTrack(f"{item.name}.quaternion", times, path[:, 3:].ravel()),
+        ]
+
+    def _particles(self, cast: Cast) -> Any:
+        """Tracks cannot move vertices, so the kernel sends each frame."""
+        cloud: Any = cast.variant.particles
+        frames = np.nan_to_num(cloud.frames[:, cloud.tris] if cloud.tris else cloud.frames)
+        points = three.BufferAttribute(frames[0])
+        rate = cast.variant.fps / self._replay.fps
+        self.frame.observe(
+            lambda change: setattr(points, "array", frames[min(round(change.new * rate), len(frames) - 1)]), "value"
+        )
+        geometry = three.BufferGeometry(attributes={"position": points})
+        if cloud.tris:
+            material = self._material(cast.color, GHOST_OPACITY if cast.is_ghost else 1)
+            return three.Mesh(geometry, material, frustumCulled=False)
+        material = three.PointsMaterial(color=cast.color, size=4, sizeAttenuation=False)
+        return three.Points(geometry, material, frustumCulled=False)
+
+    def _transport(self) -> list[Any]:
+        interval = 1000 / (self._replay.fps * self._replay.opening.speed)
+        play = ipywidgets.Play(max=self.frame.max, interval=round(interval), repeat=True)
+        self._links = [ipywidgets.jslink((play, "value"), (self.frame, "value"))]
+        if self._tracks:
+            # The clip's time is the frame. It repaints on a change of time only while it plays, so it plays at rest.
+            clip = three.AnimationClip(tracks=self._tracks, duration=self.frame.max + 1)
+            self._action = three.AnimationAction(three.AnimationMixer(self.scene, timeScale=0), clip, self.scene)
+            self._links.append(ipywidgets.jsdlink((self.frame, "value"), (self._action, "time")))
+            self._action.play()
+        return [play, self.frame]
+
+
+def _camera(framed: Camera) -> Any:
+    focal = np.linalg.norm(np.cross(framed.lens[1], framed.lens[2]))
+    camera = three.PerspectiveCamera(
+        position=as_tuple(framed.eye),
+        up=(0, 0, 1),
+        fov=math.degrees(2 * math.atan(framed.height / 2 / focal)),
+        aspect=framed.width / framed.height,
+        near=framed.distance / 100,
+        far=framed.distance * 100,
+    )
+    camera.lookAt(as_tuple(framed.target))
+    return camera
+
+
+def _lights() -> list[Any]:
+    return [three.AmbientLight(intensity=0.6), three.DirectionalLight(position=as_tuple(TOWARDS_SUN), intensity=0.5)]
+
+
+def _grid(pose: Array, framed: Camera) -> Any:
+    spacing = 10.0 ** round(math.log10(framed.distance / 20))
+    cells = 2 * math.ceil(framed.distance / spacing / 2)
+    lines = [[(side, along, 0) for side in (-cells / 2, cells / 2)] for along in range(-cells // 2, cells // 2 + 1)]
+    points = spacing * np.vstack([lines, np.array(lines)[..., [1, 0, 2]]]).reshape(-1, 3)
+    points[:, :2] += spacing * np.round((framed.target - pose[:3])[:2] / spacing)
+    position = three.BufferAttribute(transform(pose, points).astype(np.float32))
+    return three.LineSegments(
+        three.BufferGeometry(attributes={"position": position}), three.LineBasicMaterial(color=LIGHT["grid"])
+    )

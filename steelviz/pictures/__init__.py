@@ -1,0 +1,1 @@
+"""Replays as stills, GIFs, figures and tables, made without a browser."""

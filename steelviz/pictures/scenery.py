@@ -1,0 +1,123 @@
+"""A replay laid out for drawing, as the player lays it out: its views, their triangles, and what to frame."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from steelviz.pictures.meshes import is_endless, triangles_of
+from steelviz.pictures.palette import PALETTE, shaded, variant_color
+from steelviz_replay.format import Replay, Variant
+from steelviz_solver.rotations import ORIGIN, Array, transform
+
+_ROOM_BETWEEN_WORLDS = 1.4
+_RUNAWAY = 100
+_CORNERS = np.array(list(np.ndindex(2, 2, 2)))
+GHOST_OPACITY, GLASS_OPACITY = 0.35, 0.18
+
+
+@dataclass(frozen=True)
+class Piece:
+    body: int  # −1 is the world.
+    world: int
+    triangles: Array  # In the body's frame.
+    color: str
+    opacity: float
+
+
+class Cast:
+    """One variant's shapes and particles."""
+
+    def __init__(self, variant: Variant, index: int, is_ghost: bool, segments: int) -> None:
+        self.variant, self.color, self.is_ghost = variant, variant_color(index), is_ghost
+        self.grounds = [np.array(shape.x) for shape in variant.shapes if is_endless(shape)]
+        self.grid = (1, 0.0, 0.0)  # Columns of worlds, and the distances across and deep.
+        highest_start = variant.poses[0, :, 2].max() if variant.poses.size else math.inf
+        shades = [shaded(self.color, shade) for shade in range(len(PALETTE["shades"]))]
+        self.pieces = []
+        for shape in variant.shapes:
+            if is_endless(shape) or (shape.b >= 0 and not variant.frames) or shape.i == []:
+                continue
+            triangles = triangles_of(shape, segments)
+            triangles = triangles if tuple(shape.x) == ORIGIN else transform(shape.x, triangles)
+            is_glass = shape.b < 0 and not shape.c and triangles[..., 2].max() > highest_start
+            usual = PALETTE["scenery"] if shape.b < 0 else shades[shape.b % len(shades)]
+            color = usual if is_ghost else shape.c or usual
+            opacity = GLASS_OPACITY if is_glass else GHOST_OPACITY if is_ghost else 1
+            self.pieces.append(Piece(shape.b, shape.w or 0, triangles, color, opacity))
+        self.bodies = np.array([piece.body for piece in self.pieces], int)
+        self.worlds = np.array([piece.world for piece in self.pieces], int)
+
+    def poses(self, frames: Array | int) -> Array:
+        """Of the pieces, (..., pieces, 7). A run that has ended holds its last frame."""
+        variant = self.variant
+        moving = variant.poses[np.minimum(frames, variant.frames - 1)] if variant.frames else np.zeros((0, 7))
+        poses = np.concatenate([moving, np.broadcast_to(ORIGIN, (*moving.shape[:-2], 1, 7))], axis=-2)
+        poses, (columns, across, deep) = poses[..., self.bodies, :], self.grid
+        poses[..., :2] += np.column_stack([across * (self.worlds % columns), deep * (self.worlds // columns)])
+        return np.asarray(poses)
+
+    def extents(self) -> tuple[Array, Array, Array]:
+        """Points around the moving things at the start and ever, and around the fixed ones."""
+        spans = np.array([(piece.triangles.min((0, 1)), piece.triangles.max((0, 1))) for piece in self.pieces])
+        corners = spans.reshape(-1, 2, 3)[:, _CORNERS, np.arange(3)]
+        frames = np.linspace(0, self.variant.frames, max(2, min(50, 2000 // (1 + len(corners))))).astype(int)
+        points = transform(
+            self.poses(frames).reshape(len(frames) if self.variant.frames else 1, len(corners), 1, 7), corners
+        )
+        moving = points[:, self.bodies >= 0].reshape(len(points), -1, 3)
+        cloud = self.variant.particles.frames.reshape(-1, 3) if self.variant.particles else np.zeros((0, 3))
+        below = [point * (1, 1, 0) + pose[:3] * (0, 0, 1) for pose in self.grounds for point in moving[0, :1]]
+        if below and all(np.hypot(*pose[3:5]) < 0.007 for pose in self.grounds):  # What falls through is hidden.
+            moving[..., 2] = np.maximum(moving[..., 2], np.vstack([moving[0], *below])[:, 2].min())
+        return (
+            np.vstack([moving[0], cloud, *below]),
+            np.vstack([*moving, cloud]),
+            points[0, self.bodies < 0].reshape(-1, 3),
+        )
+
+
+def views_of(replay: Replay) -> list[list[Cast]]:
+    """Each view's variants, with the worlds in their grid. A ghost joins the run in place `slot`."""
+    variants = replay.variants
+    segments = 24 if sum(len(variant.shapes) for variant in variants) < 100 else 12
+    solid = next((variant for variant in variants if not variant.ghost), None)
+    claimed = {variant.slot for variant in variants if not variant.ghost}
+    free = (place for place in range(2 * len(variants)) if place not in claimed)
+    places: dict[int, list[Cast]] = {}
+    place = 0
+    for index, variant in enumerate(variants):
+        if not replay.opening.overlay:
+            place = variant.slot if variant.slot is not None else place if variant.ghost else next(free)
+        is_ghost = variant is not solid if replay.opening.overlay else variant.ghost
+        places.setdefault(place, []).append(Cast(variant, index, is_ghost, segments))
+    views = [places[place] for place in sorted(places)]
+    worlds = 1 + max((cast.worlds.max(initial=0) for view in views for cast in view), default=0)
+    if worlds > 1:
+        x, y, _ = np.ptp(action_of(views), axis=0)
+        across, deep = _ROOM_BETWEEN_WORLDS * max(x, y / 8), _ROOM_BETWEEN_WORLDS * max(y, x / 8)
+        columns = int(np.clip(np.ceil(np.sqrt(worlds * deep / (across or 1)) - 0.05), 1, worlds))
+        for cast in (cast for view in views for cast in view):
+            cast.grid = (columns, across, deep)
+    return views
+
+
+def action_of(views: list[list[Cast]]) -> Array:
+    """The eight corners of the box around all that moves, and the fixed shapes unless they dwarf it."""
+    extents = [cast.extents() for view in views for cast in view] or [(np.zeros((0, 3)),) * 3]
+    start, moving, fixed = (_box(np.vstack(points)) for points in zip(*extents, strict=True))
+    first = _radius(np.vstack([start, fixed]))
+    if len(start) and _radius(moving) > _RUNAWAY * first:
+        moving = np.clip(moving, start[0] - 3 * first, start[1] + 3 * first)
+    everything = _box(np.vstack([moving, fixed]))
+    box = moving if 0 < _radius(moving) < _radius(everything) / 3 else everything
+    return np.asarray((box if _radius(box) else np.array([(-0.5, -0.5, 0), (0.5, 0.5, 1)]))[_CORNERS, np.arange(3)])
+
+
+def _box(points: Array) -> Array:
+    points = points[np.isfinite(points).all(axis=1)]
+    return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else points
+
+
+def _radius(points: Array) -> float:
+    return float(np.linalg.norm(np.ptp(points, axis=0))) / 2 if len(points) else 0.0

@@ -1,0 +1,36 @@
+"""A replay as the player is sent it: without what the player would not read, or would read twice."""
+
+import json
+from typing import Any
+
+from steelviz_replay.format import Replay, Variant
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+
+
+def replay_payload(replay: Replay) -> dict[str, Any]:
+    variants = list(map(variant_payload, replay.variants))
+    known = [variant["settings"] for variant in variants if variant["settings"]]
+    for key in list(known[0] if known else ()):  # The player lists only the settings that differ.
+        if key != "dt" and all(key in each and each[key] == known[0][key] for each in known):
+            for each in known:
+                del each[key]
+    return {"variants": variants, "opening": replay.opening.model_dump()}
+
+
+def variant_payload(variant: Variant) -> dict[str, Any]:
+    data = variant.model_dump(exclude={"poses", "awake"} if variant.states else set())
+    stepped = variant.steps.metric if variant.steps else {}
+    if all(row.keys() <= stepped.keys() for row in variant.metric):
+        data["metric"] = []
+    first_with: dict[tuple[tuple[float, ...], ...], int] = {}
+    for index, shape in enumerate(data["shapes"]):
+        shape.pop("like", None)
+        if "v" in shape and "i" in shape:
+            first = first_with.setdefault((tuple(shape["v"]), tuple(shape["i"])), index)
+            if first != index:
+                del shape["v"], shape["i"]
+                shape["like"] = first
+    return data

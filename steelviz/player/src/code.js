@@ -1,0 +1,34 @@
+// An anywidget that shows its `code`, with a button that copies it.
+
+import { button, element } from "./dom.js";
+
+/** @param {{model: import("./notebook.js").Model, el: Element}} view */
+export function render({ model, el }) {
+  const text = element("pre", { style: "margin: 4px 0; padding: 8px; overflow-x: auto; background: #8881" });
+  const details = element(
+    "details",
+    { style: "flex: 1; min-width: 0" },
+    element("summary", {}, "Plain Newton code"),
+    text,
+  );
+  const copy = button("Copy Newton code", copyText, { class: "jupyter-widgets jupyter-button widget-button" });
+  async function copyText() {
+    try {
+      await navigator.clipboard.writeText(model.get("code"));
+      copy.textContent = "Copied";
+    } catch {
+      // A page that is served over plain HTTP has no clipboard.
+      details.open = true;
+      getSelection()?.selectAllChildren(text);
+      copy.textContent = "Now press Ctrl+C";
+    }
+  }
+  const update = () => {
+    text.textContent = model.get("code");
+    copy.textContent = "Copy Newton code";
+  };
+  update();
+  el.append(element("div", { style: "display: flex; gap: 8px; align-items: baseline" }, copy, details));
+  model.on("change:code", update);
+  return () => model.off("change:code", update);
+}

@@ -1,0 +1,107 @@
+import { unzlibSync } from "fflate";
+import { bytesOf, floatsOf } from "./packing.js";
+import { evenTimes } from "./samples.js";
+
+/** Where each quantity starts in the tables of a replay's `states`. */
+export const BODY = { position: 0, turn: 3, velocity: 7, spin: 10, force: 13, penetration: 16, awake: 17 };
+const BODY_COLUMNS = 18;
+const CONTACT = { point: 0, normal: 3, force: 6, body: 9 };
+
+/** @typedef {{point: number[], normal: number[], force: number[], body: number}} Contact */
+
+/** @param {string} text */
+function inflated(text) {
+  const planes = unzlibSync(bytesOf(text));
+  const [count, bytes] = [planes.length / 4, new Uint8Array(planes.length)];
+  for (let plane = 0; plane < 4; plane++) {
+    for (let i = 0; i < count; i++) bytes[4 * i + plane] = planes[plane * count + i];
+  }
+  return new Float32Array(bytes.buffer);
+}
+
+/** A variant's bodies and contacts over time: at solver steps where the file has them, and else at frames. */
+export class Motion {
+  /** @type {number[]} */
+  times;
+  #table;
+  #contacts = new Float32Array();
+  #contactStarts = [0];
+
+  /** @param {any} json a variant */
+  constructor(json) {
+    const { states } = json;
+    this.bodies = Number(json.bodies);
+    /** Whether forces, overlaps and contacts are known. */
+    this.hasStates = Boolean(states);
+    this.contactsLeftOut = Boolean(states?.contacts_left_out);
+    if (states) {
+      this.times = Array.from(floatsOf(states.time), (time) => Number(time.toPrecision(7)));
+      this.#table = inflated(states.bodies);
+      this.#contacts = inflated(states.contacts);
+      for (const count of states.contact_counts) this.#contactStarts.push(this.contactCount + count);
+    } else {
+      this.times = evenTimes(json.frames, 1 / json.fps);
+      this.#table = new Float32Array(BODY_COLUMNS * this.bodies * json.frames).fill(Number.NaN);
+      this.#fillFromFrames(floatsOf(json.poses), json.awake, json.fps);
+    }
+  }
+
+  get contactCount() {
+    return this.#contactStarts[this.#contactStarts.length - 1];
+  }
+
+  /** @param {number} column @param {number} sample @param {number} body */
+  value(column, sample, body) {
+    return this.#table[this.#place(column, sample, body)];
+  }
+
+  /** @param {number} column @param {number} sample @param {number} body */
+  vector(column, sample, body, length = 3) {
+    const values = [];
+    for (let part = 0; part < length; part++) values.push(this.value(column + part, sample, body));
+    return values;
+  }
+
+  /** One column, of all bodies at all times. @param {number} column */
+  all(column) {
+    return this.#table.subarray(this.#place(column, 0, 0), this.#place(column + 1, 0, 0));
+  }
+
+  /** @param {number} sample @returns {Contact[]} */
+  contactsAt(sample) {
+    const [first, end] = this.#contactStarts.slice(sample, sample + 2);
+    /** @param {number} column @param {number} row */
+    const cell = (column, row) => this.#contacts[column * this.contactCount + first + row];
+    /** @param {number} column @param {number} row */
+    const vector = (column, row) => [cell(column, row), cell(column + 1, row), cell(column + 2, row)];
+    return Array.from({ length: end - first || 0 }, (_, row) => ({
+      point: vector(CONTACT.point, row),
+      normal: vector(CONTACT.normal, row),
+      force: vector(CONTACT.force, row),
+      body: cell(CONTACT.body, row),
+    }));
+  }
+
+  /** @param {number} column @param {number} sample @param {number} body */
+  #place(column, sample, body) {
+    return (column * this.bodies + body) * this.times.length + sample;
+  }
+
+  /** @param {Float32Array} poses @param {number[][] | null | undefined} awake @param {number} fps */
+  #fillFromFrames(poses, awake, fps) {
+    const { bodies, times } = this;
+    for (let frame = 0; frame < times.length; frame++) {
+      const [before, after] = [Math.max(frame - 1, 0), Math.min(frame + 1, times.length - 1)];
+      for (let body = 0; body < bodies; body++) {
+        for (let part = 0; part < 7; part++) {
+          this.#table[this.#place(part, frame, body)] = poses[(frame * bodies + body) * 7 + part];
+        }
+        for (let axis = 0; axis < 3; axis++) {
+          const travel = poses[(after * bodies + body) * 7 + axis] - poses[(before * bodies + body) * 7 + axis];
+          this.#table[this.#place(BODY.velocity + axis, frame, body)] = (travel * fps) / (after - before);
+        }
+        if (awake) this.#table[this.#place(BODY.awake, frame, body)] = awake[frame][body];
+      }
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import {
+  Color,
+  ConeGeometry,
+  CylinderGeometry,
+  Group,
+  IcosahedronGeometry,
+  InstancedMesh,
+  Matrix4,
+  MeshBasicMaterial,
+  Quaternion,
+  Vector3,
+} from "three";
+import { once } from "./materials.js";
+
+/** @import { BufferGeometry } from "three" */
+
+const ALONG = new Vector3(0, 1, 0);
+const HEAD_PIXELS = 9;
+// It shows through the bodies, because contacts lie between them.
+const ink = once(() => new MeshBasicMaterial({ depthTest: false, transparent: true, fog: false }));
+
+/** Copies of one geometry that runs from y = 0 to 1, with room that grows. */
+class Strokes extends Group {
+  #mesh;
+  #used = 0;
+
+  /** @param {BufferGeometry} geometry */
+  constructor(geometry) {
+    super();
+    this.#mesh = this.#withRoom(geometry, 64);
+  }
+
+  wipe() {
+    this.#used = 0;
+    this.visible = false;
+  }
+
+  /** @param {Vector3} from @param {Vector3} span @param {number} width @param {string} color */
+  draw(from, span, width, color) {
+    if (this.#used === this.#mesh.instanceMatrix.count) {
+      const full = this.#mesh;
+      this.#mesh = this.#withRoom(full.geometry, 2 * this.#used);
+      this.#mesh.instanceMatrix.array.set(full.instanceMatrix.array);
+      this.#mesh.instanceColor?.array.set(full.instanceColor?.array ?? []);
+      full.removeFromParent().dispose();
+    }
+    const mesh = this.#mesh;
+    const turn = new Quaternion().setFromUnitVectors(ALONG, span.clone().normalize());
+    mesh.setMatrixAt(this.#used, new Matrix4().compose(from, turn, new Vector3(width, span.length(), width)));
+    mesh.setColorAt(this.#used, new Color(color));
+    mesh.count = ++this.#used;
+    for (const changed of [mesh.instanceMatrix, mesh.instanceColor]) if (changed) changed.needsUpdate = true;
+    this.visible = true;
+  }
+
+  /** @param {BufferGeometry} geometry @param {number} room */
+  #withRoom(geometry, room) {
+    const mesh = Object.assign(new InstancedMesh(geometry, ink(), room), { frustumCulled: false, renderOrder: 1 });
+    mesh.setColorAt(0, new Color());
+    this.add(mesh);
+    return mesh;
+  }
+}
+
+/** Lines, arrows and dots over a picture, whose widths are in pixels at any scale. */
+class Sketch extends Group {
+  #lines = new Strokes(new CylinderGeometry(0.5, 0.5, 1, 5, 1, true).translate(0, 0.5, 0));
+  #heads = new Strokes(new ConeGeometry(0.5, 1, 8).translate(0, 0.5, 0));
+  #dots = new Strokes(new IcosahedronGeometry(0.5, 0));
+  #pixel = 1;
+
+  /** @param {number} pixel in metres */
+  begin(pixel) {
+    this.#pixel = pixel;
+    for (const strokes of [this.#lines, this.#heads, this.#dots]) strokes.wipe();
+    return this.add(this.#lines, this.#heads, this.#dots);
+  }
+
+  /** @param {Vector3} from @param {Vector3} to @param {string} color */
+  line(from, to, color, width = 1.5) {
+    this.#lines.draw(from, to.clone().sub(from), width * this.#pixel, color);
+  }
+
+  /** @param {Vector3} from @param {Vector3} pixels @param {string} color */
+  pin(from, pixels, color) {
+    this.line(from, from.clone().addScaledVector(pixels, this.#pixel), color);
+    this.#dots.draw(from, ALONG.clone().multiplyScalar(6 * this.#pixel), 6 * this.#pixel, color);
+  }
+
+  /** @param {Vector3} from @param {Vector3} pixels @param {string} color */
+  arrow(from, pixels, color) {
+    const length = pixels.length();
+    if (!(length >= 1)) return;
+    const headLength = Math.min(HEAD_PIXELS, length / 2);
+    const direction = pixels.clone().setLength(this.#pixel);
+    const neck = from.clone().addScaledVector(direction, length - headLength);
+    this.line(from, neck, color, 2.5);
+    this.#heads.draw(neck, direction.multiplyScalar(headLength), headLength * this.#pixel, color);
+  }
+}
+
+/** Views are drawn one after another, so they share one. */
+export const sharedSketch = once(() => new Sketch());

@@ -1,0 +1,42 @@
+import { LineMaterial } from "three/addons/lines/LineMaterial.js";
+import { LineSegments2 } from "three/addons/lines/LineSegments2.js";
+import { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
+import { once } from "./materials.js";
+import { BODY } from "./motion.js";
+import { samplesAround } from "./samples.js";
+import { colorOf } from "./theme.js";
+
+const MOST_SEGMENTS = 20_000;
+
+const pencil = once((/** @type {string} */ color) => new LineMaterial({ color, linewidth: 2 }));
+
+/** The paths of a variant's bodies so far. The segments are in order of time, so a count cuts them all. */
+export class Trails extends LineSegments2 {
+  #motion;
+  #stride;
+
+  /** @param {import("./bodies.js").Bodies} crowd */
+  constructor(crowd) {
+    super(new LineSegmentsGeometry(), pencil(colorOf(crowd.variant)));
+    const { motion } = crowd.variant;
+    this.#motion = motion;
+    this.#stride = Math.max(1, Math.ceil((motion.times.length * motion.bodies) / MOST_SEGMENTS));
+    const offsets = crowd.bounds.map((_, body) => crowd.offsetOf(body).toArray());
+    const points = [];
+    for (let sample = this.#stride; sample < motion.times.length; sample += this.#stride) {
+      for (let body = 0; body < motion.bodies; body++) {
+        const ends = [sample - this.#stride, sample].flatMap((each) => motion.vector(BODY.position, each, body));
+        const isSound = ends.every(Number.isFinite);
+        points.push(...ends.map((along, place) => (isSound ? along + offsets[body][place % 3] : 0)));
+      }
+    }
+    this.geometry.setPositions(points);
+    this.frustumCulled = false;
+  }
+
+  /** @param {number} time */
+  showAt(time) {
+    const { before } = samplesAround(this.#motion.times, time);
+    this.geometry.instanceCount = Math.floor(before / this.#stride) * this.#motion.bodies;
+  }
+}

@@ -1,0 +1,28 @@
+"""What can be shown, plotted and exported."""
+
+import os
+
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.files import PathLike
+from steelviz_replay.format import Replay
+from steelviz_replay.reader import load
+from steelviz_solver.comparison import Comparison
+from steelviz_solver.metrics import Measures, metrics_of
+from steelviz_solver.run import Run
+from steelviz_solver.to_replay import replay_of
+
+Showable = Run | Comparison | Replay | PathLike
+
+
+def as_replay(item: Showable, metrics: Measures | None = None, every_step: bool = False) -> Replay:
+    if isinstance(item, Run | Comparison):
+        runs = {"run": item} if isinstance(item, Run) else item
+        return replay_of(runs, metrics=metrics_of(metrics), every_step=every_step)
+    if not isinstance(item, Replay | str | os.PathLike):
+        raise SteelvizError(
+            f"Expected a run, a comparison, a replay or a replay's path; got {shown(item)}. "
+            "To see a scene, simulate it first."
+        )
+    if metrics is not None or every_step:
+        raise SteelvizError("A replay keeps what it was recorded with. metrics= and every_step= need a run.")
+    return item if isinstance(item, Replay) else load(item)
