@@ -43,7 +43,7 @@ def own_loop(device, fps=60, collide_every=1):
         solver.step(now, later, None, contacts, 1 / RATE)
         now, later = later, now
     take.check(solver)
-    return recorder.save()  # Give it a path, and it writes a file too.
+    return recorder.replay()  # recorder.save(path) would write it as a file.
 
 
 def free_fall(run):

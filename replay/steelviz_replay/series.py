@@ -26,7 +26,7 @@ def series_of(variant: Variant) -> dict[str, Series]:
         series[name] = Series(np.arange(variant.frames) / variant.fps, values, variant.units.get(name, ""))
     if steps is not None:
         for name, packed in steps.metric.items():
-            time = np.arange(steps.count) * steps.dt if steps.time is None else steps.time.astype(float)
+            time = np.arange(steps.count) * steps.dt if steps.time is None else steps.time
             analytic = np.full(steps.count, steps.analytic[name], float) if name in steps.analytic else None
-            series[name] = Series(time, packed.astype(float), variant.units.get(name, ""), analytic)
+            series[name] = Series(time.astype(float), packed.astype(float), variant.units.get(name, ""), analytic)
     return series

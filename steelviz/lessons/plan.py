@@ -97,7 +97,7 @@ class Plan:
             if callable(recipe):
                 runs[label] = recipe(device)
             else:
-                keywords = {"seconds": self.seconds, "engine": engine, "device": device} | recipe
+                keywords: dict[str, Any] = {"seconds": self.seconds, "engine": engine, "device": device} | recipe
                 runs[label] = compare(self.scene, {label: {}}, **keywords)[label]
         return runs
 

@@ -67,8 +67,8 @@ def rasterize(triangles: Array, camera: Camera, bias: Array | float = 1.0) -> tu
         nearness = np.maximum(slope[span] * column + offset[span], 0).astype(np.float32)
         keys = nearness.view(np.uint32).astype(np.uint64) << np.uint64(32) | (triangle[span] + 1).astype(np.uint64)
         np.maximum.at(best, row[span] * camera.width + column, keys)
-    best = best.reshape(camera.height, camera.width)
-    return best.astype(np.uint32).astype(int) - 1, (best >> np.uint64(32)).astype(np.uint32).view(np.float32)
+    found = best.reshape(camera.height, camera.width)
+    return found.astype(np.uint32).astype(int) - 1, (found >> np.uint64(32)).astype(np.uint32).view(np.float32)
 
 
 def _ranges(starts: Array, ends: Array) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from steelviz_solver.settings.conflicts import steel_conflicts
 from steelviz_solver.settings.keys.bodies import BodyKeys
 from steelviz_solver.settings.keys.capacities import CapacityKeys
+from steelviz_solver.settings.keys.checks import CheckKeys
 from steelviz_solver.settings.keys.contacts import ContactKeys
 from steelviz_solver.settings.keys.execution import ExecutionKeys
 from steelviz_solver.settings.keys.friction import FrictionKeys
@@ -15,7 +16,9 @@ from steelviz_solver.settings.to_newton import newton_code
 
 
 # Pydantic lists the last base's keys first.
-class Settings(ExecutionKeys, CapacityKeys, SleepKeys, JointKeys, BodyKeys, FrictionKeys, ContactKeys, SteppingKeys):
+class Settings(
+    CheckKeys, ExecutionKeys, CapacityKeys, SleepKeys, JointKeys, BodyKeys, FrictionKeys, ContactKeys, SteppingKeys
+):
     """Settings for a run, as keywords: `Settings(iterations=64, max_depenetration_velocity=0.2)`.
 
     A key that `SolverSteel` has keeps Steel's name and default. `steelviz config-schema` lists them all.

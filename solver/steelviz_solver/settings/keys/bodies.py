@@ -20,20 +20,20 @@ class BodyKeys(BaseSettings):
     )  # fmt: skip
     max_depenetration_velocity_relative: float = relative_to("max_depenetration_velocity", unit="1/s", idle=NO_CONTACT)
     linear_damping: float = setting(
-        0.0, unit="1/s", within=(0.0, 1e6), slider=(0.01, 20.0), target="body", read="step",
+        0.0, unit="1/s", within=(0.0, 1e6), slider=(0.01, 20.0), target="body", read="step", lesson=39,
         means="Rate at which a free body or a floating base loses speed.",
         too_low="Only contact slows a body.",
         too_high="Bodies fall as if through syrup, and jitter is hidden but not cured.",
     )  # fmt: skip
     angular_damping: float = setting(
-        0.05, unit="1/s", within=(0.0, 1e6), slider=(0.01, 20.0), target="body", read="step",
+        0.05, unit="1/s", within=(0.0, 1e6), slider=(0.01, 20.0), target="body", read="step", lesson=39,
         means="Rate at which a free body or a floating base loses spin.",
         too_low="Balls roll and tops spin for ever.",
         too_high="Bodies stop rolling, and topple in slow motion.",
     )  # fmt: skip
     max_linear_velocity: float = setting(
         math.inf, unit="m/s", within=_BOUND, word="unbounded", slider=(0.1, 100.0), target="body", read="step",
-        idle=(NO_VELOCITY_LIMIT_ROWS,),
+        idle=(NO_VELOCITY_LIMIT_ROWS,), lesson=39,
         means="Bound on a free body's velocity, along each axis.",
         too_low="Falling and thrown bodies move in slow motion.",
         too_high="Nothing holds back a body that a fault has launched.",
@@ -41,7 +41,7 @@ class BodyKeys(BaseSettings):
     max_linear_velocity_relative: float = relative_to("max_linear_velocity", unit="1/s", idle=(NO_VELOCITY_LIMIT_ROWS,))
     max_angular_velocity: float = setting(
         math.inf, unit="rad/s", within=_BOUND, word="unbounded", slider=(0.5, 500.0), target="body", read="step",
-        idle=(NO_VELOCITY_LIMIT_ROWS,),
+        idle=(NO_VELOCITY_LIMIT_ROWS,), lesson=39,
         means="Bound on a free body's spin, about each axis. PhysX gives its own in degrees a second.",
         too_low="Small wheels and balls skid, because they cannot turn fast enough to roll.",
         too_high="A thin body that is hit off centre can turn too far in one step.",

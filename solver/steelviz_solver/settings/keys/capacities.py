@@ -11,19 +11,19 @@ _WASTE = "Memory and time go on empty slots."
 
 class CapacityKeys(BaseSettings):
     rigid_contact_max: int | None = setting(
-        None, unit="contacts", **_CAPACITY, target="steelviz", idle=NO_CONTACT,
+        None, unit="contacts", **_CAPACITY, target="steelviz", idle=NO_CONTACT, lesson=27,
         means="Room for contacts in the collision pipeline.",
         too_low="Once it is full, a step loses some or all of its contacts, and bodies fall through each other.",
         too_high=_WASTE,
     )  # fmt: skip
     free_body_constraint_max: int | None = setting(
-        None, unit="rows", **_CAPACITY,
+        None, unit="rows", **_CAPACITY, lesson=27,
         means="Room in each world for the contact and speed-limit rows of free bodies. Newton's own default is 512.",
         too_low="Rows are dropped: bodies sink in, and are thrown out when their rows return.",
         too_high=_WASTE,
     )  # fmt: skip
     articulation_constraint_max: int | None = setting(
-        None, unit="rows", **_CAPACITY, needs="joints",
+        None, unit="rows", **_CAPACITY, needs="joints", lesson=27,
         means="Room in each world for the rows of jointed bodies: their contacts, limits, drives and couplings.",
         too_low="Rows are dropped: links sink in, and limits and drives stop acting.",
         too_high=_WASTE,
@@ -35,13 +35,13 @@ class CapacityKeys(BaseSettings):
         too_high=_WASTE,
     )  # fmt: skip
     warn_constraint_overflow: bool = setting(
-        True, read="capture",
+        True, read="capture", lesson=27,
         means="Warns when a capacity that you set overflows. run.overflow says so either way.",
         too_low="Dropped rows are easy to miss.",
         too_high="A run that overflows on purpose warns too.",
     )  # fmt: skip
     row_watermark: bool = setting(
-        False,
+        False, lesson=27,
         means="Reports the most rows and contacts that any step needed, as run.row_watermarks.",
         too_low="Capacities for your own loop have to be guessed.",
         too_high="In your own loop, each step does a little more work.",

@@ -43,7 +43,7 @@ class ExecutionKeys(BaseSettings):
         "converge more slowly.",
     )  # fmt: skip
     deterministic: Literal["not_guaranteed", "run_to_run"] | None = setting(
-        None, word="auto",
+        None, word="auto", lesson=41,
         means="'run_to_run' sorts contacts and rows, so that a GPU repeats a run bit for bit, as the CPU does "
         "without. 'auto' follows warp.config.deterministic.",
     )  # fmt: skip

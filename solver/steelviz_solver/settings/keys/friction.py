@@ -9,23 +9,23 @@ from steelviz_solver.settings.keys.idle import FRICTION_PATCHES, NO_CONTACT, NO_
 
 class FrictionKeys(BaseSettings):
     enable_friction: bool = setting(
-        True, target="steelviz", idle=NO_CONTACT,
+        True, target="steelviz", idle=NO_CONTACT, lesson=8,
         means="Whether contacts have friction rows.",
         too_low="Everything slides as on ice.",
         too_high="Contacts take up to three times the rows.",
     )  # fmt: skip
     contact_friction_scale: float = setting(
-        1.0, unit="1", within=(0.0, 1e6), slider=(0.0, 2.0), idle=NO_FRICTION,
+        1.0, unit="1", within=(0.0, 1e6), slider=(0.0, 2.0), idle=NO_FRICTION, lesson=8,
         means="Factor on every shape's friction coefficient. A pair uses the mean of its two.",
         too_low="Parts slide down slopes and out of grippers.",
         too_high="Parts stick, or tip over where they should slide.",
     )  # fmt: skip
     friction_anchor_beta: float | None = setting(
-        None, unit="1", within=(0.0, 1.0), word="auto", idle=NO_FRICTION,
+        None, unit="1", within=(0.0, 1.0), word="auto", idle=NO_FRICTION, lesson=10,
         means="Share of a friction patch's slip that one step takes back. Zero gives point friction in place of "
         "patches; 'auto' is 0.2, or zero where patches cannot run.",
         too_low="Bodies creep under a steady load.",
-        too_high="Held bodies snap back to their anchors and jitter.",
+        too_high="A body that has slipped is pulled back to its anchor abruptly.",
     )  # fmt: skip
     friction_mode: Literal["fixed_normal", "bisection", "bisection_desaxce", "coulomb_newton"] = setting(
         "fixed_normal", cuda_only=True, idle=NO_FRICTION,
@@ -33,7 +33,7 @@ class FrictionKeys(BaseSettings):
         "together, cost more, and use point friction.",
     )  # fmt: skip
     contact_friction_position_iterations: int = setting(
-        -1, unit="1", within=(-1, 100_000), slider=(-1, 12), idle=NO_FRICTION,
+        -1, unit="1", within=(-1, 100_000), slider=(-1, 12), idle=NO_FRICTION, lesson=10,
         means="How many of the last sweeps solve friction. −1 is all of them.",
         too_low="Friction does not converge, so bodies slip. Zero leaves it to the velocity iterations.",
         too_high="Every sweep pays for friction, as with −1.",

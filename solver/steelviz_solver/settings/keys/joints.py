@@ -15,26 +15,26 @@ from steelviz_solver.settings.keys.idle import (
 
 class JointKeys(BaseSettings):
     enable_joint_limits: bool = setting(
-        False, needs="joints",
+        False, needs="joints", lesson=32,
         means="Enforces the joints' lower and upper limits.",
         too_low="Joints bend straight through the limits that their file declares.",
         too_high="Each limit takes a row.",
     )  # fmt: skip
     joint_limit_activation_gap: float = setting(
         math.inf, unit="m or rad", within=(0.0, 1e9), word="unbounded", slider=(0.001, 1.0),
-        idle=(off("enable_joint_limits"),), needs="joints",
+        idle=(off("enable_joint_limits"),), needs="joints", lesson=32,
         means="How near a joint must come to a limit for the limit to get a row.",
         too_low="A fast joint overshoots before its limit acts.",
         too_high="Limits that are far away take up rows.",
     )  # fmt: skip
     enable_joint_velocity_limits: bool = setting(
-        False, idle=(NO_VELOCITY_LIMIT_ROWS,), needs="joints",
+        False, idle=(NO_VELOCITY_LIMIT_ROWS,), needs="joints", lesson=32,
         means="Enforces the joints' speed limits.",
         too_low="Joints move faster than their motors could.",
         too_high="Each limited axis takes two rows.",
     )  # fmt: skip
     velocity_limit_activation_fraction: float = setting(
-        0.0, unit="1", within=(0.0, 1.0), word="unbounded", needs="speed limits",
+        0.0, unit="1", within=(0.0, 1.0), word="unbounded", needs="speed limits", lesson=39,
         means="Share of its speed limit that a joint or a free body must reach for the limit to get rows. "
         "Unbounded is never.",
         too_low="Slow joints and bodies take up rows.",
@@ -53,7 +53,7 @@ class JointKeys(BaseSettings):
         too_high="Steel's specialised fast solves are bypassed, even if no joint has friction.",
     )  # fmt: skip
     drive_mode: Literal["augmented", "rows"] = setting(
-        "augmented", needs="joints",
+        "augmented", needs="joints", lesson=31,
         means="How drives are solved. 'augmented' folds them into the mass matrix, and can exceed an effort "
         "limit under load; 'rows' solves them with the contacts, and keeps to the limit.",
     )  # fmt: skip
@@ -62,13 +62,13 @@ class JointKeys(BaseSettings):
         means="Whether drive rows keep their impulses during the velocity iterations, or go on being solved.",
     )  # fmt: skip
     enable_bilateral_preelimination: bool = setting(
-        False, needs="joints",
+        False, needs="joints", lesson=35,
         means="Solves mimic joints and loop closures directly, before the sweeps.",
         too_low="Closed loops and coupled fingers come apart when iterations are few.",
         too_high="Reported joint forces leave out the closures' reactions.",
     )  # fmt: skip
     bilateral_preelimination_include_mimics: bool = setting(
-        True, idle=(off("enable_bilateral_preelimination"),), needs="joints",
+        True, idle=(off("enable_bilateral_preelimination"),), needs="joints", lesson=34,
         means="Whether that direct solve takes mimic joints as well as loop closures.",
         too_low="Mimic joints depend on the iteration count.",
         too_high="A mimic joint that nearly repeats a closure makes the direct solve ill-conditioned.",
