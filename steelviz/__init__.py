@@ -13,7 +13,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import load
 from steelviz_solver.comparison import Comparison
-from steelviz_solver.errors import OverflowWarning
+from steelviz_solver.errors import OverflowWarning, UnhealthyError
 from steelviz_solver.run import Run
 from steelviz_solver.scene import Scene
 from steelviz_solver.settings import Settings
@@ -34,6 +34,7 @@ __all__ = [
     "Settings",
     "Simulation",
     "SteelvizError",
+    "UnhealthyError",
     "compare",
     "explore",
     "export",

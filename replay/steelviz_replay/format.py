@@ -125,6 +125,10 @@ class Event(Record):
     label: str
     body: Count | None = None
     fault: bool = True
+    # Of a health check's finding:
+    symptom: str | None = None
+    value: Finite | None = None
+    unit: str | None = None
 
 
 class Variant(Record):

@@ -1,6 +1,11 @@
 """What the solver package raises and warns."""
 
+from typing import TYPE_CHECKING
+
 from steelviz_replay.errors import SteelvizError
+
+if TYPE_CHECKING:
+    from steelviz_solver.run import Run
 
 
 class SettingsError(SteelvizError):
@@ -13,3 +18,14 @@ class SceneError(SteelvizError):
 
 class OverflowWarning(UserWarning):
     """A run dropped contacts or rows, because a capacity that the user set is too small."""
+
+
+class UnhealthyError(SteelvizError):
+    """A run that has findings, under the setting `strict`. `run` is that run."""
+
+    def __init__(self, message: str, run: "Run | None" = None) -> None:
+        super().__init__(message)
+        self.run = run
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return type(self), (str(self),)  # A run does not pickle.

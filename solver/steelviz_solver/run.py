@@ -1,13 +1,17 @@
 """A finished run, with every step of it."""
 
-from collections.abc import Callable, Mapping
+import functools
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from steelviz_replay.files import PathLike
+from steelviz_solver.anatomy import Command
+from steelviz_solver.health.examine import examine
+from steelviz_solver.health.findings import Health
 from steelviz_solver.readings import Readings
+from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array, inverse, rotate, transform
 from steelviz_solver.settings import Settings
 from steelviz_solver.to_replay import DEFAULT_FPS, replay_of
@@ -33,15 +37,18 @@ class Run(Readings):
 
     _rows = slice(None)
 
-    def __init__(self, outcome: Outcome, *, parameters: Mapping[str, Any], notes: tuple[str, ...]) -> None:
+    def __init__(
+        self, outcome: Outcome, request: Request, *, notes: tuple[str, ...], commands: Sequence[Command]
+    ) -> None:
         super().__init__(outcome.layout, outcome.trajectory)
-        self._contacts = outcome.contacts
+        self._contacts, self._watermarks = outcome.contacts, outcome.watermarks
+        self._request, self._commands = request, tuple(commands)
         self.settings: Settings = outcome.settings
         self.time = outcome.trajectory.time
         self.names = tuple(outcome.layout.bodies.by_name)
         self.joint_names = tuple(outcome.layout.joints.roster.by_name)
         self.worlds = outcome.layout.bodies.worlds
-        self.parameters = dict(parameters)
+        self.parameters = dict(request.parameters)
         self.randomized = dict(outcome.layout.randomized)
         self.device = outcome.device_name
         self.wall_seconds = outcome.wall_seconds
@@ -49,6 +56,11 @@ class Run(Readings):
         self._overflow_notes = outcome.overflow
         self.notes = (*outcome.overflow, *notes)
         self.row_watermarks = dict(outcome.watermarks) if outcome.settings.row_watermark else None
+
+    @functools.cached_property
+    def health(self) -> Health:
+        """What went wrong, if anything: `status`, `ok`, `symptoms`, `findings` and `notes`."""
+        return examine(self)
 
     def penetration(self, body: str | None = None, world: World = 0) -> Array:
         """The deepest overlap [m] of one body, or of any in the world; zero where there is none."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.engines import Session, find_engine
+from steelviz_solver.health.examine import raise_if_strict
 from steelviz_solver.request import Request, SceneLike, arguments_for, built_by, make_request, opened
 from steelviz_solver.run import Run
 from steelviz_solver.scene import Scene
@@ -56,11 +57,11 @@ class Running:
                 return
 
     def so_far(self) -> Run:
-        return run_of(self.session.outcome(), self.request)
+        return run_of(self.session.outcome(), self.request, self._simulation._commands)
 
     def finish(self) -> Run:
         self.advance(self.steps_left)
-        return self.so_far()
+        return raise_if_strict(self.so_far())
 
 
 class Rerunner:

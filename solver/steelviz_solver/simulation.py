@@ -2,15 +2,17 @@
 
 import dataclasses
 import warnings
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.anatomy import Command
 from steelviz_solver.engines import Session
 from steelviz_solver.errors import OverflowWarning, SceneError
+from steelviz_solver.health.examine import raise_if_strict, refuse_if_unsound
 from steelviz_solver.readings import State
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
@@ -32,6 +34,12 @@ class Simulation:
 
     def __init__(self, request: Request, session: Session) -> None:
         self._request, self._session = request, session
+        self._commands: list[Command] = []  # So that the health checks do not blame the solver for them.
+        self._pushed: list[Array] = []
+        if request.settings.sanity_check:
+            session.advance(1, session.settings.dt)
+            refuse_if_unsound(run_of(session.outcome(), request))
+            session.restart(request, 0)
 
     @property
     def time(self) -> float:
@@ -51,9 +59,9 @@ class Simulation:
         """Every step since the start or the last `reset`."""
         outcome = self._session.outcome()
         copies = {name: array.copy() for name, array in vars(outcome.trajectory).items()}
-        run = run_of(dataclasses.replace(outcome, trajectory=Trajectory(**copies)), self._request)
+        run = run_of(dataclasses.replace(outcome, trajectory=Trajectory(**copies)), self._request, self._commands)
         warn_of_overflow(run, stacklevel=2)
-        return run
+        return raise_if_strict(run)
 
     def step(self, dt: float | None = None, *, steps: int = 1) -> None:
         """Advance by `steps` steps. A `dt` other than the setting's runs outside the captured graph, more slowly."""
@@ -63,6 +71,8 @@ class Simulation:
             raise SteelvizError(
                 f"This scene records at most {self._request.most_steps:,} steps. Call reset() to go on."
             )
+        first, pushed, self._pushed = self._session.steps_done + 1, self._pushed, []
+        self._commands += [Command("push", first, first + count - 1, bodies) for bodies in pushed]
         self._session.advance(count, length)
 
     def set_targets(
@@ -84,6 +94,7 @@ class Simulation:
             require_drive(name, kind, joints.kp[dofs].max(), joints.kd[dofs].max())
             places = joints.q_start[joint] + axis if kind == "position" else dofs
             commands.append((places, _for_each(value, (len(places),), f"The target of {shown(name)}")))
+            self._note("steer", joints.child[joint], self._session.steps_done + 1)
         if commands:
             self._session.set_targets(kind, *(np.concatenate(column) for column in zip(*commands, strict=True)))
 
@@ -118,6 +129,8 @@ class Simulation:
             own = {key: _per_world(turn, index, len(bodies)) for key, turn in turns.items()}
             poses[index, 3:] = orientation_of(own, subject) or np.nan
         self._session.set_poses(bodies, poses, _pair(velocity, spin, len(bodies), f"{subject}: velocity and spin"))
+        if not layout.is_kinematic[bodies].any():
+            self._note("teleport", bodies, self._session.steps_done)
 
     def apply_wrench(
         self, body: str, force: ArrayLike | None = None, *, torque: ArrayLike | None = None, world: World = "all"
@@ -128,16 +141,21 @@ class Simulation:
         if layout.is_kinematic[bodies].any():
             raise SceneError(f"{shown(body)} is kinematic, so a force would not move it. Use set_pose.")
         self._session.add_wrenches(bodies, _pair(force, torque, len(bodies), f"The force and torque on {shown(body)}"))
+        self._pushed.append(bodies)
 
     def reset(self) -> None:
         """Go back to the start, forget all commands, and draw the fields that are random at each reset again."""
         self._session.reset()
+        self._commands, self._pushed = [], []
+
+    def _note(self, kind: Literal["teleport", "steer"], bodies: Array, row: int) -> None:
+        self._commands.append(Command(kind, row, row, bodies))
 
     def __repr__(self) -> str:
         return f"<Simulation at {self.time:g} s>"
 
 
-def run_of(outcome: Outcome, request: Request) -> Run:
+def run_of(outcome: Outcome, request: Request, commands: Sequence[Command] = ()) -> Run:
     path = outcome.trajectory
     notes = [*request.notes, *outcome.notes]
     for step, body in np.argwhere(~np.isfinite(path.poses).all(axis=-1))[:1]:
@@ -150,7 +168,7 @@ def run_of(outcome: Outcome, request: Request) -> Run:
         for track in request.contents.tracks.values()
         if track.sampled and path.time[-1] > track.times[-1] + outcome.settings.dt
     ]
-    return Run(outcome, parameters=request.parameters, notes=tuple(notes))
+    return Run(outcome, request, notes=tuple(notes), commands=commands)
 
 
 def warn_of_overflow(run: Run, prefix: str = "", *, stacklevel: int) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from steelviz_replay.arrays import Floats
 from steelviz_replay.errors import shown
 from steelviz_replay.format import Shape
+from steelviz_solver.anatomy import Colliders, Mechanism
 from steelviz_solver.errors import SceneError
 from steelviz_solver.names import full_name
 from steelviz_solver.settings import Settings
@@ -94,6 +95,9 @@ class Layout:
     shape_body: Indices  # For each shape; −1 is the world.
     shapes: Callable[[], list[Shape]]  # Only a replay needs them.
     randomized: Mapping[tuple[str | None, str], NDArray[Any]]
+    # Without these, the health checks take the drawn shapes for colliders, and know of no limits or springs.
+    colliders: Callable[[], Colliders] | None = None
+    mechanism: Callable[[], Mechanism] | None = None
 
 
 @dataclass(frozen=True)

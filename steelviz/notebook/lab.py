@@ -127,7 +127,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._status.value = ""
         if running is not None:
             yield from self._compute(running, label, started)
-            result = self._bench.result_of(label, running.so_far())
+            result = self._bench.result_of(label, running.finish())
         assert result is not None
         self._bench.put(key, result)
         if afresh:

@@ -13,7 +13,7 @@ from steelviz_solver.importers.conversion import Names, convert, dofs_of, last_p
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.mjcf_controls import FileJoint, add_equalities, apply_actuators, apply_keyframe
 from steelviz_solver.importers.mjcf_defaults import Defaults
-from steelviz_solver.importers.mjcf_losses import losses_of
+from steelviz_solver.importers.mjcf_losses import friction_losses, losses_of
 from steelviz_solver.importers.parsing import parsing
 from steelviz_solver.importers.xml_files import XmlDocument, find_file
 from steelviz_solver.names import listed
@@ -46,6 +46,7 @@ def read(document: XmlDocument, options: Options) -> Imported:
         apply_actuators(builder, document, defaults, options.keyframe, notes)
         contents = convert(builder, names, options.joint_positions, notes)
         add_equalities(contents, builder, names)
+    contents.notes = [*contents.notes, *friction_losses(contents)]
     placed = any(
         body.pose[2]
         for body in contents.bodies.values()

@@ -1,6 +1,7 @@
 """What an MJCF file asks for that a run on Steel will not honour."""
 
 from steelviz_solver.importers.xml_files import XmlDocument
+from steelviz_solver.scene.contents import Contents
 
 _SOFTNESS = "Steel's contacts and limits follow baumgarte and contact_regularization"
 _NO_FLUID = "there is no fluid"
@@ -59,3 +60,14 @@ def losses_of(document: XmlDocument) -> list[str]:
     if solver_options:
         notes.append(f"not honoured: option {', '.join(solver_options)}; they are for MuJoCo's solver.")
     return notes
+
+
+def friction_losses(contents: Contents) -> list[str]:
+    frictions = [geom.friction for body in contents.bodies.values() for geom in body.geoms if geom.collides]
+    low, high = min(frictions, default=0), max(frictions, default=0)
+    if low == high:
+        return []
+    return [
+        "not honoured: MuJoCo gives a contact the larger of its two frictions, and Steel their mean, so "
+        f"{low:g} on {high:g} is {(low + high) / 2:g} here. set_friction sets a pair's."
+    ]

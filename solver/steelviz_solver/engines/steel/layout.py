@@ -8,6 +8,7 @@ import newton
 import numpy as np
 
 from steelviz_replay.newton_model import drawn_shapes
+from steelviz_solver.engines.steel.anatomy import colliders_of, mechanism_of
 from steelviz_solver.rotations import Array
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.trajectory import Joints, Layout, Roster
@@ -32,6 +33,8 @@ def layout_of(
         shape_body=host(model, "shape_body"),
         shapes=functools.cache(lambda: drawn_shapes(model, colors * worlds)),
         randomized=drawn,
+        colliders=functools.cache(lambda: colliders_of(model)),
+        mechanism=functools.cache(lambda: mechanism_of(model)),
     )
 
 

@@ -1,0 +1,43 @@
+"""A body that keeps the speed with which an overlap was removed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from steelviz_solver.health.checks.start_overlap import NOTICEABLE
+from steelviz_solver.health.energy import kinetic, unpaid
+from steelviz_solver.health.evidence import Evidence, stretches, worst
+from steelviz_solver.health.findings import Finding, speed
+
+_LIFT = 0.05  # The speed counts if it would lift the body by this share of its size.
+_CLEAR = 0.02  # An overlap is over once this share of it is left.
+
+
+def check(evidence: Evidence) -> Iterator[Finding]:
+    depths = evidence.depths
+    suspects = worst(depths.max(axis=0) * evidence.is_dynamic / (NOTICEABLE * evidence.size))
+    if not suspects:
+        return
+    energy = kinetic(evidence)
+    gained = np.cumsum(unpaid(evidence, energy), axis=0)
+    found: dict[int, Finding] = {}
+    for body in suspects:
+        group, g = evidence.articulation[body], evidence.g[body]
+        members = evidence.articulation == group
+        own, island = energy[:, members].sum(axis=1), gained[:, evidence.island[body]]
+        least = np.sqrt(2 * g * _LIFT * evidence.margin * evidence.size[body]) + g * evidence.dt
+        for start, end in stretches(depths[:, body] > NOTICEABLE * evidence.size[body]):
+            is_placed = start == 0 or evidence.teleported[start, body]
+            before, peak = start if is_placed else start - 1, start + int(np.argmax(depths[start:end, body]))
+            is_clear = depths[peak:, body] < _CLEAR * depths[peak, body]
+            # Without forces, a bare replay cannot tell a later overlap's push from the user's.
+            if group in found or not is_clear.any() or (evidence.is_bare and not is_placed):
+                continue
+            after = peak + int(np.argmax(is_clear))
+            excess = min(own[after] - own[before], island[after] - island[before])
+            if excess > least**2 / 2 * evidence.layout.mass[members].sum():
+                fastest = np.linalg.norm(evidence.path.twists[before : after + 1, body, :3], axis=-1)
+                message = f"{evidence.name_of(body)} is thrown out of an overlap at {speed(fastest.max())}."
+                row = min(start + 1, after)
+                found[group] = evidence.finding("ejection", body, row, float(fastest.max()), "m/s", message)
+    yield from sorted(found.values(), key=lambda finding: -finding.value)

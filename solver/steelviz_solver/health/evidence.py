@@ -1,0 +1,166 @@
+"""A run or a replay as the checks see it. Arrays have the rows first, and then the bodies of all worlds."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from steelviz_solver.anatomy import Mechanism
+from steelviz_solver.health.findings import LESSONS, Finding
+from steelviz_solver.health.overlaps import Touches, measure_touches
+from steelviz_solver.health.solids import Solids
+from steelviz_solver.rotations import Array, transform
+from steelviz_solver.trajectory import Layout, Trajectory
+
+_USUAL_GRAVITY, _USUAL_SIZE = 9.81, 0.1
+
+
+@dataclass
+class Evidence:
+    """Attributes:
+    path: The rows up to the first that is not finite. `whole` has them all.
+    dt: The solver's step, as far as it is known.
+    settings: By key; empty where they are not known.
+    solved: The engine's own contacts, if it reports them.
+    pushed, teleported, steered: Whether something outside acted on a body in the step that ended in a row.
+    is_bare: Whether it is only a replay's frames, so that forces and drives are unknown.
+    margin: A factor on the thresholds. Below 1, a fix has to pass them with room to spare.
+    """
+
+    layout: Layout
+    whole: Trajectory
+    solids: Solids
+    dt: float
+    settings: Mapping[str, Any]
+    solved: Touches | None
+    pushed: Array
+    teleported: Array
+    steered: Array
+    links: Array  # (pairs, 2): bodies that a joint holds together.
+    mechanism: Mechanism | None = None
+    watermarks: Mapping[str, int] = field(default_factory=dict)
+    is_bare: bool = False
+    margin: float = 1.0
+
+    def __post_init__(self) -> None:
+        whole = self.whole
+        is_sound = np.isfinite(whole.poses.sum(axis=(1, 2)) + whole.twists.sum(axis=(1, 2)))
+        self.rows = len(is_sound) if is_sound.all() else int(np.argmin(is_sound))
+        arrays = {name: array for name, array in vars(whole).items() if isinstance(array, np.ndarray)}
+        self.path = Trajectory(**vars(whole) | {name: array[: self.rows] for name, array in arrays.items()})
+        self.time, self.names = self.path.time, self.layout.bodies.names
+        self.is_dynamic = ~self.layout.is_kinematic
+        strength = np.linalg.norm(self.layout.gravity, axis=-1)
+        self.g = np.where(strength > 0, strength, _USUAL_GRAVITY)
+        of, solids = self.solids.of, self.solids
+        own = np.flatnonzero((of.body >= 0) & solids.is_known & ~solids.is_plane)
+        self.thickness, self.reach = np.zeros((2, len(self.names)))
+        off_centre = np.linalg.norm(solids.middle[own] - self.layout.center_of_mass[of.body[own]], axis=1)
+        np.maximum.at(self.thickness, of.body[own], 2 * solids.half[own].min(axis=1))
+        np.maximum.at(self.reach, of.body[own], off_centre + solids.radius[own])
+        self.has_shape = self.reach > 0
+        usual = np.median(self.reach[self.has_shape]) if self.has_shape.any() else _USUAL_SIZE
+        self.reach[~self.has_shape] = self.thickness[~self.has_shape] = usual
+        # The length that thresholds scale with. A sheet's thickness alone would make them absurd.
+        self.size = np.maximum(self.thickness, 0.06 * self.reach)
+
+    @functools.cached_property
+    def centers(self) -> Array:
+        poses, offsets = self.path.poses, self.layout.center_of_mass
+        return (transform(poses, offsets) if offsets.any() else poses[..., :3]).astype(float)
+
+    @functools.cached_property
+    def motion(self) -> Array:
+        """Velocity, then spin times reach: six speeds of the body's surface."""
+        return np.asarray(self.path.twists * np.where(np.arange(6) < 3, 1, self.reach[:, None]).astype(np.float32))
+
+    @functools.cached_property
+    def speeds(self) -> Array:
+        return np.asarray(np.sqrt(np.einsum("rbi,rbi->rb", self.motion, self.motion)))
+
+    @functools.cached_property
+    def touches(self) -> Touches:
+        return self.solved if self.solved is not None else measure_touches(self)
+
+    @functools.cached_property
+    def depths(self) -> Array:
+        return self.path.penetrations if self.solved is not None else self.touches.depths_by_body(self)
+
+    @functools.cached_property
+    def articulation(self) -> Array:
+        """For each body, the first of those that joints tie it to."""
+        return _components(len(self.names), self.links[(self.links >= 0).all(axis=1)])
+
+    @functools.cached_property
+    def island(self) -> Array:
+        """For each body, the first of those that it is tied to or ever touches, directly or not."""
+        count, (first, second) = len(self.names), self.touches.bodies.T
+        joins = np.append(self.is_dynamic | self.speeds.any(axis=0), False)
+        keys = np.unique((first * count + second)[joins[first] & joins[second]])
+        tied = np.column_stack([np.arange(count), self.articulation])
+        return _components(count, np.vstack([np.column_stack(np.divmod(keys, count)), tied]))
+
+    @functools.cached_property
+    def stirred(self) -> Array:
+        """Whether anything outside, or a kinematic body, acted on a body's island."""
+        own = (self.pushed | self.teleported | self.steered)[: self.rows] | ((self.speeds > 0) & ~self.is_dynamic)
+        return self.by_island(own)[:, self.island] > 0 if own.any() else own
+
+    def by_island(self, values: Array) -> Array:
+        """The sums over each island, in the column of its first body."""
+        sums = np.zeros(values.shape)
+        order = np.argsort(self.island, kind="stable")
+        firsts, starts = np.unique(self.island[order], return_index=True)
+        sums[:, firsts] = np.add.reduceat(values[:, order], starts, axis=1, dtype=float)
+        return sums
+
+    def rows_in(self, seconds: float, at_least: int) -> int:
+        return max(at_least, round(seconds * (self.rows - 1) / (self.time[-1] or 1)))
+
+    def windows(self, rows: int) -> Iterator[tuple[int, int]]:
+        """First and last rows of stretches that overlap by half, the last of which ends with the run."""
+        return ((last - rows, last) for last in range(self.rows - 1, rows - 1, -max(1, rows // 2)))
+
+    def name_of(self, body: int) -> str:
+        roster = self.layout.bodies
+        return repr(self.names[body]) + (f" in world {roster.world_of[body]}" if roster.worlds > 1 else "")
+
+    def name_of_shape(self, shape: int) -> str:
+        body, own = self.solids.of.body[shape], self.solids.of.names[shape]
+        is_ground = body < 0 and self.solids.is_plane[shape]
+        return (
+            "the ground"
+            if is_ground
+            else "the scenery"
+            if own == "scenery"
+            else repr(self.names[body] if body >= 0 else own)
+        )
+
+    def finding(self, symptom: str, body: int | None, row: int, value: float, unit: str, message: str) -> Finding:
+        name, index = (None, None) if body is None else (self.names[body], int(body))
+        time = float(self.whole.time[row])
+        return Finding(symptom, name, time, float(f"{min(value, 1e300):.6g}"), unit, message, LESSONS[symptom], index)
+
+
+def _components(count: int, pairs: Array) -> Array:
+    labels = np.arange(count)
+    while (labels[pairs[:, 0]] != labels[pairs[:, 1]]).any():
+        lower = labels[pairs].min(axis=1)
+        for ends in labels[pairs].T:
+            np.minimum.at(labels, ends, lower)
+        while (labels != labels[labels]).any():
+            labels = labels[labels]
+    return labels
+
+
+def stretches(flags: Array) -> Iterator[tuple[int, int]]:
+    """The start of each unbroken stretch of true flags, and the row after its end."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return zip(edges[::2], edges[1::2], strict=True)
+
+
+def worst(scores: Array, most: int = 100) -> list[int]:
+    """The places whose score is above 1, worst first. Thousands of worlds would repeat each other."""
+    return [int(place) for place in np.argsort(-scores, kind="stable")[:most] if scores[place] > 1]

@@ -1,0 +1,85 @@
+"""What the checks report."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+# Each symptom's lesson. Causes come before what follows from them, and findings are listed in this order.
+LESSONS = {
+    "dropped_rows": 27,
+    "start_overlap": 18,
+    "ejection": 18,
+    "joint_limit": 32,
+    "sinking": 23,
+    "tunnelling": 16,
+    "joint_separation": 35,
+    "non_finite": 33,
+    "energy_gain": 2,
+    "creep": 10,
+    "jitter": 22,
+    "frozen": 38,
+    "never_sleeps": 38,
+}
+_INVALIDATING = {"dropped_rows", "non_finite"}
+Status = Literal["ok", "degraded", "invalid"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`time` is when it first showed, in seconds, and `value` how bad it got, in `unit`."""
+
+    symptom: str
+    body: str | None
+    time: float
+    value: float
+    unit: str
+    message: str
+    lesson: int
+    _index: int | None = None  # Of the body, among those of all worlds.
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key != "_index"}
+
+    def __str__(self) -> str:
+        return f"{self.symptom} at {self.time:.3g} s: {self.message} (lesson {self.lesson})"
+
+
+@dataclass(frozen=True)
+class Health:
+    """`findings` are faults, and `notes` are worth knowing but are not."""
+
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def symptoms(self) -> list[str]:
+        return symptoms_of(self.findings)
+
+    @property
+    def status(self) -> Status:
+        """ "invalid" if rows were dropped or the run blew up, and "degraded" after any other finding."""
+        return "invalid" if _INVALIDATING & set(self.symptoms) else "degraded" if self.findings else "ok"
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    def __repr__(self) -> str:
+        return "\n".join([self.status, *(f"  {each}" for each in self.findings), *(f"  note: {n}" for n in self.notes)])
+
+
+def symptoms_of(findings: Iterable[Finding]) -> list[str]:
+    return list(dict.fromkeys(finding.symptom for finding in findings))
+
+
+def length(metres: float) -> str:
+    unit, size = ("m", 1) if metres >= 0.995 else ("cm", 0.01) if metres >= 0.00995 else ("mm", 0.001)
+    return f"{rounded(metres / size)} {unit}"
+
+
+def speed(metres_a_second: float) -> str:
+    return f"{rounded(metres_a_second)} m/s" if metres_a_second >= 0.1 else f"{length(metres_a_second)}/s"
+
+
+def rounded(value: float) -> str:
+    return f"{float(f'{value:.2g}'):g}" if abs(value) < 100 else f"{value:.0f}" if abs(value) < 1e6 else f"{value:.2g}"
