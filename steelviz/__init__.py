@@ -16,6 +16,9 @@ from steelviz_solver.comparison import Comparison
 from steelviz_solver.errors import OverflowWarning, UnhealthyError
 from steelviz_solver.run import Run
 from steelviz_solver.scene import Scene
+from steelviz_solver.search.doctor import doctor
+from steelviz_solver.search.sweep import sweep
+from steelviz_solver.search.tune import tune
 from steelviz_solver.settings import Settings
 from steelviz_solver.simulate import compare, simulate
 from steelviz_solver.simulation import Simulation
@@ -36,12 +39,15 @@ __all__ = [
     "SteelvizError",
     "UnhealthyError",
     "compare",
+    "doctor",
     "explore",
     "export",
     "load",
     "plot",
     "show",
     "simulate",
+    "sweep",
+    "tune",
 ]
 
 

@@ -21,8 +21,8 @@ class _ProgressHandler(logging.Handler):
 
 def show_compile_progress() -> None:
     """A minute of silence looks like a hang, so this is on unless the program has set the logger up itself."""
-    logger = logging.getLogger("steelviz.compile")
-    if not logger.handlers and logger.level == logging.NOTSET:
-        logger.addHandler(_ProgressHandler())
-        logger.setLevel(logging.INFO)
-        logger.propagate = False
+    for logger in map(logging.getLogger, ("steelviz.compile", "steelviz.progress")):
+        if not logger.handlers and logger.level == logging.NOTSET:
+            logger.addHandler(_ProgressHandler())
+            logger.setLevel(logging.INFO)
+            logger.propagate = False

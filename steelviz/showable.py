@@ -9,12 +9,20 @@ from steelviz_replay.reader import load
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.metrics import Measures, metrics_of
 from steelviz_solver.run import Run
+from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.spelling import spelt
 from steelviz_solver.to_replay import replay_of
 
-Showable = Run | Comparison | Replay | PathLike
+Showable = Run | Comparison | Diagnosis | Replay | PathLike
 
 
 def as_replay(item: Showable, metrics: Measures | None = None, every_step: bool = False) -> Replay:
+    if isinstance(item, Diagnosis):
+        before, fix = item.before, item.fix
+        if fix and isinstance(before, Run):
+            item = Comparison({"before": before, f"after: {spelt(fix.changes)}": fix.run})
+        else:
+            item = before
     if isinstance(item, Run | Comparison):
         runs = {"run": item} if isinstance(item, Run) else item
         return replay_of(runs, metrics=metrics_of(metrics), every_step=every_step)

@@ -25,3 +25,8 @@ def shown(value: object) -> str:
     short = reprlib.Repr()
     short.maxstring = short.maxother = 70
     return short.repr(value)
+
+
+def reason_of(error: BaseException) -> str:
+    """Ours says it all. One from the user's own code needs its kind."""
+    return str(error) if isinstance(error, SteelvizError) else f"{type(error).__name__}: {error}"

@@ -5,8 +5,9 @@ import warnings
 
 import typer
 
-from steelviz.cli import lessons, publishing, running, settings
+from steelviz.cli import lessons, publishing, running, searching, settings
 from steelviz_replay.errors import SteelvizError
+from steelviz_solver.errors import UnhealthyError
 
 BAD_INPUT = 2
 
@@ -21,6 +22,9 @@ app.command("lab")(lessons.lab)
 app.command("list")(lessons.list_lessons)
 app.command("warmup")(lessons.warmup)
 app.command("run")(running.run)
+app.command("doctor")(searching.doctor)
+app.command("sweep")(searching.sweep)
+app.command("tune")(searching.tune)
 app.command("check")(lessons.check)
 app.command("record")(lessons.record)
 app.command("view")(publishing.view)
@@ -36,4 +40,4 @@ def main() -> None:
             app(prog_name="steelviz")
         except (SteelvizError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
-            sys.exit(BAD_INPUT)
+            sys.exit(searching.UNHEALTHY if isinstance(error, UnhealthyError) else BAD_INPUT)

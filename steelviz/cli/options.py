@@ -1,12 +1,33 @@
 """What several commands share."""
 
+import contextlib
 import json
-from typing import Annotated
+import sys
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from steelviz_solver.request import values_of
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.assignments import parse_assignments
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. The default is CUDA if there is one.")]
+SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, in TOML or JSON.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
+]
+Seconds = Annotated[float | None, typer.Option(help="Simulated time. The default is a lesson's own, or 2.")]
+EngineName = Annotated[str, typer.Option("--engine", help="The physics engine.")]
+
+
+def given_values(settings: Path | None, assignments: list[str] | None) -> dict[str, Any]:
+    return Settings.flatten(values_of(settings), parse_assignments(assignments or []))
+
+
+def only_json_on_stdout(as_json: bool) -> contextlib.AbstractContextManager[object]:
+    return contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
 
 
 def print_json(document: object) -> None:

@@ -11,7 +11,7 @@ from steelviz.lessons.claims import Claim, Measure
 from steelviz.lessons.course import checked_symptoms
 from steelviz.lessons.plan import OwnLoop, Plan, Recipe
 from steelviz.notebook.bench import Bench
-from steelviz.notebook.display import show
+from steelviz.notebook.display import show, show_report
 from steelviz.notebook.kernel import display, in_notebook
 from steelviz_replay.command_line import own_arguments, script_parser
 from steelviz_replay.errors import SteelvizError
@@ -22,6 +22,8 @@ from steelviz_solver.metrics import Metric
 from steelviz_solver.request import SceneLike
 from steelviz_solver.run import Run
 from steelviz_solver.running import Controller, Rerunner
+from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.to_replay import DEFAULT_FPS
 
 # Set while steelviz runs a lesson's file only to learn what it declares.
@@ -122,6 +124,11 @@ class Lesson:
             plan = self._plan
             rerunner = Rerunner(plan.scene, seconds or plan.seconds, controller, "steel", None)
             display(Lab(rerunner, Bench(plan.charted, plan.fps, plan.opening.but(None, None, False)), keys, values))
+
+    def report(self, make: Callable[[], Diagnosis | Sweep]) -> None:
+        """In a notebook, show what `make` returns: a diagnosis, a sweep or a tuning."""
+        if self._is_live():
+            show_report(make())
 
     def check(self) -> None:
         """In a notebook, measure the claims and print how each fares."""

@@ -12,6 +12,8 @@ from steelviz_replay.format import Replay
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.metrics import Measures
 from steelviz_solver.run import Run
+from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.sweep import Sweep
 
 if TYPE_CHECKING:
     from steelviz.notebook.three_view import ThreeView
@@ -59,3 +61,14 @@ def register_formatters() -> None:
     if shell := notebook_shell():
         for kind in (Run, Comparison, Replay):
             shell.display_formatter.ipython_display_formatter.for_type(kind, show)
+        for report in (Diagnosis, Sweep):
+            shell.display_formatter.ipython_display_formatter.for_type(report, show_report)
+
+
+def show_report(report: Diagnosis | Sweep) -> None:
+    from steelviz.notebook.reports import show_diagnosis, show_sweep  # They name lessons, which show runs.
+
+    if isinstance(report, Diagnosis):
+        show_diagnosis(report)
+    else:
+        show_sweep(report)

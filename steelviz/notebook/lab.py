@@ -13,7 +13,7 @@ from steelviz.notebook.bench import Bench, Result
 from steelviz.notebook.controls import as_stop, controls_for, is_span, value_of, value_text
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
 from steelviz.notebook.worker import Worker
-from steelviz_replay.errors import SteelvizError
+from steelviz_replay.errors import SteelvizError, reason_of
 from steelviz_replay.files import PathLike
 from steelviz_solver.engines import find_engine
 from steelviz_solver.run import Run
@@ -155,8 +155,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             yield from job
         except (Exception, KeyboardInterrupt) as error:  # Raised from the loop, it would reach only a hidden log.
             self._rerunner.forget()
-            reason = str(error) if isinstance(error, SteelvizError) else f"{type(error).__name__}: {error}"
-            self._say(reason, is_fault=True)
+            self._say(reason_of(error), is_fault=True)
             if self._bench.current:
                 self._settle()
 

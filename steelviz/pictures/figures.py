@@ -1,26 +1,32 @@
-"""`plot`, and what our matplotlib figures share. Matplotlib is imported only when one is made."""
+"""`plot`."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
+from steelviz.pictures.canvas import add_legend, new_figure
 from steelviz.pictures.palette import LIGHT, variant_color
+from steelviz.pictures.sweep_figures import cost_against_error, heat_maps
 from steelviz.pictures.tables import titled
 from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.series import series_of
 from steelviz_solver.metrics import Measures
+from steelviz_solver.search.sweep import Sweep
+from steelviz_solver.search.tune import Tuning
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def plot(item: Showable, *names: str, metrics: Measures | None = None) -> "Figure":
+def plot(item: Showable | Sweep, *names: str, metrics: Measures | None = None) -> "Figure":
     """A matplotlib figure of a run, a comparison or a replay: a chart for each metric, or for those in `names`.
 
-    `metrics` replaces a run's usual ones, as for `show`.
+    `metrics` replaces a run's usual ones, as for `show`. A sweep gives a heat map of its first metric or of those
+    in `names`, and a tuning without `names` gives cost against error.
     """
+    if isinstance(item, Sweep):
+        if metrics is not None:
+            raise SteelvizError("A sweep has the metrics that it was run with. Give metrics= to sweep itself.")
+        return cost_against_error(item) if isinstance(item, Tuning) and not names else heat_maps(item, names)
     replay = as_replay(item, metrics)
     tables = [series_of(variant) for variant in replay.variants]
     known = list(dict.fromkeys(name for table in tables for name in table))
@@ -46,20 +52,3 @@ def plot(item: Showable, *names: str, metrics: Measures | None = None) -> "Figur
         add_legend(axes, lines + theory)
     charts[-1].set_xlabel("time (s)")
     return figure
-
-
-def new_figure(rows: int, *, height: float) -> tuple["Figure", list[Any]]:
-    from matplotlib import pyplot
-
-    size = (7.5, 0.6 + rows * height)
-    figure, charts = pyplot.subplots(rows, sharex=True, squeeze=False, figsize=size, layout="constrained")
-    if "inline" in pyplot.get_backend():  # It would be shown twice: as the cell's value, and as an open figure.
-        pyplot.close(figure)
-    return figure, list(np.ravel(charts))
-
-
-def add_legend(axes: Any, entries: Sequence[tuple[Any, str]]) -> None:
-    """Labels stay as typed: matplotlib would typeset one with $ signs, and drop one that starts with _."""
-    legend = axes.legend([artist for artist, _ in entries], ["label"] * len(entries), fontsize="small")
-    for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
-        text.set(text=label, parse_math=False)

@@ -55,7 +55,7 @@ def evidence_of(variant: Variant) -> Evidence:
     settings, no_links = variant.settings or {}, np.zeros((0, 2), int)
     dt = min(Settings().dt, 1 / variant.fps)  # A replay from a plain loop does not say.
     evidence = Evidence(layout, path, solids, dt, settings, None, never, never, never, no_links, is_bare=True)
-    evidence.links = _pivots(evidence) if evidence.rows > 2 else no_links
+    evidence.links = _pivots(evidence) if count and evidence.rows > 2 else no_links
     return evidence
 
 

@@ -30,14 +30,14 @@ class Touches:
     def between(self, first_row: int, last_row: int) -> Array:
         return np.arange(*np.searchsorted(self.rows, (first_row, last_row + 1)))
 
-    def deepest_of(self, body: int, row: int) -> int | None:
-        """The shape that lies deepest in `body` in this row."""
+    def deepest_of(self, body: int, row: int) -> tuple[int, Array] | None:
+        """The shape that lies deepest in `body` in this row, and that contact's normal."""
         own = self.between(row, row)
         own = own[(self.bodies[own] == body).any(axis=1)]
         if not len(own):
             return None
         contact = own[np.argmax(self.depths[own])]
-        return int(self.shapes[contact, int(self.bodies[contact, 0] == body)])
+        return int(self.shapes[contact, int(self.bodies[contact, 0] == body)]), self.normals[contact]
 
     def depths_by_body(self, evidence: "Evidence") -> Array:
         depths = np.zeros((evidence.rows, len(evidence.names) + 1))

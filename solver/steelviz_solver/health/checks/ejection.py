@@ -35,7 +35,10 @@ def check(evidence: Evidence) -> Iterator[Finding]:
                 continue
             after = peak + int(np.argmax(is_clear))
             excess = min(own[after] - own[before], island[after] - island[before])
-            if excess > least**2 / 2 * evidence.layout.mass[members].sum():
+            # Gravity may have set it moving meanwhile, but not along the way out.
+            deepest, velocity = evidence.touches.deepest_of(body, peak), evidence.path.twists[after, body, :3]
+            leaving = abs(velocity @ deepest[1]) if deepest else np.linalg.norm(velocity)
+            if leaving > least and excess > least**2 / 2 * evidence.layout.mass[members].sum():
                 fastest = np.linalg.norm(evidence.path.twists[before : after + 1, body, :3], axis=-1)
                 message = f"{evidence.name_of(body)} is thrown out of an overlap at {speed(fastest.max())}."
                 row = min(start + 1, after)

@@ -6,15 +6,21 @@ import numpy as np
 
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import Finding, speed
+from steelviz_solver.rotations import Array
 
 _LOOK_BACK, _LOOK_BACK_ROWS = 0.05, 2
-_MOVING = 0.002  # Of the speed √(g × size).
+_MOVING = 0.003  # Of the speed √(g × size).
 _TO_GO = 0.02  # Of its size: how much further it would have gone.
+
+
+def least_motion(evidence: Evidence) -> Array:
+    """For each body, the steady speed from which it is going somewhere."""
+    return np.asarray(np.maximum(_MOVING * np.sqrt(evidence.g * evidence.size), 0.05 * evidence.g * evidence.dt))
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
     awake, g, span = evidence.path.awake, evidence.g, evidence.rows_in(_LOOK_BACK, _LOOK_BACK_ROWS)
-    allowed = np.maximum(_MOVING * np.sqrt(g * evidence.size), 0.05 * g * evidence.dt)
+    allowed = least_motion(evidence)
     speeds, rows = np.zeros((2, len(g)))
     for last, body in np.argwhere(awake[:-1] & ~awake[1:]):
         motion = evidence.motion[max(1, last - 2 * span) : last + 1, body]

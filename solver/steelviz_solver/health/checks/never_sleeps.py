@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from steelviz_solver.health.checks.frozen import least_motion
 from steelviz_solver.health.energy import dofs_of_joints, powered
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, speed
@@ -20,6 +21,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         return
     steps = evidence.motion[first + 1 :] * np.diff(evidence.time[first:])[:, None, None]
     stays = np.ptp(np.cumsum(steps, axis=0), axis=0).max(axis=-1) < _STAYS * evidence.size
+    way, path = np.linalg.norm(steps.sum(axis=0), axis=-1), np.linalg.norm(steps, axis=-1).sum(axis=0)
+    stays &= way < np.maximum(0.3 * path, least_motion(evidence) * (evidence.time[-1] - evidence.time[first]))
     # Steel never lets a driven or sprung articulation sleep.
     may_sleep = stays & ~evidence.stirred[first:].any(axis=0) & ~powered(evidence)
     if evidence.mechanism:

@@ -28,10 +28,10 @@ def check(evidence: Evidence) -> Iterator[Finding]:
                 lasts = len(depth) > span and (depth[span:] > 0.8 * depth[:-span]).any()
                 is_sinking = lasts or (np.argmax(depth) > 0 and depth.max() > _GIVES_WAY * size[body])
             if is_sinking:
-                shape = evidence.touches.deepest_of(body, min(start + int(np.argmax(depth)), evidence.rows - 2))
-                other = "what it touches" if shape is None else evidence.name_of_shape(shape)
+                deepest = evidence.touches.deepest_of(body, min(start + int(np.argmax(depth)), evidence.rows - 2))
+                other = "what it touches" if deepest is None else evidence.name_of_shape(deepest[0])
                 message = f"{evidence.name_of(body)} sinks {length(depth.max())} into {other}."
-                partner = -1 if shape is None else int(evidence.solids.of.body[shape])
+                partner = -1 if deepest is None else int(evidence.solids.of.body[deepest[0]])
                 if (partner, body) not in told:
                     told.add((body, partner))
                     yield evidence.finding("sinking", body, start, float(depth.max()), "m", message)

@@ -1,0 +1,1 @@
+"""Looking for settings: the doctor's fix, sweeps, and tuning."""

@@ -1,0 +1,71 @@
+"""The doctor on a replay, which can be read but not run again."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from steelviz_replay.format import Replay, Variant
+from steelviz_solver.events import event_of
+from steelviz_solver.health.evidence import Evidence
+from steelviz_solver.health.examine import findings_in
+from steelviz_solver.health.findings import LESSONS, Finding, Health
+from steelviz_solver.health.from_replay import evidence_of
+from steelviz_solver.search.advice import scene_advice
+from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.remedies import direct_remedies, efforts
+from steelviz_solver.settings import Settings
+
+_BARE = (
+    "This replay has only poses at its frames. Every shape was taken to collide, gravity and the step to be the "
+    "defaults, and creep, energy_gain and the joints' symptoms were not looked for. Give the scene for those."
+)
+
+
+def diagnose_replay(replay: Replay) -> Diagnosis:
+    findings, advice, variants = [], [], []
+    suggestions: dict[str, dict[str, Any]] = {}
+    for variant in replay.variants:
+        prefix = f"{variant.label}: " if len(replay.variants) > 1 else ""
+        with np.errstate(all="ignore"):
+            evidence = evidence_of(variant)
+            own = _recorded(variant) if variant.states else findings_in(evidence)
+            if any(finding.symptom == "start_overlap" for finding in own):
+                advice += scene_advice(evidence)
+        findings += [dataclasses.replace(finding, message=prefix + finding.message) for finding in own]
+        marks = [event for event in variant.events if not event.symptom] + list(map(event_of, own))
+        variants.append(variant.model_copy(update={"events": marks}))
+        for finding in own:
+            if finding.symptom not in suggestions and (change := _suggestion(finding, evidence)):
+                suggestions[finding.symptom] = {"symptom": finding.symptom, "settings": change}
+    notes = [note for variant in replay.variants for note in (*variant.notes, *(() if variant.states else (_BARE,)))]
+    return Diagnosis(
+        Health(tuple(findings), tuple(dict.fromkeys(notes))),
+        replay.model_copy(update={"variants": variants}),
+        tuple(dict.fromkeys(advice)),
+        suggestions=tuple(suggestions.values()),
+    )
+
+
+def _recorded(variant: Variant) -> tuple[Finding, ...]:
+    """A replay of one of our runs has the findings that were made from every step."""
+    findings = []
+    for symptom, lesson in LESSONS.items():
+        for event in (event for event in variant.events if event.symptom == symptom):
+            name = None if event.body is None or not variant.body_names else variant.body_names[event.body]
+            facts = (event.time, event.value or 0.0, event.unit or "", f"{event.label}.")
+            findings.append(Finding(symptom, name, *facts, lesson, event.body))
+    return tuple(findings)
+
+
+def _suggestion(finding: Finding, evidence: Evidence) -> dict[str, Any] | None:
+    if finding.symptom == "start_overlap" or not evidence.rows:
+        return None
+    # A file spells some values as words, and may hold anything.
+    known = {key: value for key, value in evidence.settings.items() if isinstance(value, int | float)}
+    if finding.symptom == "dropped_rows":
+        return {"free_body_constraint_max": 4 * int(known.get("free_body_constraint_max", 512))}
+    evidence = dataclasses.replace(evidence, settings={"contact_gap": 0.0} | known, dt=known.get("dt") or evidence.dt)
+    direct = [] if finding.symptom == "sinking" else direct_remedies(finding, evidence)
+    change = next(iter([*direct, *list(efforts(finding, evidence))[1:2]]), None)
+    return change and {key: Settings.declaration(key).to_json(value) for key, value in change.items()}

@@ -1,0 +1,120 @@
+"""`tune`: the cheapest settings under which a scene is healthy."""
+
+import math
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.request import SceneLike, SettingsLike, parameters_of, values_of
+from steelviz_solver.run import Run
+from steelviz_solver.running import Controller, Rerunner
+from steelviz_solver.search.cells import Cell, Job, Measure
+from steelviz_solver.search.cost import effort_of
+from steelviz_solver.search.fixing import UNCHECKED, Search
+from steelviz_solver.search.grids import Axes, Campaign, Grid, checked_grid
+from steelviz_solver.search.spelling import as_json, spelt
+from steelviz_solver.search.sweep import Sweep, lasting_overlap
+from steelviz_solver.settings import Settings
+from steelviz_solver.simulate import DEFAULT_SECONDS
+
+_STEP_FACTORS = (4, 2, 1, 1 / 2, 1 / 4, 1 / 8)
+_LONGEST_STEP = 1 / 30
+_ITERATIONS = (2, 4, 8, 12, 24, 48, 100, 200)
+_BEYOND = 2  # Cells up to this many times the best one's effort are run too, to show what more would buy.
+_WAVE, _WAVE_ON_EXECUTOR = 6, 32
+
+
+class Tuning(Sweep):
+    """A sweep that stops once dearer cells cannot win. Their metrics are `error`, and `required`, which is 1 or 0.
+
+    Attributes:
+        best: The cheapest cell that is healthy and meets the conditions, or None.
+        settings: All that `simulate` needs for that cell, or None.
+    """
+
+    def __init__(self, campaign: Campaign, first: Run) -> None:
+        super().__init__(campaign)
+        self.best = min(filter(passes, self.cells), key=lambda cell: (cell.cost, cell.metrics["error"]), default=None)
+        shared = {key: value for key, value in self._job.values.items() if key not in UNCHECKED}
+        self.settings = as_json(Settings.flatten(shared, self.best.values), first) if self.best else None
+
+    def _verdict(self) -> str:
+        if self.settings is None:
+            return "No cell is healthy and meets the conditions. Widen the grid, or ask the doctor."
+        return f"Cheapest{' so far' * self.interrupted}: {spelt(self.settings)}"
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}\n\n{self._verdict()}"
+
+
+def passes(cell: Cell) -> bool:
+    """No setting moves a body, so an overlap at the start does not count against one."""
+    return bool(cell.metrics and set(cell.symptoms) <= {"start_overlap"} and cell.metrics.get("required", 1))
+
+
+def tune(
+    scene: SceneLike,
+    grid: Grid | None = None,
+    settings: SettingsLike = None,
+    *,
+    seconds: float = DEFAULT_SECONDS,
+    require: Callable[[Run], object] | None = None,
+    error: Measure = lasting_overlap,
+    controller: Controller | None = None,
+    executor: Executor | None = None,
+    workers: int | None = None,
+    engine: str = "steel",
+    device: str | None = None,
+    **values: Any,
+) -> Tuning:
+    """Find the cheapest healthy settings. The arguments that are not named here are those of `sweep`.
+
+    Args:
+        grid: What to choose from. The default is a range of `dt` and `iterations`, less a key that you have set,
+            together with those of the doctor's remedies that cost nothing.
+        require: Your own condition on a run, such as `lambda run: run.position("part")[-1, 2] > 0.19`.
+        error: What `plot` sets against cost. The default is the deepest overlap [m] in the run's second half.
+    """
+    if not (callable(error) and (require is None or callable(require))):
+        raise SteelvizError(f"require and error must be functions of a run; got {shown(require)} and {shown(error)}.")
+    rerunner = Rerunner(scene, seconds, controller, engine, device)
+    given = Settings.flatten(values_of(settings), values)
+    shared = given | UNCHECKED
+    axes = {} if grid is None else checked_grid(grid, rerunner, shared)
+    first = rerunner.run(shared | {key: axes[key][0] for key in axes.keys() & parameters_of(rerunner.scene)})
+    if grid is None:
+        axes, search = _usual_grid(first, given), Search(rerunner, shared, first)
+        search.cure(with_effort=False)
+        shared = Settings.flatten(shared, {key: value for key, value in search.changes.items() if key not in given})
+    measures: dict[str, Measure] = {"error": error} | ({"required": lambda run: bool(require(run))} if require else {})
+    job = Job(rerunner.scene, shared, seconds, controller, engine, device, measures)
+    with Campaign(job, axes, executor, workers, "Tuning") as campaign:
+        efforts = [_effort(dict(first.settings), cell) for cell in campaign.cells]
+        waiting = sorted(range(len(efforts)), key=efforts.__getitem__)
+        while waiting:
+            # Cells of one effort go together: only their runs can tell them apart.
+            last = efforts[waiting[: _WAVE_ON_EXECUTOR if executor else _WAVE][-1]]
+            campaign.compute([place for place in waiting if efforts[place] <= last])
+            best = min(
+                (each for each, cell in zip(efforts, campaign.cells, strict=True) if passes(cell)), default=math.inf
+            )
+            waiting = [place for place in waiting if last < efforts[place] <= _BEYOND * best]
+    return Tuning(campaign, first)
+
+
+def _usual_grid(first: Run, given: Mapping[str, Any]) -> Axes:
+    dt = first.settings.dt
+    steps = [dt * factor for factor in _STEP_FACTORS if factor <= 1 or dt * factor <= _LONGEST_STEP]
+    usual: Axes = {"dt": steps, "iterations": list(_ITERATIONS)}
+    axes = {key: each for key, each in usual.items() if key in first.settings.declarations() and key not in given}
+    if not axes:
+        raise SteelvizError("With dt and iterations both set, nothing is left to tune. Leave one out, or give a grid.")
+    return axes
+
+
+def _effort(settings: dict[str, Any], cell: Cell) -> float:
+    try:
+        return effort_of(settings | cell.values)
+    except (TypeError, ZeroDivisionError):  # The cell will fail, and say why.
+        return 0.0

@@ -1,0 +1,197 @@
+"""Commands that look for faults and for settings."""
+
+import contextlib
+import math
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import steelviz as sv
+from steelviz.cli.options import (
+    AsJson,
+    Assignments,
+    Device,
+    EngineName,
+    Seconds,
+    SettingsFile,
+    given_values,
+    only_json_on_stdout,
+    print_json,
+)
+from steelviz.lessons.catalog import find_lesson
+from steelviz.showable import as_replay
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.search.sweep import Sweep
+from steelviz_solver.settings.assignments import parse_assignments
+from steelviz_solver.settings.declaration import plain
+from steelviz_solver.settings.files import write_values
+
+UNHEALTHY, INTERRUPTED = 1, 130
+Target = Annotated[str, typer.Argument(help="A scene, MJCF, URDF or USD file; or a lesson, for its scene.")]
+Axes = Annotated[
+    list[str] | None, typer.Option("--grid", metavar="KEY=A,B,C", help="A key's values. Repeat it for more keys.")
+]
+Outputs = Annotated[
+    list[Path] | None, typer.Option("--output", "-o", metavar="FILE", help="The table as .csv, or the figure as .png.")
+]
+Workers = Annotated[int | None, typer.Option(help="Processes to use. The default is one a core, once that would pay.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run the cells on.")]
+SaveSettings = Annotated[Path | None, typer.Option(metavar="FILE", help="Write what was found as .toml or .json.")]
+
+
+def doctor(
+    target: Annotated[
+        str, typer.Argument(metavar="FILE", help="A scene, MJCF, URDF, USD or replay file, or a lesson.")
+    ],
+    settings: SettingsFile = None,
+    assignments: Assignments = None,
+    seconds: Seconds = None,
+    engine: EngineName = "steel",
+    device: Device = None,
+    record: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write before and after as a replay.")] = None,
+    save_settings: SaveSettings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what is wrong with a scene, and find settings that fix it. Exits with 1 if it is unhealthy."""
+    _refuse_overwriting(target, [record, save_settings])
+    with only_json_on_stdout(as_json):
+        scene, shared = _arguments(target, seconds, engine, device)
+        diagnosis = sv.doctor(scene, given_values(settings, assignments), **shared)
+    if as_json:
+        print_json(diagnosis.to_dict())
+    else:
+        print(diagnosis)
+    if record:
+        print(f"Wrote {as_replay(diagnosis).save(record)}", file=sys.stderr)
+    _save(save_settings, diagnosis.fix.settings if diagnosis.fix else None)
+    raise typer.Exit(UNHEALTHY if diagnosis.findings else 0)
+
+
+def sweep(
+    target: Target,
+    grid: Axes = None,
+    settings: SettingsFile = None,
+    assignments: Assignments = None,
+    seconds: Seconds = None,
+    engine: EngineName = "steel",
+    device: Device = None,
+    output: Outputs = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a grid of settings, and print each cell's health, metrics and cost."""
+    if not grid:
+        raise SteelvizError("Give the values to try, such as --grid iterations=4,12,48 --grid dt=1/120,1/240.")
+    _check_outputs(output)
+    with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
+        scene, shared = _arguments(target, seconds, engine, device)
+        values = given_values(settings, assignments)
+        result = sv.sweep(scene, _grid(grid), values, executor=executor, workers=workers, **shared)
+    _report(result, {}, output, as_json)
+
+
+def tune(
+    target: Target,
+    grid: Axes = None,
+    settings: SettingsFile = None,
+    assignments: Assignments = None,
+    seconds: Seconds = None,
+    engine: EngineName = "steel",
+    device: Device = None,
+    output: Outputs = None,
+    save_settings: SaveSettings = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the cheapest healthy settings. Exits with 1 if there are none."""
+    _check_outputs(output)
+    _refuse_overwriting(target, [save_settings])
+    with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
+        scene, shared = _arguments(target, seconds, engine, device)
+        axes, values = _grid(grid) if grid else None, given_values(settings, assignments)
+        result = sv.tune(scene, axes, values, executor=executor, workers=workers, **shared)
+    _save(save_settings, result.settings)
+    _report(result, {"settings": result.settings}, output, as_json)
+    raise typer.Exit(0 if result.best else UNHEALTHY)
+
+
+def _arguments(target: str, seconds: float | None, engine: str, device: str | None) -> tuple[Any, dict[str, Any]]:
+    scene: Any = target
+    if Path(target).suffix.lower() in ("", ".py"):
+        plan = find_lesson(target).plan()
+        scene, seconds = plan.scene, plan.seconds if seconds is None else seconds
+    return scene, {"engine": engine, "device": device} | ({} if seconds is None else {"seconds": seconds})
+
+
+def _grid(axes: list[str]) -> dict[str, list[Any]]:
+    """Values are split at commas, or at semicolons if they are vectors."""
+    grid: dict[str, list[Any]] = {}
+    for axis in axes:
+        key, _, text = (part.strip() for part in axis.partition("="))
+        parts = text.strip("[]").split(";" if ";" in text or key.lower() == "gravity" else ",")
+        if not (key and all(map(str.strip, parts))):
+            raise SteelvizError(f"--grid takes KEY=A,B,C, such as iterations=4,12,48; got {shown(axis)}.")
+        values = [plain(parse_assignments([f"{key}={part}"])[key.lower()]) for part in parts]
+        grid.setdefault(key.lower(), []).extend("unbounded" if value == math.inf else value for value in values)
+    return grid
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise SteelvizError(
+            '--scheduler needs the extra "cluster": pip install ".[cluster]" in the checkout.'
+        ) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SteelvizError(f"No Dask scheduler answers at {shown(address)}: {error}") from None
+    with client:
+        if not client.nthreads():
+            print("The scheduler has no workers yet. Waiting for one.", file=sys.stderr)
+        yield client.get_executor(pure=False)
+
+
+def _check_outputs(paths: list[Path] | None) -> None:
+    for path in (path for path in paths or () if path.suffix.lower() not in (".csv", ".png")):
+        raise SteelvizError(f"Cannot write {path}: -o takes a name that ends in .csv or .png.")
+
+
+def _refuse_overwriting(target: str, paths: list[Path | None]) -> None:
+    for path in paths:
+        if path and path.exists() and Path(target).exists() and path.samefile(target):
+            raise SteelvizError(f"That would overwrite {target}. Give the output another name.")
+
+
+def _save(path: Path | None, values: dict[str, Any] | None) -> None:
+    if path and values:
+        print(f"Wrote {write_values(path, values)}", file=sys.stderr)
+    elif path:
+        print(f"No settings were found, so {path} was not written.", file=sys.stderr)
+
+
+def _report(result: Sweep, more: dict[str, Any], outputs: list[Path] | None, as_json: bool) -> None:
+    if as_json:
+        rows = [{key: _finite(value) for key, value in row.items()} for row in result.table()]
+        print_json({**more, "interrupted": result.interrupted, "cells": rows})
+    else:
+        print(result)
+    for path in outputs or ():
+        print(f"Wrote {sv.export(result, path)}", file=sys.stderr)
+    if result.interrupted:
+        raise typer.Exit(INTERRUPTED)
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
