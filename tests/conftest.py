@@ -1,5 +1,3 @@
-import os
-import shutil
 import sys
 from types import SimpleNamespace
 
@@ -53,15 +51,10 @@ def cli(monkeypatch, capsys, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from benchmarks.jupyterlab import chromium
 
-    on_path = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=os.environ.get("STEELVIZ_CHROMIUM") or next(on_path, None)
-        )
-        yield chromium
-        chromium.close()
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

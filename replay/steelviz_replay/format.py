@@ -205,6 +205,7 @@ class Replay(Record):
     # Format 1 adds:
     opening: Opening = Opening()
     code_sha256: str | None = None
+    claims: list[dict[str, Any]] = []
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""

@@ -1,7 +1,6 @@
 """Commands about lessons."""
 
 import contextlib
-import itertools
 import logging
 import sys
 from dataclasses import asdict
@@ -14,6 +13,7 @@ from steelviz.cli.options import AsJson, Device, print_json
 from steelviz.lessons.catalog import LessonFile, all_lessons, find_lesson
 from steelviz.lessons.course import SYMPTOMS, checked_symptoms
 from steelviz.lessons.jupyter import serve
+from steelviz.lessons.links import chapters
 from steelviz.lessons.recordings import record_if_stale
 from steelviz_replay.errors import SteelvizError
 
@@ -43,11 +43,9 @@ def lab(
     if for_jupyter and (write_only or not for_jupyter[0].startswith("-")):
         raise SteelvizError(f"Nothing would use {for_jupyter[0]!r}. Give one folder, and Jupyter's options after --.")
     notebooks = write_notebooks(folder)
-    for path, is_ours in notebooks.items():
-        print(
-            f"Wrote {path}" if is_ours else f"Kept your edits to {path}. Delete it for a fresh one.",
-            file=sys.stderr,
-        )
+    print(f"Wrote {sum(notebooks.values())} notebooks into {folder}", file=sys.stderr)
+    for path in (path for path, is_ours in notebooks.items() if not is_ours):
+        print(f"Kept your edits to {path}. Delete it for a fresh one.", file=sys.stderr)
     if not write_only:
         serve(folder, next(iter(notebooks)), for_jupyter)
 
@@ -64,7 +62,7 @@ def list_lessons(
         print_json([{"number": int(each.number)} | {key: getattr(each, key) for key in keys} for each in lessons])
         return
     width = max((len(lesson.stem) for lesson in lessons), default=0)
-    for chapter, members in itertools.groupby(lessons, lambda lesson: lesson.chapter):
+    for chapter, members in chapters(lessons).items():
         print(chapter)
         for lesson in members:
             print(f"  {lesson.stem:<{width}}  {', '.join(lesson.symptoms)}")
@@ -73,7 +71,7 @@ def list_lessons(
 def warmup(device: Device = None) -> None:
     """Compile the kernels that the lessons need ahead of time, for a class or a container image."""
     logging.getLogger("steelviz").setLevel(logging.ERROR)  # The lessons' notes mean nothing here.
-    for lesson in all_lessons():
+    for lesson in [find_lesson("18"), *all_lessons()]:  # The start notebook has that scene.
         lesson.plan().first_steps(device)
     print("The lessons' kernels are compiled.", file=sys.stderr)
 

@@ -1,8 +1,11 @@
 """What several commands share."""
 
 import contextlib
+import ctypes
 import json
+import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,8 +29,22 @@ def given_values(settings: Path | None, assignments: list[str] | None) -> dict[s
     return Settings.flatten(values_of(settings), parse_assignments(assignments or []))
 
 
-def only_json_on_stdout(as_json: bool) -> contextlib.AbstractContextManager[object]:
-    return contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
+@contextlib.contextmanager
+def only_json_on_stdout(as_json: bool) -> Iterator[None]:
+    """Newton's kernels print from C, so the file descriptor is diverted too."""
+    if not as_json:
+        yield
+        return
+    sys.stdout.flush()
+    real_stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+        os.dup2(real_stdout, 1)
+        os.close(real_stdout)
 
 
 def print_json(document: object) -> None:

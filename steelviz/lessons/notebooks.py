@@ -1,5 +1,6 @@
 """Writing the lessons as signed notebooks, without ever overwriting a user's work."""
 
+import itertools
 import re
 from pathlib import Path
 from typing import Any
@@ -7,16 +8,38 @@ from typing import Any
 import nbformat
 from nbformat.sign import NotebookNotary
 
-from steelviz.lessons.catalog import LessonFile, all_lessons
+from steelviz.lessons.catalog import LessonFile, all_lessons, find_lesson
+from steelviz.lessons.links import chapters, link_to, neighbours, relinked, symptom_table, treats
 from steelviz.notebook.outputs import Output
 from steelviz.owned_folder import OwnedFolder
+from steelviz.resources import TUTORIALS
+from steelviz_replay.format import Replay
 
-_SHOWS = re.compile(r"^\w+\.show\(\)", re.MULTILINE)
+_SHOWS = re.compile(r"^\w+\.show\(", re.MULTILINE)
+START = "00_start.ipynb"
 
 
 def notebook_of(lesson: LessonFile) -> Any:
     """The lesson's cells, with its committed recording as the output of `lesson.show()`."""
     notebook = lesson.notebook()
+    notebook.cells[0].source += f"\n\n{treats(lesson)}"
+    footer = f"---\n\n[Start]({START}) | {neighbours(lesson, all_lessons(), '.ipynb')}"
+    return _finished(notebook, [footer], lesson.recording())
+
+
+def start_notebook() -> Any:
+    """The tour, whose scene is lesson 18's, and the two ways into the course."""
+    lessons = all_lessons()
+    listed = [
+        f"- **{name}:** {', '.join(link_to(lesson, '.ipynb') for lesson in members)}"
+        for name, members in chapters(lessons).items()
+    ]
+    more = [f"## What is going wrong?\n\n{symptom_table(lessons, '.ipynb')}", "\n".join(["## The course\n", *listed])]
+    return _finished(LessonFile(TUTORIALS / "start.py").notebook(), more, find_lesson("18").recording())
+
+
+def _finished(notebook: Any, more_text: list[str], recording: Replay) -> Any:
+    notebook.cells += map(nbformat.v4.new_markdown_cell, more_text)
     notebook.nbformat_minor = 5
     notebook.metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
@@ -25,20 +48,23 @@ def notebook_of(lesson: LessonFile) -> Any:
     for index, cell in enumerate(notebook.cells):
         cell.id = f"cell-{index}"  # Not random, so that the same lesson gives the same file.
         cell.metadata.pop("lines_to_next_cell", None)
-        if cell.cell_type == "code" and _SHOWS.search(cell.source):
-            shown = Output.of(lesson.recording(), "recording").mime_bundle(carries_player=True)
+        if cell.cell_type == "markdown":
+            cell.source = relinked(cell.source, ".ipynb")
+        elif _SHOWS.search(cell.source):
+            shown = Output.of(recording, "recording").mime_bundle(carries_player=True)
             cell.outputs = [nbformat.v4.new_output("display_data", shown)]
     return notebook
 
 
 def write_notebooks(folder: Path) -> dict[Path, bool]:
-    """Write every lesson into `folder`. Returns each path, and False where the user's edits were kept."""
+    """Write the start and every lesson into `folder`. Returns each path, and False where the user's edits were kept."""
     written = {}
     with OwnedFolder(folder) as owned:
         notary = NotebookNotary()
         try:
-            for lesson in all_lessons():
-                name, text = f"{lesson.stem}.ipynb", nbformat.writes(notebook_of(lesson)) + "\n"
+            lessons = ((f"{lesson.stem}.ipynb", notebook_of(lesson)) for lesson in all_lessons())
+            for name, notebook in itertools.chain([(START, start_notebook())], lessons):
+                text = nbformat.writes(notebook) + "\n"
                 written[folder / name] = owned.write(name, text.encode())
                 # Jupyter runs an output's script only in a notebook whose content this user has signed.
                 notary.sign(nbformat.reads(text, as_version=4))

@@ -1,5 +1,7 @@
 """Keeping the lessons' committed recordings true."""
 
+from dataclasses import asdict
+
 import numpy as np
 
 from steelviz.lessons.catalog import LessonFile
@@ -16,7 +18,9 @@ _STRAYS = 0.03
 def record_if_stale(lesson: LessonFile, *, force: bool = False) -> str | None:
     """Run the lesson, and replace its recording if that is stale. Returns the reason, if it did."""
     plan = lesson.plan()
-    fresh = plan.record(script=lesson.path, device="cpu").model_copy(update={"code_sha256": lesson.code_hash})
+    runs = plan.run_all("cpu")
+    fresh = plan.replay_of({label: runs[label] for label in plan.variants}, lesson.path)
+    fresh.code_sha256, fresh.claims = lesson.code_hash, list(map(asdict, plan.judge(runs, None)))
     reason = "it was asked for" if force else why_stale(lesson, fresh, plan.repeatable_until)
     if reason:
         fresh.save(lesson.recording_path)

@@ -1,86 +1,221 @@
-"""`steelviz lab`, driven through a real JupyterLab."""
+"""A real JupyterLab, driven through a browser."""
 
-import json
-import os
+import io
 import re
-import subprocess
-import sys
-import time
-from pathlib import Path
 
+import nbformat
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
+from benchmarks.jupyterlab import PATIENCE_MS, Notebook, serving
 from tests.pictures import clock, coloured, pixels, scrub_to, settle, top_row
+from tests.support import OLD_REPLAYS, RECORDING_18, SAMPLES, python
 
 pytestmark = pytest.mark.slow
-PATIENCE_MS = 300_000  # A cold machine compiles kernels meanwhile.
-NO_UPDATE_CHECKS = [
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager=readonly",
-    "--LabApp.news_url=None",
-]
+PLAYER = ".steelviz-player"
+IMPORT = "import steelviz as sv\n"
+SHOW_18 = f"{IMPORT}sv.load({str(RECORDING_18)!r})"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("notebooks")) as running:
+        yield running
 
 
 @pytest.fixture
-def server(tmp_path):
-    """The running server's own description of itself."""
-    command = [sys.executable, "-m", "steelviz", "lab", tmp_path / "lab", "--", "--no-browser", "--port=0"]
-    log = tmp_path / "server.log"
-    with log.open("w") as output, subprocess.Popen(command + NO_UPDATE_CHECKS, stdout=output, stderr=output) as process:
-        try:
-            deadline = time.monotonic() + 120
-            while "is running at" not in log.read_text():
-                assert process.poll() is None, log.read_text()
-                assert time.monotonic() < deadline, log.read_text()
-                time.sleep(0.2)
-            (info,) = Path(os.environ["JUPYTER_RUNTIME_DIR"]).glob("jpserver-*.json")
-            yield json.loads(info.read_text()) | {"log": log}
-        finally:
-            process.terminate()
+def notebook(browser, server):
+    opened = Notebook(browser, server, reduced_motion="reduce")
+    yield opened
+    opened.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    opened.page.close()
+    assert opened.faults == []
 
 
-def test_the_notebook_opens_playing_and_its_slider_changes_the_picture(server, browser, tmp_path):
-    assert server["hostname"] == "127.0.0.1"
-    page = browser.new_page(viewport={"width": 1300, "height": 1300})
-    page.set_default_timeout(60_000)
-    assert page.request.get(f"{server['url']}api/contents").status == 403
-    outside = []
-    page.route(
-        lambda url: not url.startswith(server["url"]), lambda route: (outside.append(route.request.url), route.abort())
+def assert_drawn(player):
+    settle(player)
+    assert coloured(pixels(player)).sum() > 200
+
+
+def assert_plays(player):
+    scrub_to(player, 0)
+    start = top_row(pixels(player))
+    scrub_to(player, 0.35)
+    assert top_row(pixels(player)) < start - 50
+
+
+def test_the_start_notebook_opens_playing_and_its_lab_and_doctor_work(browser, tmp_path):
+    with serving(tmp_path, ["-m", "steelviz", "lab", "lab", "--"]) as server:
+        notebook = Notebook(browser, server, permissions=["clipboard-read", "clipboard-write"])
+        page = notebook.page
+        assert (server.hostname, page.request.get(f"{server.url}api/contents").status) == ("127.0.0.1", 403)
+        page.goto(f"{server.url}?token={server.token}")
+        recorded = page.locator(PLAYER).first
+        expect(recorded.locator("figcaption")).to_have_text(["unbounded (default)", "max 0.2 m/s"], timeout=PATIENCE_MS)
+        settle(recorded)
+        expect(recorded.locator(".clock")).not_to_have_text(re.compile(r"^0\.000"), timeout=30_000)
+        assert_drawn(recorded)
+        assert page.locator(".jp-InputPrompt", has_text=re.compile(r"\[[\d*]+\]")).count() == 0  # No cell has run.
+
+        page.emulate_media(reduced_motion="reduce")
+        notebook.wait_for_kernel()
+        notebook.run(1)
+        lab = notebook.run(3)
+        live = lab.locator(PLAYER)
+        scrub_to(live, 0.35)
+        thrown = pixels(live)
+        handle, track = lab.locator(".noUi-handle").first, lab.locator(".noUi-base").first
+        handle.hover()
+        page.mouse.down()
+        box = track.bounding_box()
+        page.mouse.move(box["x"] + box["width"] * 8 / 17, box["y"])
+        page.mouse.up()
+        expect(live.locator("figcaption")).to_contain_text("max_depenetration_velocity 0.2 m/s", timeout=60_000)
+        expect(live.locator("figcaption")).to_contain_text("ghost")
+        expect(lab.get_by_role("button", name="Pin this run")).to_be_enabled(timeout=60_000)
+        settle(live)
+        assert clock(live) == 0.35
+        picture = pixels(live)
+        is_orange, is_blue = (picture[..., a] > picture[..., b] + 25 for a, b in ((0, 2), (2, 0)))
+        assert np.flatnonzero(is_orange.any(axis=1))[0] > top_row(thrown) + len(thrown) / 3
+        assert np.flatnonzero(is_blue.any(axis=1))[0] == pytest.approx(top_row(thrown), abs=2)  # The camera is kept.
+        lab.get_by_role("button", name="Pin this run").click()
+        expect(live.locator(".view")).to_have_count(2, timeout=60_000)
+        lab.get_by_role("button", name="Copy Newton code").click()
+        assert "fill_(0.2)" in page.evaluate("navigator.clipboard.readText()")
+
+        report = notebook.run(5)
+        expect(report).to_contain_text("Raise 'top' by 8 cm.")
+        expect(report).to_contain_text("Lesson 18")
+        expect(report.locator("figcaption").last).to_contain_text("after: max_depenetration_velocity")
+        expect(report.locator("pre").last).to_contain_text("fill_")
+        page.close()
+        assert notebook.faults == []
+        assert not re.search(r"Traceback|\wError", server.log.read_text())
+
+
+def test_25_players_and_steels_own_files_are_all_drawn(notebook):
+    paths = [str(path) for path in [*OLD_REPLAYS, *[SAMPLES / "overlap.json"] * 21]]
+    notebook.create("many.ipynb", f"{IMPORT}for path in {paths}: sv.show(path)")
+    players = notebook.run(0).locator(PLAYER)
+    expect(players).to_have_count(25, timeout=60_000)
+    for player in players.all():
+        assert_drawn(player)
+    assert_drawn(players.first)
+
+
+COUNT_CONTEXTS = """
+    window.contexts = new Set();
+    const real = HTMLCanvasElement.prototype.getContext;
+    HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+        const context = real.call(this, kind, ...rest);
+        if (kind.startsWith("webgl")) contexts.add(context);
+        return context;
+    };
+    window.buffers = 0;
+    for (const [name, change] of [["createBuffer", 1], ["deleteBuffer", -1]]) {
+        const call = WebGL2RenderingContext.prototype[name];
+        WebGL2RenderingContext.prototype[name] = function (...all) { buffers += change; return call.apply(this, all); };
+    }
+    window.players = [];
+    const attach = Element.prototype.attachShadow;
+    Element.prototype.attachShadow = function (options) {
+        if (this.className === "steelviz-player") players.push(new WeakRef(this));
+        return attach.call(this, options);
+    };
+"""
+
+
+def test_a_cell_run_50_times_leaks_no_context_listener_or_player(notebook):
+    page = notebook.page
+    page.add_init_script(COUNT_CONTEXTS)
+    notebook.create("again.ipynb", SHOW_18)
+    tools = page.context.new_cdp_session(page)
+
+    def held(runs):
+        for _ in range(runs):
+            notebook.run(0)
+            page.wait_for_function(f"document.querySelector('{PLAYER}')?.shadowRoot.querySelector('.u-over')")
+        page.evaluate("new Promise(done => setTimeout(done, 500))")
+        tools.send("HeapProfiler.collectGarbage")
+        count = "[window, document].flatMap(each => Object.values(getEventListeners(each)).flat()).length"
+        listeners = tools.send("Runtime.evaluate", {"expression": count, "includeCommandLineAPI": True})
+        return listeners["result"]["value"], page.evaluate("[contexts.size, buffers]")
+
+    early = held(2)
+    assert held(48) == early
+    assert early[1][0] == 1
+    assert page.evaluate("[players.length, players.filter(each => each.deref()).length < 4]") == [50, True]
+
+
+def test_ten_replays_save_small_and_play_without_a_kernel_whichever_cell_is_run_or_cleared(notebook, server, page):
+    path = server.folder / "ten.ipynb"
+    notebook.create(path.name, *[SHOW_18] * 10)
+    for cell in [*range(10), 0]:
+        notebook.run(cell)
+    notebook.save_and_close()
+    assert path.stat().st_size < 1.5e6
+    saved = nbformat.read(path, as_version=4)
+    assert all({"image/png", "application/javascript"} <= set(cell.outputs[0].data) for cell in saved.cells)
+
+    notebook.open(path.name, with_kernel=False)
+    for cell in range(10):
+        assert_plays(notebook.select(cell).locator(PLAYER))
+    assert notebook.page.evaluate("[...jupyterapp.serviceManager.kernels.running()].length") == 0
+
+    notebook.select(0)
+    notebook.command("notebook:clear-cell-output")
+    notebook.save_and_close()
+    notebook.open(path.name, with_kernel=False)
+    for cell in range(1, 10):
+        expect(notebook.select(cell).locator(f"{PLAYER}, img")).to_be_visible(timeout=30_000)
+    assert_plays(notebook.select(1).locator(PLAYER))
+
+    # With both of the cells that carry the player cleared, stills are left.
+    notebook.select(9)
+    notebook.command("notebook:clear-cell-output")
+    notebook.save_and_close()
+    notebook.open(path.name, with_kernel=False)
+    expect(notebook.select(4).get_by_role("img", name="A replay of")).to_be_visible(timeout=30_000)
+
+    nbformat.write(saved, path)
+    assert python("-m", "nbconvert", "--to", "html", path).returncode == 0
+    exported = page.context.browser.new_page(reduced_motion="reduce")
+    exported.route(lambda url: not url.startswith("file:"), lambda route: route.abort())
+    exported.goto(path.with_suffix(".html").as_uri())
+    expect(exported.locator(PLAYER)).to_have_count(10, timeout=30_000)
+    assert_plays(exported.locator(PLAYER).nth(5))
+    exported.close()
+
+
+def test_an_untrusted_notebook_shows_a_still(notebook, server):
+    assert (
+        python("-m", "steelviz", "lab", "--write-only", server.folder / "theirs").returncode == 0
+    )  # Signed elsewhere.
+    notebook.open("theirs/00_start.ipynb", with_kernel=False)
+    expect(notebook.select(1).locator(".jp-RenderedImage img")).to_be_visible(timeout=30_000)
+
+
+def test_the_pythreejs_view_scrubs_and_can_be_extended(notebook):
+    extend = (
+        "import pythreejs as three\n"
+        "ball = three.Mesh(three.SphereGeometry(0.1), three.MeshBasicMaterial(color='#00ff00'))\n"
+        "view.bodies['unbounded (default)/top'].add(ball)"
     )
-    page.goto(f"{server['url']}?token={server['token']}")
+    notebook.create("three.ipynb", f"{IMPORT}view = sv.show({str(RECORDING_18)!r}, backend='pythreejs')\nview", extend)
+    cell = notebook.run(0)
 
-    recorded = page.locator(".steelviz-player").first
-    expect(recorded.locator("figcaption")).to_have_text(["unbounded (default)", "max 0.2 m/s"], timeout=PATIENCE_MS)
-    settle(recorded)
-    expect(recorded.locator(".clock")).not_to_have_text(re.compile(r"^0\.000"), timeout=30_000)
-    assert coloured(pixels(recorded, 1)).sum() > 500
-    assert page.locator(".jp-InputPrompt", has_text=re.compile(r"\[[\d*]+\]")).count() == 0  # No cell has run.
-    page.screenshot(path=tmp_path / "opened.png")
+    def picture_at(frame):
+        readout = cell.locator(".widget-readout")
+        readout.fill(str(frame))
+        readout.press("Enter")
+        notebook.page.wait_for_timeout(1500)
+        return np.asarray(Image.open(io.BytesIO(cell.locator("canvas").screenshot())).convert("RGB")).astype(int)
 
-    page.get_by_text("| Idle").wait_for()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-    page.get_by_text("ok      peaks at 0.809 m").wait_for(state="attached", timeout=PATIENCE_MS)
-    lab = page.locator(".jp-OutputArea-output", has=page.locator(".widget-slider"))
-    live = lab.locator(".steelviz-player")
-    lab.scroll_into_view_if_needed()
-    scrub_to(live, 0.35)
-    thrown = pixels(live)
-
-    handle, track = lab.locator(".noUi-handle").first, lab.locator(".noUi-base").first.bounding_box()
-    handle.hover()
-    page.mouse.down()
-    page.mouse.move(track["x"] + track["width"] * 8 / 17, track["y"], steps=10)
-    page.mouse.up()
-    expect(live.locator("figcaption")).to_contain_text("max_depenetration_velocity 0.2 m/s", timeout=60_000)
-    settle(live)
-    assert clock(live) == 0.35
-    assert float(live.locator(".legend b").inner_text()) == pytest.approx(0.25, abs=0.001)
-    assert top_row(pixels(live)) > top_row(thrown) + thrown.shape[0] / 3
-    page.screenshot(path=tmp_path / "capped.png")
-    page.close()
-    assert outside == []
-    assert "kernels are compiled" in server["log"].read_text()
-    assert not re.search(r"Traceback|\wError", server["log"].read_text())
+    assert top_row(picture_at(11)) < top_row(picture_at(1)) - 50
+    notebook.run(1)
+    notebook.select(0)
+    picture = picture_at(11)
+    assert np.flatnonzero((picture[..., 1] > picture[..., 0] + 150).any(axis=1))[0] == top_row(picture)

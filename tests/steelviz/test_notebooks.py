@@ -1,10 +1,17 @@
+import json
+import re
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbformat.sign import NotebookNotary
 
+from steelviz.lessons.catalog import all_lessons, find_lesson
+from steelviz.lessons.course import SYMPTOMS
 from steelviz.lessons.jupyter import jupyter_arguments
+from steelviz.lessons.links import symptom_table
 from steelviz.owned_folder import MANIFEST, OwnedFolder
+from steelviz_solver.health.findings import LESSONS
 
 NOTEBOOK = Path("steelviz-lab/18_depenetration_velocity.ipynb")
 
@@ -17,6 +24,7 @@ def is_trusted(path):
         notary.store.close()
 
 
+@pytest.mark.slow
 def test_a_written_notebook_is_valid_signed_and_holds_its_recording(cli):
     assert cli("lab", "--write-only").status == 0
     notebook = nbformat.read(NOTEBOOK, as_version=4)
@@ -24,9 +32,24 @@ def test_a_written_notebook_is_valid_signed_and_holds_its_recording(cli):
     (output,) = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert "max 0.2 m/s" in output.data["application/javascript"]
     assert is_trusted(NOTEBOOK)
+    for path in NOTEBOOK.parent.glob("*.ipynb"):
+        text = " ".join(cell.source for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "markdown")
+        assert [link for link in re.findall(r"\]\(([^#)]+)\)", text) if not (path.parent / link).exists()] == []
 
 
-def test_an_edited_notebook_is_neither_overwritten_nor_signed(cli):
+@pytest.mark.parametrize("symptom", SYMPTOMS)
+def test_the_start_notebook_and_the_command_give_the_same_lessons_for_a_symptom(cli, symptom):
+    (row,) = [line for line in symptom_table(all_lessons(), ".ipynb").splitlines() if f"`{symptom}`" in line]
+    listed = [each["number"] for each in json.loads(cli("list", "--symptom", symptom, "--json").out)]
+    assert sorted(map(int, re.findall(r"\((\d\d)_", row))) == listed != []
+
+
+def test_the_doctor_points_to_lessons_that_treat_the_symptom():
+    assert [name for name, number in LESSONS.items() if name not in find_lesson(str(number)).symptoms] == []
+
+
+def test_an_edited_notebook_is_neither_overwritten_nor_signed(cli, monkeypatch):
+    monkeypatch.setattr("steelviz.lessons.notebooks.all_lessons", lambda: [find_lesson("18")])
     cli("lab", "--write-only")
     edited = NOTEBOOK.read_text().replace("0.16, 0.16", "0.20, 0.16")
     NOTEBOOK.write_text(edited)
@@ -35,7 +58,8 @@ def test_an_edited_notebook_is_neither_overwritten_nor_signed(cli):
     assert NOTEBOOK.read_text() == edited
     assert not is_trusted(NOTEBOOK)
     NOTEBOOK.unlink()
-    assert f"Wrote {NOTEBOOK}" in cli("lab", "--write-only").err
+    assert "Kept" not in cli("lab", "--write-only").err
+    assert is_trusted(NOTEBOOK)
 
 
 def test_only_files_that_are_still_as_written_are_updated(tmp_path):

@@ -14,7 +14,7 @@ LESSONS = {
     "tunnelling": 16,
     "joint_separation": 35,
     "non_finite": 33,
-    "energy_gain": 2,
+    "energy_gain": 33,
     "creep": 10,
     "jitter": 22,
     "frozen": 38,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from steelviz_solver.health.checks.start_overlap import overlaps
+from steelviz_solver.health.checks.start_overlap import NOTICEABLE, overlaps
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import MOST_OF_A_SYMPTOM
 from steelviz_solver.health.findings import length
@@ -10,16 +10,17 @@ from steelviz_solver.rotations import Array
 
 
 def scene_advice(evidence: Evidence) -> list[str]:
-    if not (evidence.rows and evidence.names):
+    if not (evidence.rows and evidence.names and any(overlaps(evidence))):
         return []
     groups, body_of = np.append(evidence.articulation, -1), evidence.solids.of.body
     held = set(groups[evidence.links[evidence.links[:, 0] < 0, 1]])
     advice, movable = [], []
-    for body, shape, depth, way in overlaps(evidence):
-        if groups[body] == groups[body_of[shape]] or groups[body] in held:
+    for body, shape, depth, way in overlaps(evidence, -NOTICEABLE):
+        is_deep = depth > NOTICEABLE * evidence.size[body]
+        if groups[body] != groups[body_of[shape]] and groups[body] not in held:
+            movable.append((groups[body], groups[body_of[shape]], depth * is_deep, way))
+        elif is_deep:
             advice.append(f"Start the joints so that {evidence.name_of(body)} clears {evidence.name_of_shape(shape)}.")
-        else:
-            movable.append((groups[body], groups[body_of[shape]], depth, way))
     moves: dict[int, Array] = {}
     for _ in range(min(len(movable), 50)):  # What lies on a body that has to move must move further.
         for group, other, depth, way in movable:
@@ -27,7 +28,7 @@ def scene_advice(evidence: Evidence) -> list[str]:
             own += way * max(0, depth + way @ (moves.get(other, np.zeros(3)) - own))
     for group, move in sorted(moves.items()):
         name = evidence.name_of(group) + (" and all that is joined to it" if (groups == group).sum() > 1 else "")
-        advice.append(_worded(name, move))
+        advice += [_worded(name, move)] if np.linalg.norm(move) > NOTICEABLE * evidence.size[group] else []
     more = len(advice) - MOST_OF_A_SYMPTOM
     return advice[:MOST_OF_A_SYMPTOM] + ([f"Do the same for {more} more."] if more > 0 else [])
 

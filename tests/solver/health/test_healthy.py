@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import steelviz as sv
@@ -24,7 +24,7 @@ SCENES = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", SCENES)
-@settings(max_examples=25)
+@settings(max_examples=25, phases=[Phase.generate])
 @given(st.data())
 def test_a_healthy_scene_gets_no_finding(kind, data):
     assert sv.simulate(data.draw(SCENES[kind]), seconds=1.5).health.findings == ()

@@ -52,9 +52,9 @@ def test_a_near_miss_is_not_tunnelling():
     assert [finding.body for finding in sv.simulate(scene, seconds=0.1).health.findings] == ["ball"]
 
 
-@pytest.mark.parametrize("size", [0.02, 0.3])
-def test_creep_gives_the_rate_of_slip(size):
-    run = sv.simulate(slope(size, 15, 0.9, load=20), seconds=2, friction_anchor_beta=0, iterations=4)
+@pytest.mark.parametrize(("size", "dt"), [(0.02, 1 / 960), (0.3, 1 / 240)])
+def test_creep_gives_the_rate_of_slip(size, dt):
+    run = sv.simulate(slope(size, 15, 0.9, load=20), seconds=2, friction_anchor_beta=0, iterations=4, dt=dt)
     finding = next(each for each in run.health.findings if each.symptom == "creep" and each.body == "block")
     assert finding.value == approx(np.polyfit(run.time[60:], run.position("block")[60:, 0], 1)[0], rel=0.3)
 

@@ -35,7 +35,7 @@ def launches(**keywords):
 
 def test_a_sweep_gives_a_table_a_map_csv_and_any_cells_run(tmp_path):
     result = launches()
-    assert [cell.symptoms for cell in result.cells[3:]] == [(), *[("start_overlap", "ejection")] * 2]
+    assert [cell.symptoms for cell in result.cells[3:]] == [(), ("start_overlap",), ("start_overlap", "ejection")]
     assert result.run(baumgarte=0.2, sunk=0.1).velocity("box0")[1, 2] == result.cells[4].metrics["launch"]
     rows = list(csv.DictReader(sv.export(result, tmp_path / "table.csv").read_text().splitlines()))
     assert [(row["baumgarte"], row["sunk"], row["status"]) for row in rows[:2]] == [

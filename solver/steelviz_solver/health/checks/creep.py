@@ -11,6 +11,7 @@ from steelviz_solver.rotations import ORIGIN, Array, inverse, multiply, relative
 _WINDOW, _WINDOW_ROWS = 0.5, 16
 _SLIP = 0.001  # Of the speed √(g × size).
 _IN_HAND = 0.9  # The share of friction in use below which a contact should stick.
+_FRICTIONLESS = 1e-4
 _ROLLED = 0.05  # The sine of half the angle from which a body has rolled or tipped, and not slipped.
 
 
@@ -74,5 +75,9 @@ def _friction_used(evidence: Evidence, pair: Array, first: int, last: int) -> fl
     available, rubbing = np.zeros(last - first), np.zeros((last - first, 3))
     np.add.at(available, touches.rows[own] - first, mu * pressing)
     np.add.at(rubbing, touches.rows[own] - first, touches.forces[own] - pressing[:, None] * touches.normals[own])
-    shares = np.where(available > 0, np.linalg.norm(rubbing, axis=-1) / np.maximum(available, 1e-300), np.inf)
+    shares = np.where(
+        (available > 0) & (mu.max(initial=0) > _FRICTIONLESS),
+        np.linalg.norm(rubbing, axis=-1) / np.maximum(available, 1e-300),
+        np.inf,
+    )
     return float(np.sort(shares)[int(0.8 * len(shares))])

@@ -11,12 +11,12 @@ from steelviz_solver.rotations import Array
 NOTICEABLE = 0.01  # Of the smaller body's size.
 
 
-def overlaps(evidence: Evidence) -> Iterator[tuple[int, int, float, Array]]:
+def overlaps(evidence: Evidence, least: float = NOTICEABLE) -> Iterator[tuple[int, int, float, Array]]:
     """For each pair, deepest first: the body that should move, the shape that it is in, the depth, and the way out."""
     touches, is_dynamic = evidence.touches, np.append(evidence.is_dynamic, False)
     first_row = touches.between(0, 0)
     sizes = np.append(evidence.size, np.inf)[touches.bodies[first_row]].min(axis=1)
-    deep, seen = first_row[touches.depths[first_row] > NOTICEABLE * sizes], set()
+    deep, seen = first_row[touches.depths[first_row] > least * sizes], set()
     for contact in deep[np.argsort(-touches.depths[deep], kind="stable")]:
         (first, second), normal = touches.bodies[contact], touches.normals[contact]
         is_second_upper = normal @ evidence.layout.gravity[max(first, second)] <= 0
