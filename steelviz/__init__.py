@@ -22,6 +22,8 @@ from steelviz_solver.search.tune import tune
 from steelviz_solver.settings import Settings
 from steelviz_solver.simulate import compare, simulate
 from steelviz_solver.simulation import Simulation
+from steelviz_solver.translation.report import Translation
+from steelviz_solver.translation.translate import translate
 
 if TYPE_CHECKING:
     from steelviz_replay.viewer import ReplayViewer
@@ -37,6 +39,7 @@ __all__ = [
     "Settings",
     "Simulation",
     "SteelvizError",
+    "Translation",
     "UnhealthyError",
     "compare",
     "doctor",
@@ -47,6 +50,7 @@ __all__ = [
     "show",
     "simulate",
     "sweep",
+    "translate",
     "tune",
 ]
 

@@ -16,6 +16,10 @@ class SceneError(SteelvizError):
     """A scene that cannot be built, or a name that it does not have."""
 
 
+class MissingEngineError(SteelvizError):
+    """An engine that is not installed."""
+
+
 class OverflowWarning(UserWarning):
     """A run dropped contacts or rows, because a capacity that the user set is too small."""
 

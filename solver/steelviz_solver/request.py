@@ -10,6 +10,9 @@ from typing import Any
 
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.files import PathLike
+from steelviz_solver.choice import SETTINGS_OF, choose
+from steelviz_solver.choice import SettingsLike as SettingsLike
+from steelviz_solver.choice import values_of as values_of
 from steelviz_solver.errors import SceneError, SettingsError
 from steelviz_solver.limits import MAX_BODY_STEPS, MAX_STEPS
 from steelviz_solver.scene import Scene
@@ -19,10 +22,11 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import plain
 from steelviz_solver.settings.resolve import idle_notes, made_absolute
 from steelviz_solver.survey import survey_of, unenforced_notes
+from steelviz_solver.settings.others import OtherSettings
+from steelviz_solver.translation.for_a_run import settings_for_a_run
 
 # A Scene, a file's path, a newton.ModelBuilder, or a function that returns one of these.
 SceneLike = Scene | PathLike | Callable[..., Any] | Any
-SettingsLike = Settings | Mapping[str, Any] | PathLike | None
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,15 @@ class Request:
     moving_bodies: int
     parameters: Mapping[str, Any]
     notes: tuple[str, ...]
+    other: OtherSettings | None = None  # What an engine other than Steel runs on, with `settings` translated into it.
+
+    @property
+    def engine_settings(self) -> Settings | OtherSettings:
+        return self.other or self.settings
+
+    @property
+    def engine(self) -> str:
+        return self.engine_settings.engine
 
     @property
     def most_steps(self) -> int:
@@ -48,20 +61,6 @@ class Request:
                 f"Run at most {self.most_steps * dt:g} seconds, or raise dt."
             )
         return max(1, round(seconds / dt))
-
-
-def values_of(settings: SettingsLike) -> Mapping[str, Any]:
-    """The keys that were set, however they were given."""
-    if isinstance(settings, str | os.PathLike):
-        settings = Settings.load(settings)
-    if isinstance(settings, Settings):
-        return settings.explicit()
-    if settings is None or isinstance(settings, Mapping):
-        return settings or {}
-    raise SettingsError(
-        f"Settings must be a Settings, a dict or a file's path; got {shown(settings)}. "
-        "A run's length is the keyword seconds=."
-    )
 
 
 def opened(scene: SceneLike) -> SceneLike:
@@ -89,14 +88,17 @@ def built_by(scene: SceneLike, arguments: Mapping[str, Any]) -> Any:
     )
 
 
-def make_request(scene: SceneLike, values: Mapping[str, Any]) -> Request:
-    """`values` holds settings and, for a scene function, its arguments."""
-    parameters = arguments_for(scene, values)
-    changes = {key: value for key, value in values.items() if key not in parameters}
+def make_request(scene: SceneLike, *layers: SettingsLike, engine: str | None = None) -> Request:
+    """`layers` hold settings and, for a scene function, its arguments. Later ones win, and may name the engine."""
+    choice = choose(layers, engine, list(parameters_of(scene)))
+    parameters = arguments_for(scene, choice.steels | choice.own, choice.engine)
+    changes = {key: value for key, value in choice.steels.items() if key not in parameters}
     built = built_by(scene, parameters)
     if isinstance(built, Scene):
         contents, builder, settings = _snapshot(contents_of(built)), None, built.settings.replace(**changes)
         survey = survey_of(contents, settings)
+    elif choice.engine != "steel":
+        raise SceneError(f"A newton.ModelBuilder runs only on Steel. For {choice.engine}, build a Scene or load a file.")
     else:
         from steelviz_solver.engines.steel.user_builder import settings_of_builder, survey_of_builder
 
@@ -104,8 +106,21 @@ def make_request(scene: SceneLike, values: Mapping[str, Any]) -> Request:
         survey = survey_of_builder(built, settings)
     if not survey.moving_bodies:
         raise SceneError("Nothing in this scene can move. Add a body, such as scene.add_box(...).")
+    if choice.engine != "steel":
+        settings = made_absolute(settings, survey.diagonal)
+        other, said = settings_for_a_run(choice.engine, settings, choice.own)
+        said += [*idle_notes(other, survey.features), *contents.notes]
+        return Request(contents, None, settings, survey.moving_bodies, parameters, tuple(said), other)
     notes = (*idle_notes(settings, survey.features), *survey.notes, *unenforced_notes(survey, settings))
     return Request(contents, builder, made_absolute(settings, survey.diagonal), survey.moving_bodies, parameters, notes)
+
+
+def diagonal_of(scene: SceneLike) -> float:
+    """Of the box around a scene at its start [m]."""
+    built = built_by(scene, arguments_for(scene, {}))
+    if not isinstance(built, Scene):
+        raise SceneError("To size relative settings, give a Scene or a scene's file.")
+    return survey_of(contents_of(built), built.settings).diagonal()
 
 
 def _snapshot(contents: Contents) -> Contents:
@@ -113,10 +128,10 @@ def _snapshot(contents: Contents) -> Contents:
     return Contents(**{name: copy.copy(value) for name, value in vars(contents).items()})
 
 
-def arguments_for(scene: SceneLike, values: Mapping[str, Any]) -> dict[str, Any]:
+def arguments_for(scene: SceneLike, values: Mapping[str, Any], engine: str = "steel") -> dict[str, Any]:
     parameters = parameters_of(scene)
     for key in values:
-        is_setting = key in Settings.declarations()
+        is_setting = key in Settings.declarations() or key in SETTINGS_OF[engine].declarations()
         if is_setting and key in parameters:
             raise SceneError(f"{key!r} is both a setting and a parameter of the scene. Rename the parameter.")
         if not is_setting and key not in parameters and (hint := did_you_mean(key, parameters)):

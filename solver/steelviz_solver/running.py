@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.choice import choose
 from steelviz_solver.engines import Session, find_engine
 from steelviz_solver.health.examine import raise_if_strict
-from steelviz_solver.request import Request, SceneLike, arguments_for, built_by, make_request, opened
+from steelviz_solver.request import Request, SceneLike, arguments_for, built_by, make_request, opened, parameters_of
 from steelviz_solver.run import Run
 from steelviz_solver.scene import Scene
 from steelviz_solver.simulation import Simulation, run_of
@@ -86,20 +87,22 @@ class Rerunner:
 
     def request(self, values: Mapping[str, Any]) -> Request:
         """Raises if `values`, settings and the scene's arguments, cannot be run."""
-        arguments = arguments_for(self.scene, values)
+        choice = choose([values], self.engine, list(parameters_of(self.scene)))
+        arguments = arguments_for(self.scene, choice.steels | choice.own, choice.engine)
         if not _is_same(arguments, self._arguments):
             self._built, self._arguments, self._session = built_by(self.scene, arguments), arguments, None
-        request = make_request(self._built, {key: value for key, value in values.items() if key not in arguments})
+        settings = {key: value for key, value in values.items() if key not in arguments}
+        request = make_request(self._built, settings, engine=self.engine)
         request.steps_for(self.seconds)
-        find_engine(self.engine).check(request, self.device)
+        find_engine(request.engine).check(request, self.device)
         return dataclasses.replace(request, parameters=arguments)
 
     def start(self, values: Mapping[str, Any]) -> Running:
         request = self.request(values)
         steps = request.steps_for(self.seconds)
         session, self._session = self._session, None
-        if session is None:
-            session = find_engine(self.engine).start(request, self.device, expected_steps=steps)
+        if session is None or session.settings.engine != request.engine:
+            session = find_engine(request.engine).start(request, self.device, expected_steps=steps)
         else:
             session.restart(request, steps)
         self._session = session

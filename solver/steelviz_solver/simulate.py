@@ -7,10 +7,9 @@ from typing import Any
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.engines import find_engine
-from steelviz_solver.request import Request, SceneLike, SettingsLike, make_request, opened, values_of
+from steelviz_solver.request import Request, SceneLike, SettingsLike, make_request, opened
 from steelviz_solver.run import Run
 from steelviz_solver.running import Controller, Running, checked_controller
-from steelviz_solver.settings import Settings
 from steelviz_solver.simulation import Simulation, warn_of_overflow
 
 DEFAULT_SECONDS = 2.0
@@ -23,7 +22,7 @@ def simulate(
     *,
     seconds: float = DEFAULT_SECONDS,
     controller: Controller | None = None,
-    engine: str = "steel",
+    engine: str | None = None,
     device: str | None = None,
     **values: Any,
 ) -> Run:
@@ -35,12 +34,13 @@ def simulate(
         settings: A `Settings`, a dict or a settings file. Its keys override the scene's own.
         seconds: Simulated time, rounded to whole steps.
         controller: Called with the `Simulation` before each step, to read its state and command it.
-        engine: The physics engine.
+        engine: "steel", "rapier", "jolt" or "mujoco". The default is the engine that `settings` are for, or Steel.
+            Another engine takes its own settings, and translates Steel's.
         device: "cpu", "cuda" or "cuda:N". The default is Warp's: CUDA if there is one.
         **values: Settings, which override `settings`, and arguments for a scene function.
     """
-    request = make_request(scene, Settings.flatten(values_of(settings), values))
-    return _run_all({"": request}, seconds, controller, engine, device)[""]
+    request = make_request(scene, settings, values, _naming(engine))
+    return _run_all({"": request}, seconds, controller, device)[""]
 
 
 def compare(
@@ -50,52 +50,56 @@ def compare(
     *,
     seconds: float = DEFAULT_SECONDS,
     controller: Controller | None = None,
-    engine: str = "steel",
+    engine: str | None = None,
     device: str | None = None,
     **values: Any,
 ) -> Comparison:
     """Run a scene once for each variant, and return the runs by label.
 
-    `variants` maps a label to that variant's settings and scene arguments. These override `settings` and
-    `values`, which all variants share. The other arguments are those of `simulate`.
+    `variants` maps a label to that variant's settings, scene arguments and "engine". These override `settings`,
+    `values` and `engine`, which all variants share. The other arguments are those of `simulate`.
     """
     if not (isinstance(variants, Mapping) and variants and all(isinstance(label, str) for label in variants)):
         raise SteelvizError(
             'compare takes labelled variants, such as {"default": {}, "gentle": {"baumgarte": 0.05}}; '
             f"got {shown(variants)}."
         )
-    scene, shared = opened(scene), Settings.flatten(values_of(settings), values)
+    scene = opened(scene)
     requests = {}
     for label, own in variants.items():
         try:
-            requests[label] = make_request(scene, Settings.flatten(shared, values_of(own)))
+            requests[label] = make_request(scene, settings, values, _naming(engine), own)
         except SteelvizError as error:
             raise type(error)(f"Variant {shown(label)}: {error}" if len(variants) > 1 else str(error)) from None
-    return Comparison(_run_all(requests, seconds, controller, engine, device))
+    return Comparison(_run_all(requests, seconds, controller, device))
 
 
 def build(
     scene: SceneLike, settings: SettingsLike, *, engine: str, device: str | None, values: Mapping[str, Any]
 ) -> Simulation:
-    request = make_request(scene, Settings.flatten(values_of(settings), values))
-    find_engine(engine).check(request, device)
-    session = find_engine(engine).start(request, device, expected_steps=0)
+    request = make_request(scene, settings, values, engine=engine)
+    find_engine(request.engine).check(request, device)
+    session = find_engine(request.engine).start(request, device, expected_steps=0)
     for note in (*request.notes, *session.notes):
         _log.warning("%s", note)
     return Simulation(request, session)
 
 
+def _naming(engine: str | None) -> dict[str, str]:
+    return {} if engine is None else {"engine": engine}
+
+
 def _run_all(
-    requests: Mapping[str, Request], seconds: float, controller: Controller | None, engine: str, device: str | None
+    requests: Mapping[str, Request], seconds: float, controller: Controller | None, device: str | None
 ) -> dict[str, Run]:
     checked_controller(controller)
     for request in requests.values():  # Refuse a bad last variant before the first has taken its time.
         request.steps_for(seconds)
-        find_engine(engine).check(request, device)
+        find_engine(request.engine).check(request, device)
     runs, said = {}, set()
     for label, request in requests.items():
         steps = request.steps_for(seconds)
-        session = find_engine(engine).start(request, device, expected_steps=steps)
+        session = find_engine(request.engine).start(request, device, expected_steps=steps)
         run = runs[label] = Running(request, session, steps, controller).finish()
         prefix = f"{label}: " if len(requests) > 1 else ""
         for note in run.notes:

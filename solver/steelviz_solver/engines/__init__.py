@@ -3,14 +3,12 @@
 import importlib
 from typing import Protocol, cast
 
-from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.choice import engine_named
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
 from steelviz_solver.scene.data import TargetKind
 from steelviz_solver.settings import Settings
 from steelviz_solver.trajectory import Layout, Outcome, Trajectory
-
-ENGINE_MODULES = {"steel": "steelviz_solver.engines.steel.session"}
 
 
 class Session(Protocol):
@@ -54,7 +52,8 @@ class Engine(Protocol):
 
 
 def find_engine(name: str) -> Engine:
-    module = ENGINE_MODULES.get(str(name).lower())
-    if module is None:
-        raise SteelvizError(f"Unknown engine {shown(name)}. The engines are: {', '.join(ENGINE_MODULES)}.")
-    return cast(Engine, importlib.import_module(module))
+    if (engine := engine_named(name)) == "steel":
+        return cast(Engine, importlib.import_module("steelviz_solver.engines.steel.session"))
+    from steelviz_solver.engines.others import OTHER_ENGINES
+
+    return OTHER_ENGINES[engine]

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -18,8 +18,11 @@ class BaseSettings(BaseModel):
     """Frozen and strict. Remembers which keys were set, because only those override."""
 
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    engine: ClassVar[str] = "steel"
+    title: ClassVar[str] = "Steel"
 
     def __init__(self, /, **values: Any) -> None:
+        self._take_engine(values)
         for key in values:
             self.declaration(key)
         try:
@@ -30,6 +33,12 @@ class BaseSettings(BaseModel):
             raise SettingsError(bad_value(key, values[key], annotation, self.declaration(key))) from None
         for conflict in self._conflicts():
             raise SettingsError(conflict)
+
+    @classmethod
+    def _take_engine(cls, values: dict[str, Any]) -> None:
+        """A file may name the engine that its settings are for."""
+        if str(named := values.pop("engine", cls.engine)).strip().lower() != cls.engine:
+            raise SettingsError(f"These are settings of {named!r}, and not of {cls.title}. Translate them first.")
 
     def _conflicts(self) -> Iterator[str]:
         """A message for each combination of values that the engine cannot run."""
@@ -49,7 +58,7 @@ class BaseSettings(BaseModel):
     @classmethod
     def declaration(cls, key: str) -> Declaration:
         if key not in cls.declarations():
-            raise SettingsError(unknown_key(key, cls.declarations()))
+            raise SettingsError(unknown_key(key, cls.declarations(), cls.engine))
         return cls.declarations()[key]
 
     def explicit(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Settings files: a flat table of keys and values, in TOML or JSON."""
+"""Settings files: keys and values, in TOML or JSON."""
 
 import json
 import re
@@ -18,16 +18,26 @@ MAX_MEGABYTES = 1
 
 
 def read_values(path: PathLike) -> dict[str, Any]:
+    """A flat file's values, by keys in lower case."""
+    values = {key.lower(): value for key, value in read_tree(path).items()}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            raise SettingsError(f"{path} has a section {shown(key)}. Put every setting at the top level.")
+    return values
+
+
+def read_tree(path: PathLike) -> dict[str, Any]:
+    """A file's values and sections, by keys as they are written."""
     is_toml = _is_toml(path)
     text = read_text(path, max_megabytes=MAX_MEGABYTES).replace("\N{NO-BREAK SPACE}", " ")  # From a web page.
     if is_toml:
-        return _by_folded_key(_parse_toml(text, path).items(), path)
+        return _without_repeats(_parse_toml(text, path).items(), path)
     values = parse_json(
         text,
         str(path),
         SettingsError,
         way_out='It should read like {"baumgarte": 0.1, "enable_sleeping": true}.',
-        object_from_pairs=lambda pairs: _by_folded_key(pairs, path),
+        object_from_pairs=lambda pairs: _without_repeats(pairs, path),
     )
     if not isinstance(values, dict):
         raise SettingsError(f'{path} must hold one object of keys and values, like {{"baumgarte": 0.1}}.')
@@ -61,13 +71,13 @@ def _parse_toml(text: str, path: PathLike) -> dict[str, Any]:
         ) from None
 
 
-def _by_folded_key(pairs: Iterable[tuple[str, Any]], path: PathLike) -> dict[str, Any]:
+def _without_repeats(pairs: Iterable[tuple[str, Any]], path: PathLike) -> dict[str, Any]:
     values: dict[str, Any] = {}
+    seen = set()
     for written, value in pairs:
-        key = written.strip().lower()
-        if key in values:
-            raise SettingsError(f"{path} sets {shown(key)} twice. Keep one of them.")
-        if isinstance(value, dict):
-            raise SettingsError(f"{path} has a section {shown(key)}. Put every setting at the top level.")
+        key = written.strip()
+        if key.lower() in seen:
+            raise SettingsError(f"{path} sets {shown(key.lower())} twice. Keep one of them.")
+        seen.add(key.lower())
         values[key] = value
     return values

@@ -12,9 +12,10 @@ from steelviz_solver.settings.declaration import UNBOUNDED, Declaration
 _OTHER_NAMES = {"rigid_gap": "contact_gap", "gap": "contact_gap", "timestep": "dt", "time_step": "dt"}
 
 
-def unknown_key(key: str, keys: Iterable[str]) -> str:
+def unknown_key(key: str, keys: Iterable[str], engine: str = "steel") -> str:
     hint = did_you_mean(_OTHER_NAMES.get(key, key), keys)
-    return f"Unknown setting {shown(key)}.{hint} `steelviz config-schema` lists them all."
+    option = "" if engine == "steel" else f" --engine {engine}"
+    return f"Unknown setting {shown(key)}.{hint} `steelviz config-schema{option}` lists them all."
 
 
 def bad_value(key: str, value: Any, annotation: Any, declaration: Declaration) -> str:

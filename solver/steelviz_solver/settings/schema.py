@@ -19,7 +19,7 @@ def settings_schema(settings_type: type[BaseSettings], key: str | None = None) -
         "title": "steelviz settings",
         "type": "object",
         "properties": {key: _key_schema(settings_type, key) for key in settings_type.declarations()},
-        "patternProperties": {r"^\$schema$": {"type": "string"}},
+        "patternProperties": {r"^\$schema$": {"type": "string"}, "^engine$": {"const": settings_type.engine}},
         "additionalProperties": False,
     }
 
@@ -37,6 +37,8 @@ def _key_schema(settings_type: type[BaseSettings], key: str) -> dict[str, Any]:
         "read": WHEN_READ[declared.read],
         "devices": ["cuda"] if declared.cuda_only else ["cpu", "cuda"],
     }
+    if settings_type.engine != "steel":
+        facts |= {"read": WHEN_READ["model"], "devices": ["cpu"]}
     where_they_apply = {
         "per_body": declared.target == "body",
         "idle_when": [idle.because for idle in declared.idle],

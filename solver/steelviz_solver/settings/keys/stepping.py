@@ -10,7 +10,9 @@ from steelviz_solver.settings.declaration import setting
 _Acceleration = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
-class SteppingKeys(BaseSettings):
+class WorldKeys(BaseSettings):
+    """These hold for every engine."""
+
     dt: float = setting(
         1 / 240, unit="s", within=(1e-6, 1.0), slider=(1 / 1920, 1 / 30), target="steelviz", read="capture",
         lesson=2,
@@ -24,6 +26,9 @@ class SteppingKeys(BaseSettings):
         too_low="Bodies drift, and friction has little load to work with.",
         too_high="Contacts carry more load, so stacks sink further.",
     )  # fmt: skip
+
+
+class SteppingKeys(WorldKeys):
     iterations: int = setting(
         12, unit="1", within=(0, 100_000), slider=(1, 200), lesson=22,
         means="Gauss-Seidel sweeps over the constraint rows in each step.",

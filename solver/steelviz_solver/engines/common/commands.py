@@ -1,0 +1,83 @@
+"""A scene's tracks and a user's commands, worked out into an engine's inputs."""
+
+import numpy as np
+
+from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.world import Inputs
+from steelviz_solver.rotations import Array, from_rotation_vector, inverse, multiply, to_rotation_vector, transform
+from steelviz_solver.scene.keyframes import sampler_of
+
+_TARGETS = ("position", "velocity", "effort")
+_POSE_PARTS = {"pos": slice(0, 3), "quat_xyzw": slice(3, 7)}
+_WRENCH_PARTS = {"force": slice(0, 3), "torque": slice(3, 6)}
+
+
+class Commands:
+    def __init__(self, model: RigidModel) -> None:
+        self._model, self._joints = model, model.layout.joints
+        self._tracks = [(track, sampler_of(track)) for track in model.contents.tracks.values()]
+        self._own = np.array([(axis.target, axis.target_velocity, axis.effort) for axis in model.axes]).reshape(-1, 3)
+        self._commanded = np.full_like(self._own, np.nan)
+        self._origins, self._drifts = model.poses[model.kinematic], model.twists[model.kinematic]
+        self._present = self._on_their_paths(np.zeros(1))[0]
+        self._sent = np.full_like(self._present, np.nan)
+        self.wrenches = np.zeros((model.moving, 6))
+
+    def set_targets(self, kind: str, places: Array, values: Array) -> None:
+        if kind == "position":  # A ball joint has one more coordinate than degrees of freedom.
+            joint = np.searchsorted(self._joints.q_start, places, side="right") - 1
+            places = places - self._joints.q_start[joint] + self._joints.qd_start[joint]
+        self._commanded[places, _TARGETS.index(kind)] = values
+
+    def send(self, body: int, pose: Array) -> None:
+        """A kinematic body leaves its path for good. NaN keeps that part of where it was going."""
+        row = np.searchsorted(self._model.kinematic, body)
+        for earlier in (self._sent[row], self._present[row]):
+            pose = np.where(np.isnan(pose), earlier, pose)
+        self._sent[row] = pose
+
+    def inputs(self, times: Array, dt: float, steps_in_call: int) -> Inputs:
+        """For the steps between `times`. A body that was sent somewhere arrives after `steps_in_call`."""
+        middles = (times[:-1] + times[1:]) / 2  # A force taken here gives the right impulse.
+        targets, wrenches = (np.tile(each, (len(middles), 1, 1)) for each in (self._own, self.wrenches))
+        for track, sample in self._tracks:
+            if track.quantity in _WRENCH_PARTS:
+                wrenches[:, self._model.index[track.of], _WRENCH_PARTS[track.quantity]] += sample(middles)
+            elif track.quantity in _TARGETS:
+                entry = self._joints.roster.find(track.of, 0)
+                dof = self._joints.qd_start[self._joints.joint[entry]] + self._joints.axis[entry]
+                at = middles if track.quantity == "effort" else times[:-1]
+                targets[:, dof, _TARGETS.index(track.quantity)] = sample(at)[:, 0]
+        targets = np.where(np.isnan(self._commanded), targets, self._commanded)
+        return Inputs(dt, targets, wrenches, *self._kinematics(times, dt, steps_in_call))
+
+    def arrive(self, inputs: Inputs) -> None:
+        self._present = inputs.kinematic_poses[-1]
+
+    def _kinematics(self, times: Array, dt: float, steps_in_call: int) -> tuple[Array, Array]:
+        if not len(self._present):
+            return np.zeros((len(times), 0, 7)), np.zeros((len(times) - 1, 0, 6))
+        way = _between(self._present, self._sent) / steps_in_call
+        poses = np.where(np.isnan(self._sent), self._on_their_paths(times), _moved(self._present, way, range(len(times))))
+        twists = _between(poses[:-1], poses[1:])
+        twists[..., :3] = np.diff(transform(poses, self._model.centers[self._model.kinematic]), axis=0)
+        return poses, twists / dt
+
+    def _on_their_paths(self, times: Array) -> Array:
+        poses = _moved(self._origins, self._drifts, times)
+        for track, sample in self._tracks:
+            if track.quantity in _POSE_PARTS:
+                row = np.searchsorted(self._model.kinematic, self._model.index[track.of])
+                poses[:, row, _POSE_PARTS[track.quantity]] = sample(times)
+        return poses
+
+
+def _between(start: Array, end: Array) -> Array:
+    """The shift and the rotation vector from one pose to another."""
+    turn = to_rotation_vector(multiply(end[..., 3:], inverse(start[..., 3:])))
+    return np.concatenate([end[..., :3] - start[..., :3], turn], axis=-1)
+
+
+def _moved(poses: Array, rates: Array, amounts: Array | range) -> Array:
+    shift, turn = np.split(np.multiply.outer(np.asarray(amounts), rates), 2, axis=-1)
+    return np.concatenate([poses[:, :3] + shift, multiply(from_rotation_vector(turn), poses[:, 3:])], axis=-1)

@@ -1,0 +1,50 @@
+"""A body's mass properties. Every engine is given these, so that all of them move the same bodies."""
+
+import numpy as np
+import trimesh
+
+from steelviz_solver.rotations import ORIGIN, Array
+from steelviz_solver.scene.data import Body, Geom, Inertial
+from steelviz_solver.scene.measures import geom_volume, inertial_of, joined_inertial
+
+
+def inertial_of_body(body: Body) -> Inertial:
+    """In the body's frame. One without any mass, which can only be kinematic, gets a kilogram."""
+    parts = [Body(name=body.name, pose=ORIGIN, inertial=body.inertial)]
+    parts += [Body(name=body.name, pose=geom.pose, inertial=_of_geom(geom)) for geom in body.geoms if geom.density]
+    return joined_inertial(parts) or inertial_of(1, (0, 0, 0), np.eye(3))
+
+
+def principal_axes(inertia: Array) -> tuple[Array, Array]:
+    """The moments, and the quaternion of the frame that they are about."""
+    if np.abs(inertia - np.diag(np.diag(inertia))).max() <= 1e-12 * np.trace(inertia):
+        return np.diag(inertia), np.array(ORIGIN[3:])
+    moments, axes = np.linalg.eigh(inertia)
+    frame = np.eye(4)
+    frame[:3, :3] = axes * np.linalg.det(axes)
+    return moments, np.roll(trimesh.transformations.quaternion_from_matrix(frame), -1)
+
+
+def _of_geom(geom: Geom) -> Inertial | None:
+    mass = geom.density * geom_volume(geom)
+    if not mass:
+        return None
+    if geom.mesh is not None:
+        solid = trimesh.Trimesh(geom.mesh.points * geom.size, geom.mesh.triangles)
+        return inertial_of(mass, solid.center_mass, solid.moment_inertia * mass / solid.volume)
+    radius, half, _ = geom.size
+    # The mean square of each coordinate over the solid, from its centre of mass.
+    if geom.kind == "capsule":
+        caps = 2 * radius / (2 * radius + 3 * half)  # Their share of the volume.
+        across = radius**2 * (caps / 5 + (1 - caps) / 4)
+        squares = [across, across, caps * (radius**2 / 5 + 3 * radius * half / 4 + half**2) + (1 - caps) * half**2 / 3]
+    else:
+        squares = {
+            "sphere": [radius**2 / 5] * 3,
+            "ellipsoid": [length**2 / 5 for length in geom.size],
+            "box": [length**2 / 3 for length in geom.size],
+            "cylinder": [radius**2 / 4, radius**2 / 4, half**2 / 3],
+            "cone": [3 * radius**2 / 20, 3 * radius**2 / 20, 3 * half**2 / 20],
+        }[geom.kind]
+    center = (0, 0, -half / 2 if geom.kind == "cone" else 0)
+    return inertial_of(mass, center, mass * np.diag(sum(squares) - np.array(squares)))

@@ -1,0 +1,96 @@
+"""From an engine's states and contacts to the rows of a trajectory."""
+
+import numpy as np
+
+from steelviz_solver.engines.common.forces import loads_of
+from steelviz_solver.engines.common.joints import coordinates_of, motions_of
+from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.world import COLLIDERS, DISTANCE, FORCE, NORMAL, POINT, Inputs, Steps, table_of
+from steelviz_solver.history import History
+from steelviz_solver.limits import MAX_CONTACTS_A_RUN, MAX_CONTACTS_A_STEP
+from steelviz_solver.rotations import ORIGIN, Array
+from steelviz_solver.trajectory import Contacts, Trajectory
+
+_RESTING = 1e-4  # A contact that is this near [m] is kept, although the engine may not say that it pushed.
+
+
+class Recording:
+    def __init__(self, model: RigidModel, drags: Array, expected_steps: int) -> None:
+        self._model, self._drags, count = model, drags, model.moving
+        self.state = np.hstack([model.poses, model.twists, np.ones((len(model.bodies), 1))])[:count]
+        self._angles = [np.array([axis.position for axis in link.joint.axes]) for link in model.carriers]
+        loads = np.zeros((1, count, 3)), np.zeros((1, count if model.carriers else 0, 6))
+        self._rows = History(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps + 1)
+        self._steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
+        self._contacts = History({"table": table_of([]).astype(np.float32)}, 0)
+
+    def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> None:
+        steps = np.repeat(np.arange(len(times)), [len(table) for table in done.contacts])
+        table, states = np.concatenate(done.contacts), np.concatenate([self.state[None], done.states])
+        with np.errstate(all="ignore"):  # A run that blew up gets a note.
+            loads = loads_of(self._model, states, inputs, steps, table, knows_forces, self._drags)
+            self._rows.extend(self._rows_of(times, done.states, *loads))
+            self._rows.filled()["penetrations"][-len(times) - 1 : -1] = self._depths(steps, table, len(times))
+            self._keep(steps, table, len(times))
+        self.state = done.states[-1].copy()
+
+    def amend(self, body: int, pose: Array, twist: Array) -> None:
+        """A free body was put elsewhere."""
+        self.state[body], rows = (*pose, *twist, 1), self._rows.filled()
+        rows["poses"][-1, body], rows["twists"][-1, body] = pose, twist
+
+    def latest(self) -> Trajectory:
+        return Trajectory(**{name: array[-2:].copy() for name, array in self._rows.filled().items()})
+
+    def trajectory(self, contacts_now: Array) -> Trajectory:
+        rows = self._rows.filled()
+        rows["penetrations"][-1:] = self._depths(np.zeros(len(contacts_now), int), contacts_now, 1)
+        return Trajectory(**rows)
+
+    def contacts(self) -> Contacts:
+        table = self._contacts.filled()["table"]
+        columns = {"points": POINT, "normals": NORMAL, "forces": FORCE, "distances": DISTANCE}
+        parts = {name: table[:, column] for name, column in columns.items()}  # type: ignore[call-overload]
+        return Contacts(**self._steps.filled(), shapes=table[:, COLLIDERS].astype(np.intp), **parts)
+
+    def _rows_of(self, times: Array, states: Array, forces: Array, wrenches: Array) -> dict[str, Array]:
+        positions, rates = self._coordinates(states)
+        floats = {
+            "poses": states[..., :7],
+            "twists": states[..., 7:13],
+            "contact_forces": forces,
+            "penetrations": np.zeros(states.shape[:2]),
+            "joint_q": positions,
+            "joint_qd": rates,
+            "joint_wrenches": wrenches,
+        }
+        flags = {"awake": states[..., 13] > 0, "overflowed": np.zeros(len(times), bool)}
+        return {"time": times, **flags} | {name: array.astype(np.float32) for name, array in floats.items()}
+
+    def _coordinates(self, states: Array) -> tuple[Array, Array]:
+        model, found = self._model, [(np.zeros((len(states), 0)),) * 2]
+        if model.carriers:
+            still = np.vstack([model.poses[model.moving :], ORIGIN])  # The static bodies, and at −1 the world.
+            poses = np.concatenate([states[..., :7], np.tile(still, (len(states), 1, 1))], axis=1)
+            motions = np.zeros((*poses.shape[:2], 6))
+            motions[:, : model.moving] = motions_of(states[..., :7], states[..., 7:13], model.centers[: model.moving])
+        for number, link in enumerate(model.carriers):
+            if link.joint.axes:
+                ends = [link.parent, link.child]
+                found.append(coordinates_of(link.joint, poses[:, ends], motions[:, ends], self._angles[number]))
+                self._angles[number] = found[-1][0][-1]
+        return np.hstack([each[0] for each in found]), np.hstack([each[1] for each in found])
+
+    def _depths(self, steps: Array, table: Array, count: int) -> Array:
+        depths = np.zeros((count, self._model.moving + 1))  # The last column takes the static bodies'.
+        owners = self._model.layout.shape_body[table[:, COLLIDERS].astype(int)]
+        np.fmax.at(depths, (steps[:, None], owners), -table[:, DISTANCE, None])
+        return depths[:, :-1]
+
+    def _keep(self, steps: Array, table: Array, count: int) -> None:
+        matters = (table[:, DISTANCE] < _RESTING) | table[:, FORCE].any(axis=1)
+        steps, table = steps[matters], table[matters]
+        room = MAX_CONTACTS_A_STEP if self._contacts.length < MAX_CONTACTS_A_RUN else 0
+        found = np.bincount(steps, minlength=count)
+        self._steps.extend({"counts": np.minimum(found, room), "is_whole": found <= room})
+        self._contacts.extend({"table": table[np.arange(len(steps)) - np.searchsorted(steps, steps) < room]})

@@ -1,0 +1,140 @@
+"""A run in progress on an engine other than Steel."""
+
+import time
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+
+from steelviz_solver.engines.common.commands import Commands
+from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.recording import Recording
+from steelviz_solver.engines.common.support import Abilities
+from steelviz_solver.engines.common.world import Inputs, World
+from steelviz_solver.errors import SceneError
+from steelviz_solver.names import listed
+from steelviz_solver.request import Request
+from steelviz_solver.rotations import Array
+from steelviz_solver.scene.data import TargetKind
+from steelviz_solver.settings import Settings
+from steelviz_solver.trajectory import Outcome, Trajectory
+from steelviz_solver.translation.for_a_run import settings_of_a_body
+
+_BODY_STEPS_A_BATCH = 4096
+
+
+class OtherSession:
+    """Building a world takes milliseconds, so every start builds a new one.
+
+    `make_world` takes the model, the run's settings, and each moving body's own.
+    """
+
+    def __init__(
+        self,
+        make_world: Callable[[RigidModel, Any, list[Any]], World],
+        abilities: Abilities,
+        request: Request,
+        expected_steps: int,
+    ) -> None:
+        self._make_world, self._abilities = make_world, abilities
+        self.restart(request, expected_steps)
+
+    def restart(self, request: Request, expected_steps: int) -> None:
+        self._request, self._expected_steps = request, expected_steps
+        self.reset()
+
+    def reset(self) -> None:
+        settings = self._request.other
+        assert settings is not None
+        self.settings = cast(Settings, settings)  # Runs read of it only what all engines' settings have.
+        self.time, self.steps_done, self._wall_seconds = 0.0, 0, 0.0
+        self._pace = (0.0, 0, settings.dt)  # The time and the step since which dt has been this.
+        model = self._model = RigidModel(self._request.contents, settings, self._abilities)
+        self.layout, self._commands = model.layout, Commands(model)
+        first = self._commands.inputs(np.array([0, settings.dt]), settings.dt, 1)
+        model.poses[model.kinematic], model.twists[model.kinematic] = first.kinematic_poses[0], first.kinematic_twists[0]
+        model.place_children()
+        own = [settings_of_a_body(settings, body.overrides) for body in model.bodies[: model.moving]]
+        drag_key = self._abilities.drag_key
+        drags = np.array([getattr(each, drag_key) if drag_key else 0.0 for each in own])
+        self._recording = Recording(model, drags, self._expected_steps)
+        self._world = self._make_world(model, settings, own)
+        self.notes = tuple(model.notes)
+
+    def advance(self, steps: int, dt: float) -> None:
+        if dt != self._pace[2]:
+            self._pace = (self.time, self.steps_done, dt)
+        origin, first, _ = self._pace
+        while steps:
+            batch = min(steps, max(1, _BODY_STEPS_A_BATCH // self._model.moving))
+            times = origin + (self.steps_done - first + np.arange(batch + 1)) * dt
+            inputs = self._commands.inputs(times, dt, steps)
+            started = time.perf_counter()
+            done = self._world.advance(inputs)
+            self._wall_seconds += time.perf_counter() - started
+            self._commands.arrive(inputs)
+            self._recording.add(times[1:], inputs, done, self._world.knows_forces)
+            self.notes = tuple(dict.fromkeys([*self.notes, *done.notes, *self._short_way_notes(inputs)]))
+            self.time, self.steps_done, steps = float(times[-1]), self.steps_done + batch, steps - batch
+        self._commands.wrenches[:] = 0
+
+    def set_targets(self, kind: TargetKind, places: Array, values: Array) -> None:
+        if kind == "effort" and not self._abilities.joint_coordinates:
+            raise SceneError(f"On {self.settings.title}, steelviz cannot set a joint's effort. Use apply_wrench.")
+        self._commands.set_targets(kind, places, values)
+
+    def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
+        for body, pose, twist in zip(bodies.tolist(), poses, twists, strict=True):
+            if self.layout.is_kinematic[body]:
+                self._commands.send(body, pose)
+                continue
+            if any(link.parent == body for link in self._model.links):
+                raise SceneError(
+                    f"On {self.settings.title}, steelviz cannot put {self.layout.bodies.names[body]!r} elsewhere, "
+                    "because joints hang on it. Build the scene with it there."
+                )
+            pose = np.where(np.isnan(pose), self._recording.state[body, :7], pose)
+            self._world.put(body, pose, twist)
+            self._recording.amend(body, pose, twist)
+
+    def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
+        self._commands.wrenches[bodies] += wrenches
+
+    def latest(self) -> Trajectory:
+        return self._recording.latest()
+
+    def outcome(self) -> Outcome:
+        trajectory = self._recording.trajectory(self._world.contacts_now(self.settings.dt))
+        return Outcome(
+            layout=self.layout,
+            trajectory=trajectory,
+            contacts=self._recording.contacts(),
+            settings=self.settings,
+            device_name="cpu",
+            wall_seconds=self._wall_seconds,
+            overflow=(),
+            watermarks={},
+            notes=(*self.notes, *self._unknown_force_notes(trajectory)),
+        )
+
+    def _short_way_notes(self, inputs: Inputs) -> list[str]:
+        if self._abilities.joint_coordinates or not self._model.carriers:
+            return []
+        angles = self._recording.latest().joint_q[-1]
+        return [
+            f"{self.settings.title} drives a hinge the short way round, and the target of {link.joint.name!r} "
+            "is more than half a turn from it."
+            for link, start in zip(self._model.carriers, self.layout.joints.q_start, strict=True)
+            if link.joint.kind == "hinge"
+            and link.joint.axes[0].kp
+            and abs(inputs.targets[-1, link.first_dof, 0] - angles[start]) > np.pi
+        ]
+
+    def _unknown_force_notes(self, trajectory: Trajectory) -> list[str]:
+        unknown = np.isnan(trajectory.contact_forces).any(axis=(0, 2)) & np.isfinite(trajectory.poses).all(axis=(0, 2))
+        names = [self.layout.bodies.names[body] for body in np.flatnonzero(unknown)]
+        note = (
+            f"{self.settings.title} does not report whole contact forces, and those on a jointed or kinematic body "
+            f"do not follow from its motion. They read NaN while {listed(names)} touches something."
+        )
+        return [note] if names else []

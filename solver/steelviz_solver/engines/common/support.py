@@ -1,0 +1,129 @@
+"""What of a scene an engine runs. Whatever is not listed here is refused, so a new kind of content never slips by."""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.engines.availability import require_installed
+from steelviz_solver.errors import SceneError
+from steelviz_solver.request import Request
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.data import Body, Joint
+from steelviz_solver.scene.measures import mass_of
+from steelviz_solver.settings.others import OtherSettings
+from steelviz_solver.translation.for_a_run import settings_of_a_body
+
+_CONTENTS = {"seed", "materials", "bodies", "joints", "never_collide", "tracks", "notes", "groups", "carrier"}
+_BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "volume", "overrides"}
+_GEOM = {"kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
+_JOINT = {"name", "kind", "parent", "child", "parent_frame", "child_frame", "axes", "turn", "collide", "closes_loop"}
+_AXIS = {"name", "linear", "direction", "position", "velocity", "limits", "kp", "kd", "target", "target_velocity"}
+_AXIS |= {"effort_limit", "stiffness", "rest", "damping"}
+_SHAPES = {"plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "cone", "convex_mesh"}
+_TRACKS = {"position", "velocity", "pos", "quat_xyzw", "force", "torque"}
+_WORDS = {"worlds": "several worlds", "mimics": "mimic joints", "randomizations": "random fields"}
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """Where the engines differ.
+
+    Attributes:
+        joint_coordinates: Its joints are coordinates, and not constraints between free bodies. They take armature,
+            dry friction, efforts and limits of any width, and close no loop.
+        hulls: The primitives that it lacks, and gets as convex hulls.
+        mixing: How it combines two shapes' friction or restitution, where that is not by Steel's mean.
+        drag_key: Its setting for linear damping.
+    """
+
+    hulls: tuple[str, ...]
+    joint_coordinates: bool = False
+    mixing: dict[str, str] = dataclasses.field(default_factory=dict)
+    drag_key: str | None = None
+
+
+def check_request(request: Request, device: str | None, abilities: Abilities) -> None:
+    settings = request.other
+    assert settings is not None
+    require_installed(settings.engine)
+    if device is not None and str(device).lower() != "cpu":
+        raise SteelvizError(f"{settings.title} runs only on the CPU; got device={shown(device)}. Leave device out.")
+    if lacking := list(dict.fromkeys(_lacking(request.contents, abilities))):
+        more = f"; and {len(lacking) - 5} more" if len(lacking) > 5 else ""
+        raise SceneError(
+            f"On {settings.title}, steelviz cannot run {'; '.join(lacking[:5])}{more}. "
+            "Take that out of the scene, or run it on Steel."
+        )
+    for body in request.contents.moving():
+        _check_overrides(body, settings)
+
+
+def is_gimbal(joint: Joint) -> bool:
+    """Whether it is a ball joint with limits, drives or springs, which a scene holds as three hinges."""
+    hinges = [axis.direction for axis in joint.axes if not axis.linear]
+    return joint.kind == "compound" and len(hinges) == len(joint.axes) == 3 and np.allclose(hinges, np.eye(3))
+
+
+def _check_overrides(body: Body, settings: OtherSettings) -> None:
+    try:
+        settings_of_a_body(settings, body.overrides)
+    except SteelvizError as error:
+        raise SceneError(f"Body {shown(body.name)}: {error}") from None
+
+
+def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
+    empty = Contents()
+    for name in (field.name for field in dataclasses.fields(contents) if field.name not in _CONTENTS):
+        if getattr(contents, name) != getattr(empty, name):
+            yield f"the scene's {_WORDS.get(name, name.replace('_', ' '))}"
+    for body in contents.bodies.values():
+        yield from _lacking_of_body(body)
+    for joint in contents.joints.values():
+        yield from _lacking_of_joint(joint, abilities)
+    for track in contents.tracks.values():
+        if track.quantity not in _TRACKS and not (track.quantity == "effort" and abilities.joint_coordinates):
+            yield f"the {track.quantity} that is set on {shown(track.of)}"
+
+
+def _lacking_of_body(body: Body) -> Iterator[str]:
+    name = shown(body.name)
+    yield from (f"the {key} of {name}" for key in _beyond(body, _BODY))
+    if body.motion == "dynamic" and not mass_of(body):
+        yield f"{name}, which moves and has no mass"
+    for geom in (geom for geom in body.geoms if geom.collides):
+        yield from (f"the {key} of {name}" for key in _beyond(geom, _GEOM))
+        if geom.kind not in _SHAPES:
+            yield f'the {geom.kind} shape of {name} (a mesh needs collision="convex" or "decompose")'
+        if geom.kind == "plane" and body.motion != "static":
+            yield f"the moving plane of {name}"
+
+
+def _lacking_of_joint(joint: Joint, abilities: Abilities) -> Iterator[str]:
+    name = f"joint {shown(joint.name)}"
+    yield from (f"the {key} of {name}" for key in _beyond(joint, _JOINT))
+    if joint.kind not in ("hinge", "slider", "ball", "fixed") and not is_gimbal(joint):
+        yield f"the {joint.kind} {name}"
+    if joint.closes_loop and abilities.joint_coordinates:
+        yield f"the loop that {name} closes"
+    known = _AXIS | ({"armature", "friction", "effort"} if abilities.joint_coordinates else set())
+    for axis in joint.axes:
+        yield from (f"the {key} of {name}" for key in _beyond(axis, known))
+        if abilities.joint_coordinates:
+            continue
+        if axis.effort_limit is not None and (axis.kp or axis.kd) and (axis.stiffness or axis.damping):
+            yield f"a spring or damping beside the effort_limit of {name}"
+        if axis.limits and not axis.linear:
+            lower, upper = axis.limits
+            if (upper - lower if joint.kind == "hinge" else 2 * max(-lower, upper)) > 2 * math.pi:
+                yield f"limits that are more than a turn apart, as those of {name}"
+
+
+def _beyond(item: BaseModel, known: set[str]) -> list[str]:
+    """The fields that are not among the `known`, and not at their defaults."""
+    fields = type(item).model_fields
+    return [key for key, field in fields.items() if key not in known and getattr(item, key) != field.default]

@@ -1,0 +1,73 @@
+"""What an engine must supply."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from steelviz_solver.rotations import Array
+from steelviz_solver.scene.data import Axis
+
+# The columns of a table of contacts. The normal points from the first collider to the second, which gets the force.
+COLLIDERS, POINT, NORMAL, FORCE, DISTANCE = slice(0, 2), slice(2, 5), slice(5, 8), slice(8, 11), 11
+CONTACT_COLUMNS = 12
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """For a batch of steps, which is the first axis of each array."""
+
+    dt: float
+    targets: Array  # (steps, degrees of freedom, 3): position, velocity and effort
+    wrenches: Array  # (steps, moving bodies, 6), at the centre of mass
+    kinematic_poses: Array  # (steps + 1, kinematic bodies, 7), starting with the present
+    kinematic_twists: Array  # (steps, kinematic bodies, 6)
+
+
+@dataclass(frozen=True)
+class Steps:
+    states: Array  # (steps, moving bodies, 14): pose, twist and whether it is awake, after each step
+    contacts: list[Array]  # For each step, the table of those that it started from.
+    notes: tuple[str, ...] = ()
+
+
+class World(Protocol):
+    knows_forces: bool  # Whether the forces in its tables are whole. If not, they serve only to draw arrows.
+
+    def advance(self, inputs: Inputs) -> Steps: ...
+    def put(self, body: int, pose: Array, twist: Array) -> None: ...
+    def contacts_now(self, dt: float) -> Array:
+        """The table that the next step would start from. Asking for it must not change that step."""
+
+
+def table_of(rows: object) -> Array:
+    return np.array(rows, dtype=float).reshape(-1, CONTACT_COLUMNS)
+
+
+@dataclass(frozen=True)
+class Motor:
+    """An axis's drive, spring and damping as the one spring that Rapier and Jolt have."""
+
+    axis: Axis
+
+    @property
+    def stiffness(self) -> float:
+        return self.axis.kp + self.axis.stiffness
+
+    @property
+    def damping(self) -> float:
+        return self.axis.kd + self.axis.damping
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.stiffness or self.damping)
+
+    @property
+    def limit(self) -> float | None:
+        return self.axis.effort_limit if self.axis.kp or self.axis.kd else None
+
+    def goals(self, targets: Array) -> Array:
+        """From (steps, 3) of the drive's targets to (steps, 2) of the motor's position and velocity."""
+        axis = self.axis
+        position = (axis.kp * targets[:, 0] + axis.stiffness * axis.rest) / (self.stiffness or 1)
+        return np.stack([position, axis.kd * targets[:, 1] / (self.damping or 1)], axis=1)

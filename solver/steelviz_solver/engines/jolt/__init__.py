@@ -1,0 +1,1 @@
+"""Jolt, as its author's WebAssembly build in a Node process."""

@@ -1,0 +1,84 @@
+// Listening to contacts: which are allowed, what they are made of, and where they are.
+
+import { Jolt, xyz } from "./jolt.mjs";
+
+export class Contacts {
+  /** Rows of the table in common/world.py, by pair of bodies. @type {Map<number, number[]>} */
+  found = new Map();
+  /** Those of the bodies that sleep. @type {Map<number, number[]>} */
+  kept = new Map();
+  manifolds = 0;
+  listener = new Jolt.ContactListenerJS();
+
+  /**
+   * @param {import("jolt-physics").default.Body[]} bodies
+   * @param {number[][]} materials Friction and restitution, by collider.
+   * @param {number[][]} apart The pairs of bodies that must not collide.
+   */
+  constructor(bodies, materials, apart) {
+    this.bodies = bodies;
+    this.materials = materials;
+    const never = new Set(apart.map(([first, second]) => this.key(first, second)));
+    this.listener.OnContactValidate = (first, second) =>
+      never.has(this.key(bodyAt(first).GetUserData(), bodyAt(second).GetUserData()))
+        ? Jolt.ValidateResult_RejectAllContactsForThisBodyPair
+        : Jolt.ValidateResult_AcceptAllContactsForThisBodyPair;
+    this.listener.OnContactAdded = this.listener.OnContactPersisted = (...addresses) => this.note(addresses);
+    this.listener.OnContactRemoved = () => {};
+  }
+
+  /**
+   * @param {number} first
+   * @param {number} second
+   */
+  key(first, second) {
+    return Math.min(first, second) * this.bodies.length + Math.max(first, second);
+  }
+
+  /** Before a step. Jolt says nothing of bodies that sleep, and they keep the contacts that they had. */
+  forgetAwake() {
+    const count = this.bodies.length;
+    const isAwake = this.bodies.map((body) => body.IsActive());
+    this.kept = new Map([...this.found].filter(([key]) => !isAwake[Math.floor(key / count)] && !isAwake[key % count]));
+    this.found = new Map();
+    this.manifolds = 0;
+  }
+
+  /** After it. */
+  rows() {
+    this.found = new Map([...this.kept, ...this.found]);
+    return [...this.found.values()].flat();
+  }
+
+  /** @param {number[]} addresses Of the two bodies, the manifold, and the contact's settings. */
+  note(addresses) {
+    const [first, second] = [bodyAt(addresses[0]), bodyAt(addresses[1])];
+    const manifold = Jolt.wrapPointer(addresses[2], Jolt.ContactManifold);
+    const pair = [
+      first.GetShape().GetSubShapeUserData(manifold.mSubShapeID1),
+      second.GetShape().GetSubShapeUserData(manifold.mSubShapeID2),
+    ];
+    // Jolt's own rules, but from the two shapes: by itself it has one material for a whole body.
+    const [one, other] = pair.map((collider) => this.materials[collider]);
+    const settings = Jolt.wrapPointer(addresses[3], Jolt.ContactSettings);
+    settings.mCombinedFriction = Math.sqrt(one[0] * other[0]);
+    settings.mCombinedRestitution = Math.max(one[1], other[1]);
+
+    const key = this.key(first.GetUserData(), second.GetUserData());
+    const rows = this.found.get(key) ?? [];
+    const normal = xyz(manifold.mWorldSpaceNormal);
+    for (let index = 0; index < manifold.mRelativeContactPointsOn1.size(); index++) {
+      const from = xyz(manifold.GetWorldSpaceContactPointOn1(index));
+      const to = xyz(manifold.GetWorldSpaceContactPointOn2(index));
+      const distance = normal.reduce((sum, part, axis) => sum + part * (to[axis] - from[axis]), 0);
+      rows.push(...pair, ...from.map((value, axis) => (value + to[axis]) / 2), ...normal, 0, 0, 0, distance);
+    }
+    this.found.set(key, rows);
+    this.manifolds++;
+  }
+}
+
+/** @param {number} address */
+function bodyAt(address) {
+  return Jolt.wrapPointer(address, Jolt.Body);
+}

@@ -1,0 +1,72 @@
+"""A Node process that runs Jolt. It takes one line of JSON, and answers with one."""
+
+import json
+import subprocess
+import tempfile
+import weakref
+from pathlib import Path
+from typing import IO, Any
+
+from steelviz_solver.engines import jolt_package
+from steelviz_solver.errors import SceneError
+
+_SERVER = Path(__file__).parent / "js" / "server.mjs"
+# WebAssembly's memory is fixed and not collected, so a process is retired before what it has not freed adds up.
+_MOST_WORLDS = 50
+_MOST_IDLE = 2
+_idle: list["JoltProcess"] = []
+
+
+class JoltProcess:
+    """It holds one world at a time, and ends when nothing refers to it any more."""
+
+    def __init__(self) -> None:
+        self._worlds, self._is_in_step = 0, True
+        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
+        command = [str(jolt_package.node()), str(_SERVER), (jolt_package.folder() / jolt_package.ENTRY).resolve().as_uri()]
+        # In a session of its own, so that a notebook's interrupt does not end a process that is idle.
+        self._node = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._complaints, start_new_session=True
+        )
+        self._stop = weakref.finalize(self, _stop, self._node, self._complaints)
+
+    @staticmethod
+    def borrow() -> "JoltProcess":
+        """Starting Node takes longer than most runs, so a process that is idle is used again."""
+        while True:
+            try:
+                process = _idle.pop()
+            except IndexError:
+                return JoltProcess()
+            if process._node.poll() is None:
+                return process
+
+    def give_back(self) -> None:
+        self._worlds += 1
+        if self._is_in_step and self._worlds < _MOST_WORLDS and len(_idle) < _MOST_IDLE:
+            _idle.append(self)
+
+    def ask(self, command: str, **arguments: Any) -> Any:
+        if not self._is_in_step:
+            raise SceneError("This run on Jolt was interrupted in a step. Start it again, or call reset().")
+        assert self._node.stdin
+        assert self._node.stdout
+        self._is_in_step = False  # Until the answer has been read whole.
+        try:
+            self._node.stdin.write(json.dumps({"command": command, **arguments}).encode() + b"\n")
+            self._node.stdin.flush()
+            answer = json.loads(self._node.stdout.readline())
+        except (OSError, ValueError):
+            self._complaints.seek(0)
+            said = self._complaints.read().decode(errors="replace").strip()[-300:]
+            raise SceneError(f"Jolt's process ended. It needs Node.js 20 or later. Its last words: {said}") from None
+        if "error" in answer:
+            raise SceneError(f"Jolt cannot run this scene: {answer['error']}")
+        self._is_in_step = True
+        return answer["result"]
+
+
+def _stop(node: subprocess.Popen[bytes], complaints: IO[bytes]) -> None:
+    node.kill()
+    node.communicate()
+    complaints.close()

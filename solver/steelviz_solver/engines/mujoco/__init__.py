@@ -1,0 +1,1 @@
+"""MuJoCo, through its Python package."""

@@ -1,0 +1,137 @@
+"""A model as a `mujoco.MjModel`."""
+
+import itertools
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from steelviz_solver.engines.common.inertia import principal_axes
+from steelviz_solver.engines.common.joints import Link
+from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.shapes import Collider
+from steelviz_solver.engines.mujoco.bounces import add_bouncing_pairs
+from steelviz_solver.errors import SceneError
+from steelviz_solver.rotations import ORIGIN, compose, relative, rotate
+from steelviz_solver.scene.data import Axis
+from steelviz_solver.settings.others import MujocoSettings
+
+# A mocap body has no velocity, and so drags nothing along. A kinematic body is a free one, of this many times the
+# scene's mass, that is put back on its path at every step.
+_IMMOVABLE = 1e6
+CHOICES = {"solver": "mjSOL", "cone": "mjCONE", "jacobian": "mjJAC", "integrator": "mjINT"}
+CHOICES |= {"fricmix": "mjFRICMIX", "solmix": "mjSOLMIX"}
+_ENUMS = {
+    name: value
+    for kind in ("Solver", "Cone", "Jacobian", "Integrator", "FricMix", "SolMix", "DisableBit", "EnableBit")
+    for name, value in getattr(mujoco, f"mjt{kind}").__members__.items()
+}
+
+
+def compiled(model: RigidModel, settings: MujocoSettings) -> Any:
+    """Bodies, geoms and degrees of freedom are named by their index, as "b0", "g0" and "d0"."""
+    spec = mujoco.MjSpec()
+    spec.compiler.degree = False
+    _set_options(spec.option, settings)
+    carried = {link.child for link in model.carriers}
+    bodies = {-1: spec.worldbody}
+    for index in (index for index in range(len(model.bodies)) if index not in carried):
+        bodies[index] = _add_body(spec.worldbody, model, index, model.poses[index])
+        if index < model.moving:
+            bodies[index].add_freejoint()
+    for link in model.carriers:
+        pose = compose(link.joint.parent_frame, relative(link.joint.child_frame, ORIGIN))
+        bodies[link.child] = _add_body(bodies[link.parent], model, link.child, pose)
+        _add_joints(spec, bodies[link.child], link)
+    for number, collider in enumerate(model.colliders):
+        _add_geom(spec, bodies[collider.body], f"g{number}", collider, settings)
+    passive = [index for index, body in enumerate(model.bodies) if body.motion != "dynamic"]
+    apart = model.apart | {(min(pair), max(pair)) for pair in itertools.product(model.kinematic.tolist(), passive)}
+    for first, second in sorted(pair for pair in apart if pair[0] != pair[1]):
+        spec.add_exclude(bodyname1=f"b{first}", bodyname2=f"b{second}")
+    model.notes += add_bouncing_pairs(spec, model, settings)
+    try:
+        return spec.compile()
+    except ValueError as error:
+        raise SceneError(f"MuJoCo cannot run this scene: {' '.join(str(error).split())}") from None
+
+
+def wxyz(quaternion: Any) -> Any:
+    return np.roll(quaternion, 1, axis=-1)
+
+
+def _set_options(option: Any, settings: MujocoSettings) -> None:
+    option.timestep = settings.dt
+    # Joints say for themselves whether their bodies collide, and a run that blows up must not start again unseen.
+    option.disableflags = int(_ENUMS["mjDSBL_FILTERPARENT"]) | int(_ENUMS["mjDSBL_AUTORESET"])
+    for key in settings.declarations():
+        value, flag = getattr(settings, key), key.upper()
+        if key in CHOICES:
+            setattr(option, key, int(_ENUMS[f"{CHOICES[key]}_{value.upper()}"]))
+        elif f"mjDSBL_{flag}" in _ENUMS and isinstance(value, bool):
+            option.disableflags |= int(_ENUMS[f"mjDSBL_{flag}"]) * (not value)
+        elif f"mjENBL_{flag}" in _ENUMS:
+            option.enableflags |= int(_ENUMS[f"mjENBL_{flag}"]) * value
+        elif hasattr(option, key):
+            setattr(option, key, value)
+
+
+def _add_body(parent: Any, model: RigidModel, index: int, pose: Any) -> Any:
+    body = parent.add_body(name=f"b{index}", pos=pose[:3], quat=wxyz(pose[3:]))
+    if index < model.moving:
+        lump = model.inertials[index]
+        moments, turn = principal_axes(np.array(lump.inertia))
+        body.explicitinertial, body.ipos, body.iquat = True, lump.center, wxyz(turn)
+        body.mass, body.inertia = lump.mass, moments
+        if index in model.kinematic:
+            body.mass = _IMMOVABLE * sum(each.mass for each in model.inertials)
+            body.inertia, body.gravcomp = [body.mass] * 3, 1
+            body.sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
+    return body
+
+
+def _add_joints(spec: Any, body: Any, link: Link) -> None:
+    joint, frame = link.joint, np.array(link.joint.child_frame)
+    if joint.kind == "ball":
+        if len({axis.but(direction=(1, 0, 0), velocity=0) for axis in joint.axes}) > 1:
+            raise SceneError(f"MuJoCo's ball joints are alike about every axis. Give {joint.name!r} one value for all.")
+        kind, axes = mujoco.mjtJoint.mjJNT_BALL, joint.axes[:1]
+    else:
+        kind, axes = getattr(mujoco.mjtJoint, "mjJNT_SLIDE" if joint.kind == "slider" else "mjJNT_HINGE"), joint.axes
+    for dof, axis in zip(link.dofs, axes, strict=False):
+        made = body.add_joint(name=f"d{dof}", type=kind, pos=frame[:3], axis=rotate(frame[3:], axis.direction))
+        made.armature, made.frictionloss, made.springref = axis.armature, axis.friction, axis.rest
+        # The Euler integrator is implicit only in a joint's own damping, so a drive's goes there where it can.
+        is_limited = axis.effort_limit is not None
+        made.stiffness[0], made.damping[0] = axis.stiffness, axis.damping + (0 if is_limited else axis.kd)
+        if axis.limits:
+            made.limited, made.range = True, axis.limits
+        if is_driven(axis):
+            _add_drive(spec, dof, axis)
+
+
+def is_driven(axis: Axis) -> bool:
+    return bool(axis.kp or axis.kd)
+
+
+def _add_drive(spec: Any, dof: int, axis: Axis) -> None:
+    """Its control is kp × target + kd × target velocity."""
+    drive = spec.add_actuator(target=f"d{dof}", trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    drive.biastype, drive.biasprm[1] = mujoco.mjtBias.mjBIAS_AFFINE, -axis.kp
+    if axis.effort_limit is not None:
+        limit = max(axis.effort_limit, 1e-12)
+        drive.biasprm[2], drive.forcelimited, drive.forcerange = -axis.kd, True, (-limit, limit)
+
+
+def _add_geom(spec: Any, body: Any, name: str, collider: Collider, settings: MujocoSettings) -> None:
+    geom = collider.geom
+    made = body.add_geom(name=name, pos=geom.pose[:3], quat=wxyz(geom.pose[3:]), density=0)
+    if collider.points is not None:
+        spec.add_mesh(name=name, uservert=collider.points.ravel())
+        made.type, made.meshname = mujoco.mjtGeom.mjGEOM_MESH, name
+    else:
+        made.type = getattr(mujoco.mjtGeom, f"mjGEOM_{geom.kind.upper()}")
+        made.size = (0, 0, 1) if geom.kind == "plane" else geom.size
+    made.friction = (geom.friction, settings.friction_torsional, settings.friction_rolling)
+    for key in ("solref", "solimp", "margin", "gap", "condim"):
+        setattr(made, key, getattr(settings, key))

@@ -1,0 +1,105 @@
+"""Stepping a MuJoCo model, and reading it."""
+
+import contextlib
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from steelviz_solver.engines.common.joints import Link, motions_of
+from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.world import Inputs, Steps, table_of
+from steelviz_solver.engines.mujoco.build import compiled, is_driven, wxyz
+from steelviz_solver.errors import SceneError
+from steelviz_solver.rotations import Array, inverse, multiply, rotate
+from steelviz_solver.settings.others import MujocoSettings
+
+
+class MujocoWorld:
+    knows_forces = True
+
+    def __init__(self, model: RigidModel, settings: MujocoSettings, own: list[MujocoSettings]) -> None:
+        self._model = model
+        with _listening() as said:
+            self.mj = compiled(model, settings)
+            self.data = mujoco.MjData(self.mj)
+        model.notes += said
+        self._ids = np.array([self.mj.body(f"b{index}").id for index in range(model.moving)])
+        self._collider_of = np.array([int(self.mj.geom(index).name[1:]) for index in range(self.mj.ngeom)], dtype=int)
+        self._dofs = [self.mj.body_dofadr[self._ids[link.child]] + n for link in model.links for n in range(len(link.dofs))]
+        self._driven = [dof for dof, axis in enumerate(model.axes) if is_driven(axis)]
+        self._gains = np.array([(model.axes[dof].kp, model.axes[dof].kd) for dof in self._driven]).reshape(-1, 2)
+        for body in set(range(model.moving)) - {link.child for link in model.links}:
+            self.put(body, model.poses[body], model.twists[body])
+        for link in model.links:
+            self._start_joint(link)
+
+    def advance(self, inputs: Inputs) -> Steps:
+        mj, data, kinematic = self.mj, self.data, self._model.kinematic
+        mj.opt.timestep = inputs.dt
+        controls = (inputs.targets[:, self._driven, :2] * self._gains).sum(axis=-1)
+        rows, tables = [], []
+        with _listening() as said:
+            for step, targets in enumerate(inputs.targets):
+                data.ctrl[:], data.qfrc_applied[self._dofs] = controls[step], targets[:, 2]
+                data.xfrc_applied[self._ids] = inputs.wrenches[step]
+                for body, pose, twist in zip(kinematic, inputs.kinematic_poses[step], inputs.kinematic_twists[step], strict=True):
+                    self.put(body, pose, twist)
+                mujoco.mj_step(mj, data)
+                tables.append(self._contacts_of(data))
+                for update in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_comVel):
+                    update(mj, data)
+                arms = data.xipos - data.subtree_com[mj.body_rootid]
+                rows.append(np.hstack([data.xpos, data.xquat, data.cvel, arms, data.body_awake[:, None]])[self._ids])
+        position, turn, spin, velocity, arms, awake = np.split(np.array(rows), [3, 7, 10, 13, 16], axis=-1)
+        with np.errstate(all="ignore"):
+            velocity = velocity + np.cross(spin, arms)  # MuJoCo's is that of the point at its tree's centre of mass.
+        states = np.concatenate([position, np.roll(turn, -1, axis=-1), velocity, spin, awake != 0], axis=-1)
+        states[:, kinematic, :7], states[:, kinematic, 7:13] = inputs.kinematic_poses[1:], inputs.kinematic_twists
+        return Steps(states, tables, tuple(said))
+
+    def put(self, body: int, pose: Array, twist: Array) -> None:
+        joint = self.data.joint(self.mj.body_jntadr[self._ids[body]])
+        joint.qpos[:] = (*pose[:3], *wxyz(pose[3:]))
+        joint.qvel[:] = (*motions_of(pose, twist, self._model.centers[body])[:3], *rotate(inverse(pose[3:]), twist[3:]))
+
+    def contacts_now(self, dt: float) -> Array:
+        twin = copy.copy(self.data)
+        with _listening():
+            mujoco.mj_forward(self.mj, twin)
+        return self._contacts_of(twin)
+
+    def _start_joint(self, link: Link) -> None:
+        joint = link.joint
+        if joint.kind != "ball":
+            for dof, axis in zip(link.dofs, joint.axes, strict=True):
+                self.data.joint(f"d{dof}").qpos, self.data.joint(f"d{dof}").qvel = axis.position, axis.velocity
+            return
+        # MuJoCo's turn and spin are in the child's own frame, and a scene's in the joint's.
+        frame, ball = np.array(joint.child_frame[3:]), self.data.joint(f"d{link.first_dof}")
+        ball.qpos = wxyz(multiply(multiply(frame, joint.turn), inverse(frame)))
+        ball.qvel = rotate(multiply(frame, inverse(joint.turn)), [axis.velocity for axis in joint.axes])
+
+    def _contacts_of(self, data: Any) -> Array:
+        contact, wrenches = data.contact, np.zeros((data.ncon, 6))
+        for index, wrench in enumerate(wrenches):
+            mujoco.mj_contactForce(self.mj, data, index, wrench)
+        frames = contact.frame.reshape(-1, 3, 3)
+        forces = np.einsum("ci,cij->cj", wrenches[:, :3], frames)
+        return table_of(np.hstack([self._collider_of[contact.geom], contact.pos, frames[:, 0], forces, contact.dist[:, None]]))
+
+
+@contextlib.contextmanager
+def _listening() -> Iterator[list[str]]:
+    """Left alone, MuJoCo prints its warnings and writes them to a file in the user's folder."""
+    said: list[str] = []
+    before = mujoco.get_mju_user_warning()
+    mujoco.set_mju_user_warning(lambda message: said.append(f"MuJoCo: {message.strip()}"))
+    try:
+        yield said
+    except mujoco.FatalError as error:
+        raise SceneError(f"MuJoCo cannot run this scene with these settings: {error}") from None
+    finally:
+        mujoco.set_mju_user_warning(before)

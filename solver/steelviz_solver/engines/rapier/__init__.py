@@ -1,0 +1,1 @@
+"""Rapier, through its makers' Python package."""

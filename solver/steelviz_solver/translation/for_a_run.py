@@ -1,0 +1,55 @@
+"""The settings for a run on another engine: its own as they are given, and Steel's translated."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from steelviz_solver.errors import SettingsError
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.others import OtherSettings
+from steelviz_solver.settings.others.base import SharedSettings
+from steelviz_solver.translation.carrying import Carried, carry
+from steelviz_solver.translation.dialects import DIALECTS
+
+
+def settings_for_a_run(engine: str, steel: Settings, own: Mapping[str, Any]) -> tuple[OtherSettings, list[str]]:
+    """The engine's settings, and notes on what was approximate. `steel` has no relative value left."""
+    kind, carried = DIALECTS[engine].settings, _carried(engine, steel)
+    notes: dict[str, list[str]] = {}
+    for key, entry in carried.entries.items():
+        overruled = [name for name in entry.becomes if name in own]
+        if overruled and key in steel.explicit():
+            notes[f"is overruled by {', '.join(overruled)}, as given."] = [key]
+        elif entry.limits and not overruled:
+            notes.setdefault(f"became {entry.outcome}, which is approximate. {entry.limits}", []).append(key)
+    said = [f"Steel's {' with '.join(keys)} {fate}" for fate, keys in notes.items()]
+    if carried.values.keys() - SharedSettings.declarations().keys() and not said:
+        said.append(f"Steel's settings were translated for {kind.title}, all of them exactly.")
+    settings = kind(**carried.values | dict(own))
+    if getattr(settings, "length_unit", 1) != 1:
+        said.append("The scene is in metres whatever length_unit says, so it only scales Rapier's tolerances and caps.")
+    return settings, said
+
+
+def settings_of_a_body(settings: OtherSettings, overrides: Mapping[str, Any]) -> OtherSettings:
+    """`settings` under the per-body settings of Steel's that one body has."""
+    changes = {}
+    for key, value in overrides.items():
+        becomes = _carried(settings.engine, Settings(**{key: value})).entries[key].becomes
+        if any(settings.declaration(name).target != "body" for name in becomes):
+            raise SettingsError(f"{settings.title} has one {key} for all bodies. Give it as a setting of the run.")
+        changes |= dict(becomes)
+    return settings.replace(**changes) if changes else settings
+
+
+def _carried(engine: str, steel: Settings) -> Carried:
+    dialect = DIALECTS[engine]
+    assert dialect.from_steel is not None
+    given = {key: value for key, value in steel.explicit().items() if not steel.declaration(key).relative_to}
+    carried = carry(Settings(**given), dialect.from_steel, dialect.settings, defaults=False)
+    for key, entry in carried.entries.items():
+        if entry.reason:
+            raise SettingsError(
+                f"Steel's setting {key}={entry.value!r} has no counterpart in {dialect.settings.title}. "
+                f"{entry.reason} Leave it out, or run on Steel."
+            )
+    return carried

@@ -1,0 +1,163 @@
+"""Steel and Jolt. Jolt removes an overlap by moving bodies and Steel by speeding them up, so no contact key is exact."""
+
+import math
+
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.others import JoltSettings
+from steelviz_solver.translation.rules import (
+    ENDLESS,
+    FREE_BODIES_ONLY,
+    PAIR_GAP,
+    PER_AXIS,
+    SHARED,
+    SWEEPS,
+    MATCHING,
+    NO_CCD,
+    Dialect,
+    Direction,
+    Rule,
+    always,
+    because,
+    bound_from_steel,
+    bound_to_steel,
+    only,
+    require,
+    same,
+    scaled,
+    unless_endless,
+)
+
+_POSITION_STEPS = JoltSettings.declaration("mNumPositionSteps").default
+_MOST_SWEEPS = 255
+_NO_SPEED = "Jolt moves bodies apart without giving them speed, so it throws nothing where Steel does."
+_SLEEP_TEST = "Steel tests the speed of a body's centre, and Jolt the travel of points on its bounding box."
+
+
+def _distance(steel: Settings) -> tuple[float]:
+    if steel.max_depenetration_velocity == math.inf:
+        return (ENDLESS,)
+    require(steel.baumgarte > 0, "With a baumgarte of 0 there is no push to cap.")
+    return (min(ENDLESS, steel.max_depenetration_velocity * steel.dt / (steel.baumgarte * _POSITION_STEPS)),)
+
+
+def _cap(jolt: JoltSettings) -> tuple[float]:
+    require(jolt.mBaumgarte * jolt.mNumPositionSteps > 0, "These settings correct no overlap, so there is no cap.")
+    speed = unless_endless(jolt.mMaxPenetrationDistance) * jolt.mBaumgarte * jolt.mNumPositionSteps / jolt.dt
+    return (unless_endless(speed),)
+
+
+def _warm_start(jolt: JoltSettings) -> tuple[bool]:
+    require(
+        not (jolt.mConstraintWarmStart and jolt.mAllowSleeping),
+        "Steel cannot both warm-start and sleep, and sleeping was kept.",
+    )
+    return (jolt.mConstraintWarmStart,)
+
+
+_FROM_STEEL = (
+    *SHARED,
+    Rule(
+        ("baumgarte",),
+        ("mBaumgarte", "mPenetrationSlop"),
+        lambda steel: (steel.baumgarte, 0.0),
+        "the same share, in each of Jolt's two position sweeps, and no slop",
+        _NO_SPEED,
+        is_contact_model=True,
+    ),
+    Rule(
+        ("max_depenetration_velocity",),
+        ("mMaxPenetrationDistance",),
+        _distance,
+        "cap × dt / (mBaumgarte × mNumPositionSteps), and 1e9 for unbounded",
+        _NO_SPEED,
+        is_contact_model=True,
+    ),
+    Rule(
+        ("iterations",),
+        ("mNumVelocitySteps",),
+        lambda steel: (min(steel.iterations, _MOST_SWEEPS),),
+        f"as many sweeps, up to {_MOST_SWEEPS}",
+        SWEEPS,
+        is_contact_model=True,
+    ),
+    same("contact_warmstart", "mConstraintWarmStart", MATCHING, is_contact_model=True),
+    only("contact_regularization", 0.0, "Jolt's contacts are rigid."),
+    scaled("contact_gap", "mSpeculativeContactDistance", 2, "twice the gap, as a pair adds its two", PAIR_GAP),
+    same("restitution_velocity_threshold", "mMinVelocityForRestitution"),
+    same("linear_damping", "mLinearDamping", FREE_BODIES_ONLY, exact_when=lambda steel: steel.linear_damping == 0),
+    same("angular_damping", "mAngularDamping", FREE_BODIES_ONLY, exact_when=lambda steel: steel.angular_damping == 0),
+    bound_from_steel("max_linear_velocity", "mMaxLinearVelocity", PER_AXIS),
+    bound_from_steel("max_angular_velocity", "mMaxAngularVelocity", PER_AXIS),
+    same("enable_sleeping", "mAllowSleeping"),
+    same("sleep_quiet_time", "mTimeBeforeSleep"),
+    same("sleep_linear_threshold", "mPointVelocitySleepThreshold", _SLEEP_TEST),
+    only("enable_joint_limits", True, "Jolt always enforces a joint's limits."),
+    always("mApplyGyroscopicForce", True, "Steel always applies gyroscopic forces"),
+)
+
+_TO_STEEL = (
+    *SHARED,
+    Rule(
+        ("mBaumgarte", "mNumPositionSteps"),
+        ("baumgarte",),
+        lambda jolt: (1 - (1 - jolt.mBaumgarte) ** jolt.mNumPositionSteps,),
+        "1 − (1 − mBaumgarte) ^ mNumPositionSteps, the share that a whole step removes",
+        _NO_SPEED,
+    ),
+    Rule(
+        ("mMaxPenetrationDistance",),
+        ("max_depenetration_velocity",),
+        _cap,
+        "mMaxPenetrationDistance × mBaumgarte × mNumPositionSteps / dt",
+        _NO_SPEED,
+    ),
+    same("mNumVelocitySteps", "iterations", SWEEPS),
+    Rule(("mConstraintWarmStart",), ("contact_warmstart",), _warm_start, "the same value, if no body sleeps", MATCHING),
+    only("mPenetrationSlop", 0.0, "Steel leaves no overlap alone."),
+    only("mApplyGyroscopicForce", True, "Steel always applies gyroscopic forces."),
+    scaled("mSpeculativeContactDistance", "contact_gap", 0.5, "half, as a pair adds its two gaps", PAIR_GAP),
+    same("mMinVelocityForRestitution", "restitution_velocity_threshold"),
+    same("mLinearDamping", "linear_damping", FREE_BODIES_ONLY, exact_when=lambda jolt: jolt.mLinearDamping == 0),
+    same("mAngularDamping", "angular_damping", FREE_BODIES_ONLY, exact_when=lambda jolt: jolt.mAngularDamping == 0),
+    bound_to_steel("mMaxLinearVelocity", "max_linear_velocity", PER_AXIS),
+    bound_to_steel("mMaxAngularVelocity", "max_angular_velocity", PER_AXIS),
+    same("mAllowSleeping", "enable_sleeping"),
+    same("mTimeBeforeSleep", "sleep_quiet_time"),
+    same("mPointVelocitySleepThreshold", "sleep_linear_threshold", _SLEEP_TEST),
+    always("enable_joint_limits", True, "Jolt always enforces a joint's limits"),
+)
+
+JOLT = Dialect(
+    JoltSettings,
+    from_steel=Direction(
+        _FROM_STEEL,
+        {
+            "velocity_iterations": "Jolt's corrections add no speed, so there is none to take off.",
+            "sleep_angular_threshold": "Jolt has one threshold, for points on a body, which covers its spin too.",
+        },
+    ),
+    to_steel=Direction(
+        _TO_STEEL,
+        {
+            **because(
+                NO_CCD,
+                *("mMotionQuality", "mLinearCastThreshold", "mLinearCastMaxPenetration"),
+            ),
+            **because(
+                "It tunes how Jolt keeps contacts from step to step, and Steel finds them anew.",
+                *("mUseBodyPairContactCache", "mBodyPairCacheMaxDeltaPositionSq"),
+                *("mBodyPairCacheCosMaxDeltaRotationDiv2", "mContactPointPreserveLambdaMaxDistSq"),
+            ),
+            **because(
+                "It tunes how Jolt builds contact patches, which Steel has no setting for.",
+                *("mUseManifoldReduction", "mContactNormalCosMaxDeltaRotation", "mManifoldTolerance"),
+                *("mCheckActiveEdges", "mEnhancedInternalEdgeRemoval", "mInternalEdgeRemovalVertexToleranceSq"),
+            ),
+            **because(
+                "It shares Jolt's work among threads.",
+                *("mUseLargeIslandSplitter", "mMaxInFlightBodyPairs"),
+                *("mStepListenersBatchSize", "mStepListenerBatchesPerJob"),
+            ),
+        },
+    ),
+)

@@ -1,0 +1,132 @@
+"""Steel and PhysX, by the field names of Isaac Lab's configs. These rules follow from definitions: PhysX is not run."""
+
+import math
+from typing import Any, ClassVar
+
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.declaration import setting
+from steelviz_solver.settings.others import OtherSettings
+from steelviz_solver.translation.rules import (
+    ENDLESS,
+    FREE_BODIES_ONLY,
+    PAIR_GAP,
+    PER_AXIS,
+    SHARED,
+    Dialect,
+    Direction,
+    Rule,
+    because,
+    bound_from_steel,
+    bound_to_steel,
+    only,
+    same,
+    unless_endless,
+)
+
+
+def _number(unit: str, means: str, least: float = 0.0) -> Any:
+    # Isaac Lab leaves what is not given to each asset, so these defaults are never translated.
+    return setting(0, unit=unit, within=(least, math.inf), means=means)
+
+
+class PhysxSettings(OtherSettings):
+    engine: ClassVar[str] = "physx"
+    title: ClassVar[str] = "PhysX"
+    sections = ("sim", "physx", "rigid_props", "collision_props", "articulation_props")
+
+    max_depenetration_velocity: float = _number("m/s", "Fastest that a contact may push an overlap out.")
+    solver_position_iteration_count: int = _number("1", "Iterations that correct positions.", least=1)
+    solver_velocity_iteration_count: int = _number("1", "Iterations that follow those.")
+    contact_offset: float = _number("m", "How far around each shape contacts are sought.")
+    rest_offset: float = _number("m", "How far from a shape's surface others come to rest.", least=-1e6)
+    bounce_threshold_velocity: float = _number("m/s", "Least closing speed at which a contact bounces.")
+    sleep_threshold: float = _number("J/kg", "Kinetic energy for each kilogram below which a body may sleep.")
+    linear_damping: float = _number("1/s", "Rate at which a body loses speed.")
+    angular_damping: float = _number("1/s", "Rate at which a body loses spin.")
+    max_linear_velocity: float = _number("m/s", "Bound on a body's speed.")
+    max_angular_velocity: float = _number("deg/s", "Bound on a body's spin.")
+
+
+_SUBSTEPS = "PhysX's default solver, TGS, makes a substep of each position iteration, and so gains more from one."
+_ENERGY = "PhysX adds the energy of spin to that of travel, and Steel has a threshold for each."
+
+
+def _sleeping(physx: PhysxSettings) -> tuple[bool, float]:
+    speed = math.sqrt(2 * physx.sleep_threshold)
+    is_possible = physx.solver_velocity_iteration_count == 0
+    return speed > 0 and is_possible, speed or Settings.declaration("sleep_linear_threshold").default
+
+
+_FROM_STEEL = (
+    same("dt"),
+    same("gravity"),
+    bound_from_steel("max_depenetration_velocity", "max_depenetration_velocity"),
+    same("iterations", "solver_position_iteration_count", _SUBSTEPS),
+    same("velocity_iterations", "solver_velocity_iteration_count", _SUBSTEPS),
+    same("contact_gap", "contact_offset", PAIR_GAP),
+    same("restitution_velocity_threshold", "bounce_threshold_velocity"),
+    same("linear_damping", limits=FREE_BODIES_ONLY, exact_when=lambda steel: steel.linear_damping == 0),
+    same("angular_damping", limits=FREE_BODIES_ONLY, exact_when=lambda steel: steel.angular_damping == 0),
+    bound_from_steel("max_linear_velocity", "max_linear_velocity", PER_AXIS),
+    Rule(
+        ("max_angular_velocity",),
+        ("max_angular_velocity",),
+        lambda steel: (min(math.degrees(steel.max_angular_velocity), ENDLESS),),
+        "in degrees a second, and 1e9 for unbounded",
+        PER_AXIS,
+    ),
+    Rule(
+        ("enable_sleeping", "sleep_linear_threshold"),
+        ("sleep_threshold",),
+        lambda steel: (steel.enable_sleeping * steel.sleep_linear_threshold**2 / 2,),
+        "half the square of the speed, or 0 with sleeping off",
+        _ENERGY,
+    ),
+    only("enable_joint_limits", True, "PhysX always enforces a joint's limits."),
+)
+
+_TO_STEEL = (
+    *SHARED,
+    bound_to_steel("max_depenetration_velocity", "max_depenetration_velocity"),
+    same("solver_position_iteration_count", "iterations", _SUBSTEPS),
+    same("solver_velocity_iteration_count", "velocity_iterations", _SUBSTEPS),
+    same("contact_offset", "contact_gap", PAIR_GAP),
+    only("rest_offset", 0.0, "In Steel this is a shape's margin, and not a setting."),
+    same("bounce_threshold_velocity", "restitution_velocity_threshold"),
+    same("linear_damping", limits=FREE_BODIES_ONLY, exact_when=lambda physx: physx.linear_damping == 0),
+    same("angular_damping", limits=FREE_BODIES_ONLY, exact_when=lambda physx: physx.angular_damping == 0),
+    bound_to_steel("max_linear_velocity", "max_linear_velocity", PER_AXIS),
+    Rule(
+        ("max_angular_velocity",),
+        ("max_angular_velocity",),
+        lambda physx: (math.radians(unless_endless(physx.max_angular_velocity)),),
+        "in radians a second, and unbounded for 1e9",
+        PER_AXIS,
+    ),
+    Rule(
+        ("sleep_threshold",),
+        ("enable_sleeping", "sleep_linear_threshold"),
+        _sleeping,
+        "the speed √(2 × sleep_threshold), and no sleeping for 0",
+        f"{_ENERGY} Steel cannot sleep with velocity iterations, so with those sleeping stays off.",
+    ),
+)
+
+PHYSX = Dialect(
+    PhysxSettings,
+    up="z",
+    has_defaults=False,
+    caveat="PhysX was not run: its rules follow from what its fields are defined to mean, and were not measured.",
+    to_steel=Direction(_TO_STEEL),
+    from_steel=Direction(
+        _FROM_STEEL,
+        {
+            **because("It is steelviz's own check, which PhysX does not run.", "sanity_check", "strict"),
+            **because(
+                "It is built into PhysX, or set outside the fields that are translated.",
+                *("baumgarte", "contact_regularization", "contact_warmstart", "sleep_quiet_time"),
+            ),
+            "sleep_angular_threshold": _ENERGY,
+        },
+    ),
+)

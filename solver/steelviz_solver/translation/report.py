@@ -1,0 +1,98 @@
+"""A translation's result: the settings, and what became of each key."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from steelviz_replay.files import PathLike
+from steelviz_solver.settings.base import BaseSettings
+from steelviz_solver.settings.files import write_values
+
+Status = Literal["exact", "approximate", "no counterpart"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What became of one key.
+
+    Attributes:
+        key: As the input wrote it, with a slash after each section. Empty for what the source always does.
+        becomes: The target's keys, with their values.
+        formula: How, if it has a counterpart.
+        limits: Where an approximate one departs from the original.
+        reason: Why it has no counterpart.
+    """
+
+    key: str
+    value: Any
+    status: Status
+    becomes: Mapping[str, Any] = field(default_factory=dict)
+    formula: str | None = None
+    limits: str | None = None
+    reason: str | None = None
+
+    @property
+    def explanation(self) -> str:
+        if self.formula is None:
+            return self.reason or ""
+        return " ".join(filter(None, [f"{self.formula[0].upper()}{self.formula[1:]}.", self.limits]))
+
+    def __str__(self) -> str:
+        source = f"{self.key} = {_short(self.value)}" if self.key else "built in"
+        return f"{source}: {self.status}{f' → {self.outcome}' if self.becomes else ''}\n    {self.explanation}"
+
+    @property
+    def outcome(self) -> str:
+        return ", ".join(f"{key} = {_short(value)}" for key, value in self.becomes.items())
+
+
+@dataclass(frozen=True, repr=False)
+class Translation:
+    """What `translate` returns. `simulate` takes it as its settings.
+
+    Attributes:
+        source, target: The engines' names.
+        settings: The target's settings.
+        entries: One for each key of the input, in its order.
+        defaults: The same for the keys that the input left at their defaults, and that were carried over too.
+        notes: What holds for the whole translation.
+    """
+
+    source: str
+    target: str
+    settings: BaseSettings
+    entries: tuple[Entry, ...]
+    defaults: tuple[Entry, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __getitem__(self, key: str) -> Entry:
+        return {entry.key: entry for entry in (*self.defaults, *self.entries)}[key]
+
+    def save(self, path: PathLike) -> Path:
+        """Write the settings to a .toml or .json file, and return its path."""
+        return write_values(path, self.settings.to_dict())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings and the whole report, as plain JSON values."""
+        return {
+            "from": self.source,
+            "to": self.target,
+            "settings": self.settings.to_dict(),
+            "entries": [asdict(entry) for entry in self.entries],
+            "defaults": [asdict(entry) for entry in self.defaults],
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        lines = [f"From {self.source} to {self.target}:", *map(str, self.entries)]
+        if self.defaults:
+            lines += ["", f"What {self.source} does unasked:"]
+            lines += [str(each) if each.reason else str(each).partition("\n")[0] for each in self.defaults]
+        return "\n".join([*lines, *([""] if self.notes else []), *self.notes])
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_short, value))}]"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
