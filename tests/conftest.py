@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -6,6 +7,8 @@ from hypothesis import settings
 
 from steelviz.cli import main
 
+# The copy that `npm ci` installs, since each test has an empty cache.
+os.environ.setdefault("STEELVIZ_JOLT", str(Path(__file__).parents[1] / "node_modules" / "jolt-physics"))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

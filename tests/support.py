@@ -51,3 +51,16 @@ def bundled(name):
 def python(*arguments, cwd=None, env=None, executable=sys.executable):
     command = [str(executable), *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True, timeout=900)
+
+
+OTHER_ENGINES = ("rapier", "jolt", "mujoco")
+ENGINES = ("steel", *OTHER_ENGINES)
+
+
+def overlapping_stack():
+    """Lesson 18's scene."""
+    scene = sv.Scene()
+    scene.add_ground()
+    for name, z in [("bottom", 0.03), ("middle", 0.10), ("top", 0.17)]:
+        scene.add_box(name, size=(0.16, 0.16, 0.10), pos=(0, 0, z))
+    return scene

@@ -27,6 +27,11 @@ def engine_named(name: object) -> str:
     return engine
 
 
+def declared_key(kind: type[BaseSettings], key: str) -> str:
+    """`key` as it is declared, whatever its letter case. One that is not declared is only put in lower case."""
+    return {each.lower(): each for each in kind.declarations()}.get(key.lower().replace(".", "_"), key.lower())
+
+
 def values_of(settings: SettingsLike, engine: str | None = None) -> Mapping[str, Any]:
     """The keys that were set, however they were given. Another engine's settings have its name, as "engine"."""
     if isinstance(settings, str | os.PathLike):

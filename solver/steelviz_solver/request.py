@@ -20,9 +20,9 @@ from steelviz_solver.scene.base import contents_of
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import plain
+from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.settings.resolve import idle_notes, made_absolute
 from steelviz_solver.survey import survey_of, unenforced_notes
-from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.translation.for_a_run import settings_for_a_run
 
 # A Scene, a file's path, a newton.ModelBuilder, or a function that returns one of these.
@@ -98,7 +98,9 @@ def make_request(scene: SceneLike, *layers: SettingsLike, engine: str | None = N
         contents, builder, settings = _snapshot(contents_of(built)), None, built.settings.replace(**changes)
         survey = survey_of(contents, settings)
     elif choice.engine != "steel":
-        raise SceneError(f"A newton.ModelBuilder runs only on Steel. For {choice.engine}, build a Scene or load a file.")
+        raise SceneError(
+            f"A newton.ModelBuilder runs only on Steel. For {choice.engine}, build a Scene or load a file."
+        )
     else:
         from steelviz_solver.engines.steel.user_builder import settings_of_builder, survey_of_builder
 

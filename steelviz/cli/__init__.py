@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from steelviz.cli import lessons, publishing, running, searching, settings
+from steelviz.cli import engines, lessons, publishing, running, searching, settings
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.errors import UnhealthyError
 
@@ -30,6 +30,8 @@ app.command("record")(lessons.record)
 app.command("view")(publishing.view)
 app.command("export")(publishing.export)
 app.command("config-schema")(settings.config_schema)
+app.command("translate")(engines.translate)
+app.command("engines")(engines.engines)
 app.command("site")(publishing.site)
 
 

@@ -16,6 +16,7 @@ from steelviz.lessons.jupyter import serve
 from steelviz.lessons.links import chapters
 from steelviz.lessons.recordings import record_if_stale
 from steelviz_replay.errors import SteelvizError
+from steelviz_solver.errors import MissingEngineError
 
 FAILED_CLAIM = 1
 DEFAULT_LAB = Path("steelviz-lab")
@@ -92,7 +93,13 @@ def check(targets: Lessons = None, device: Device = None, as_json: AsJson = Fals
     claims = []
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
         for lesson in lessons:
-            verdicts = lesson.plan().check(text=lesson.text, device=device)
+            try:
+                verdicts = lesson.plan().check(text=lesson.text, device=device)
+            except MissingEngineError as error:
+                if targets:
+                    raise
+                print(f"Left out {lesson.stem}. {error}", file=sys.stderr)
+                continue
             print(lesson.stem, *verdicts, sep="\n  ")
             claims += [{"lesson": lesson.stem, "ok": not each.problem, **asdict(each)} for each in verdicts]
         held = sum(bool(claim["ok"]) for claim in claims)

@@ -26,13 +26,15 @@ def run(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
     ] = None,
     seconds: Annotated[float | None, typer.Option(help="Simulated time. The default is the lesson's, or 2.")] = None,
-    engine: Annotated[str, typer.Option(help="The physics engine.")] = "steel",
+    engine: Annotated[
+        str | None, typer.Option(help="steel, rapier, jolt or mujoco. The default is the settings file's, or steel.")
+    ] = None,
     device: Device = None,
     record: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the replay here.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a scene file, or each of a lesson's variants, and print the final metrics. Your settings override theirs."""
-    overrides = Settings.flatten(values_of(settings), parse_assignments(assignments or []))
+    overrides = Settings.flatten(values_of(settings, engine), parse_assignments(assignments or []))
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
         if Path(target).suffix.lower() in ("", ".py"):
             lesson = find_lesson(target)

@@ -97,6 +97,13 @@ def all_lessons() -> list[LessonFile]:
     return [LessonFile(path) for path in sorted(TUTORIALS.glob("[0-9][0-9]_*.py"))]
 
 
+def recording_of(labels: list[str]) -> Replay | None:
+    """That of the lesson with just these variants. A notebook does not know which lesson it came from."""
+    candidates = (lesson for lesson in all_lessons() if all(f'"{label}"' in lesson.code for label in labels))
+    recordings = (lesson.recording() for lesson in candidates)
+    return next((each for each in recordings if [variant.label for variant in each.variants] == labels), None)
+
+
 def find_lesson(target: str) -> LessonFile:
     """The lesson with this number or name, or in this file."""
     if target.lower().endswith(".py") and Path(target).is_file():

@@ -1,7 +1,8 @@
 """`Lesson`, the one object that a lesson's file talks to."""
 
+import contextlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -18,6 +19,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import running_script
 from steelviz_replay.summary import report
+from steelviz_solver.errors import MissingEngineError
 from steelviz_solver.metrics import Metric
 from steelviz_solver.request import SceneLike
 from steelviz_solver.run import Run
@@ -104,7 +106,15 @@ class Lesson:
     def show(self) -> None:
         """Run the variants. A notebook plays them; a script prints them, and takes --record and --device."""
         if self._is_live():
-            show(self._plan.record())
+            try:
+                show(self._plan.record())
+            except MissingEngineError as error:
+                from steelviz.lessons.catalog import recording_of
+
+                if (recording := recording_of(list(self._plan.variants))) is None:
+                    raise
+                print(f"This is the lesson's recording, and not a new run. {error}")
+                show(recording)
         elif not self._only_declares:
             parser = script_parser()
             arguments = parser.parse_args(own_arguments())
@@ -115,15 +125,21 @@ class Lesson:
                 sys.exit(2)
 
     def explore(
-        self, *keys: str, seconds: float | None = None, controller: Controller | None = None, **values: Any
+        self,
+        *keys: str,
+        seconds: float | None = None,
+        controller: Controller | None = None,
+        engine: str = "steel",
+        **values: Any,
     ) -> None:
         """In a notebook, show live sliders. The arguments are those of `steelviz.explore`."""
         if self._is_live():
             from steelviz.notebook.lab import Lab
 
             plan = self._plan
-            rerunner = Rerunner(plan.scene, seconds or plan.seconds, controller, "steel", None)
-            display(Lab(rerunner, Bench(plan.charted, plan.fps, plan.opening.but(None, None, False)), keys, values))
+            rerunner = Rerunner(plan.scene, seconds or plan.seconds, controller, engine, None)
+            with _told_if_an_engine_is_missing():
+                display(Lab(rerunner, Bench(plan.charted, plan.fps, plan.opening.but(None, None, False)), keys, values))
 
     def report(self, make: Callable[[], Diagnosis | Sweep]) -> None:
         """In a notebook, show what `make` returns: a diagnosis, a sweep or a tuning."""
@@ -133,10 +149,20 @@ class Lesson:
     def check(self) -> None:
         """In a notebook, measure the claims and print how each fares."""
         if self._is_live():
-            print(*self._plan.check(text=None), sep="\n")
+            with _told_if_an_engine_is_missing():
+                print(*self._plan.check(text=None), sep="\n")
 
     def _is_live(self) -> bool:
         return in_notebook() and not self._only_declares
+
+
+@contextlib.contextmanager
+def _told_if_an_engine_is_missing() -> Iterator[None]:
+    """So that the rest of the notebook still runs."""
+    try:
+        yield
+    except MissingEngineError as error:
+        print(error)
 
 
 def _recipe(loop: OwnLoop | None, values: dict[str, Any]) -> Recipe:

@@ -10,6 +10,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay, Variant, checked_fps
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import new_replay
+from steelviz_solver.choice import engine_named, values_of
 from steelviz_solver.metrics import DEFAULT_METRICS, Metric
 from steelviz_solver.request import SceneLike
 from steelviz_solver.run import Run
@@ -43,13 +44,17 @@ class Plan:
     def has_own_loops(self) -> bool:
         return any(map(callable, (self.variants | self.experiments).values()))
 
+    @property
+    def has_several_engines(self) -> bool:
+        return len(set(map(_engine_of, (self.variants | self.experiments).values()))) > 1
+
     def record(
         self,
         *,
         script: Path | None = None,
         overrides: Mapping[str, Any] | None = None,
         seconds: float | None = None,
-        engine: str = "steel",
+        engine: str | None = None,
         device: str | None = None,
     ) -> Replay:
         """Run the variants, with `overrides` over each one's own values."""
@@ -57,6 +62,10 @@ class Plan:
             raise SteelvizError('This lesson has nothing to show. Add a variant: lesson.variant("default").')
         overrides = dict(overrides or {}) | ({} if seconds is None else {"seconds": seconds})
         recipes = {label: recipe for label, recipe in self.variants.items() if not callable(recipe)}
+        named = overrides.pop("engine", None)  # By a settings file.
+        engine = engine_named(engine or named) if engine or named else None
+        if engine is not None and (engine != "steel" or any("engine" in values for values in recipes.values())):
+            overrides["engine"] = engine
         if overrides and len(recipes) < len(self.variants):
             raise SteelvizError("This lesson steps a loop of its own, which takes no settings or length from outside.")
         # A label such as "max 0.2 m/s" would lie once its own key is overridden.
@@ -65,7 +74,7 @@ class Plan:
         suffix = f", but {', '.join(changes)}" if changes else ""
         changed = {label: Settings.flatten(values, overrides) for label, values in recipes.items()}
         variants = {label + suffix: recipe for label, recipe in (self.variants | changed).items()}
-        return self.replay_of(self._run(variants, engine, device), script)
+        return self.replay_of(self._run(variants, device), script)
 
     def replay_of(self, runs: Mapping[str, Run | Replay], script: Path | None = None) -> Replay:
         first = next(iter(runs.values()))
@@ -76,13 +85,13 @@ class Plan:
 
     def run_all(self, device: str | None = None) -> dict[str, Run | Replay]:
         """The variants and the experiments."""
-        return self._run(self.variants | self.experiments, "steel", device)
+        return self._run(self.variants | self.experiments, device)
 
     def first_steps(self, device: str | None) -> None:
-        """Start every run, which compiles its kernels."""
+        """Start every run on Steel, which compiles its kernels."""
         recipes = (self.variants | self.experiments).items()
         short = {label: each if callable(each) else each | {"seconds": 1e-9} for label, each in recipes}
-        self._run(short, "steel", device)
+        self._run({label: each for label, each in short.items() if _engine_of(each) == "steel"}, device)
 
     def check(self, *, text: str | None, device: str | None = None) -> list[Verdict]:
         """Measure every claim, and look for its phrase in `text` if that is given."""
@@ -91,13 +100,15 @@ class Plan:
     def judge(self, runs: Mapping[str, Run | Replay], text: str | None) -> list[Verdict]:
         return [claim.judge(runs, text) for claim in self.claims.values()]
 
-    def _run(self, recipes: Mapping[str, Recipe], engine: str, device: str | None) -> dict[str, Run | Replay]:
+    def _run(self, recipes: Mapping[str, Recipe], device: str | None) -> dict[str, Run | Replay]:
         runs: dict[str, Run | Replay] = {}
         for label, recipe in recipes.items():
             if callable(recipe):
                 runs[label] = recipe(device)
             else:
-                keywords: dict[str, Any] = {"seconds": self.seconds, "engine": engine, "device": device} | recipe
+                keywords: dict[str, Any] = {"seconds": self.seconds, "device": device} | recipe
+                if _engine_of(recipe) != "steel" and self.has_several_engines:
+                    keywords["device"] = None  # The device is for the runs on Steel.
                 runs[label] = compare(self.scene, {label: {}}, **keywords)[label]
         return runs
 
@@ -105,3 +116,9 @@ class Plan:
         if isinstance(run, Replay):
             return run.variants[0].model_copy(update={"label": label})
         return variant_of(label, run, checked_fps(self.fps), self.charted)
+
+
+def _engine_of(recipe: Recipe) -> str:
+    if callable(recipe):
+        return "steel"
+    return engine_named(recipe.get("engine") or values_of(recipe.get("settings")).get("engine", "steel"))

@@ -8,9 +8,11 @@ import ipywidgets
 
 from steelviz.notebook.stops import stops_between
 from steelviz_replay.errors import SteelvizError
+from steelviz_solver.choice import SETTINGS_OF
 from steelviz_solver.request import parameters_of
 from steelviz_solver.running import Rerunner
 from steelviz_solver.settings import Settings
+from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.messages import choices_of, is_whole
 
 Span = tuple[float, float] | list[Any]
@@ -34,7 +36,7 @@ def is_span(key: str, value: object) -> bool:
 
 def value_text(key: str, value: Any) -> str:
     """A value as a user would say it: "0.2 m/s", "1/240 s", "unbounded"."""
-    declared = Settings.declarations().get(key)
+    declared = next((kind.declaration(key) for kind in SETTINGS_OF.values() if key in kind.declarations()), None)
     value = declared.to_json(value) if declared else value
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
@@ -56,15 +58,17 @@ def controls_for(
             raise SteelvizError(f"Give the scene's parameter {name!r} a range, as {name}=(low, high).")
         default = parameters[name].default
         controls[name] = parameter_control(name, None if default is parameters[name].empty else default, spans[name])
-    start = rerunner.request({**fixed, **{name: value_of(control) for name, control in controls.items()}}).settings
+    start = rerunner.request({**fixed, **{name: value_of(control) for name, control in controls.items()}})
     for key in (key for key in keys if key not in parameters):
-        Settings.declaration(key)
-        controls[key] = setting_control(key, getattr(start, key), spans.get(key))
+        is_steels = key in Settings.declarations() and key not in start.engine_settings.declarations()
+        settings = start.settings if is_steels else start.engine_settings
+        settings.declaration(key)
+        controls[key] = setting_control(key, getattr(settings, key), spans.get(key), type(settings))
     return {key: controls[key] for key in keys}
 
 
-def setting_control(key: str, start: Any, span: Span | None) -> Any:
-    declared, annotation = Settings.declaration(key), Settings.model_fields[key].annotation
+def setting_control(key: str, start: Any, span: Span | None, kind: type[BaseSettings] = Settings) -> Any:
+    declared, annotation = kind.declaration(key), kind.model_fields[key].annotation
     low_word, high_word = ("Off", "On") if annotation is bool else ("Too low", "Too high")
     symptoms = {low_word: declared.too_low, high_word: declared.too_high}
     tooltip = "\n".join([declared.means, *(f"{word}: {text}" for word, text in symptoms.items() if text)])

@@ -9,6 +9,7 @@ from pathlib import Path
 from steelviz.lessons.catalog import all_lessons
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import MANUAL, bundled
+from steelviz.site.engine_tables import engine_tables
 from steelviz.site.pages import lesson_list, lesson_page
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
@@ -40,6 +41,7 @@ def _gather_sources(source: Path) -> None:
         shutil.copyfile(origin, target)
     lessons = all_lessons()
     write_atomically(source / "lesson-list.txt", lesson_list(lessons))
+    write_atomically(source / "engine-tables.txt", engine_tables())
     for lesson in lessons:
         write_atomically(source / "lessons" / f"{lesson.stem}.md", lesson_page(lesson))
 

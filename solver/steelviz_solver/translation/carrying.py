@@ -22,7 +22,8 @@ class Carried:
 def carry(source: BaseSettings, direction: Direction, target: type[BaseSettings], *, defaults: bool) -> Carried:
     """Translate the keys that were set, or with `defaults` all that have a rule."""
     given = source.explicit()
-    entries, built_in = {}, []
+    entries: dict[str, Entry] = {}
+    built_in: list[Entry] = []
     for rule in direction.rules if defaults else _triggered(direction, given):
         try:
             becomes, limits = _converted(rule, source, target), rule.limits_for(source)

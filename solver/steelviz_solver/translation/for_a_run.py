@@ -32,7 +32,7 @@ def settings_for_a_run(engine: str, steel: Settings, own: Mapping[str, Any]) -> 
 
 def settings_of_a_body(settings: OtherSettings, overrides: Mapping[str, Any]) -> OtherSettings:
     """`settings` under the per-body settings of Steel's that one body has."""
-    changes = {}
+    changes: dict[str, Any] = {}
     for key, value in overrides.items():
         becomes = _carried(settings.engine, Settings(**{key: value})).entries[key].becomes
         if any(settings.declaration(name).target != "body" for name in becomes):

@@ -1,4 +1,4 @@
-"""Steel and Jolt. Jolt removes an overlap by moving bodies and Steel by speeding them up, so no contact key is exact."""
+"""Steel and Jolt. Jolt ends an overlap by moving bodies and Steel by speeding them up, so the two only come near."""
 
 import math
 
@@ -7,12 +7,12 @@ from steelviz_solver.settings.others import JoltSettings
 from steelviz_solver.translation.rules import (
     ENDLESS,
     FREE_BODIES_ONLY,
+    MATCHING,
+    NO_CCD,
     PAIR_GAP,
     PER_AXIS,
     SHARED,
     SWEEPS,
-    MATCHING,
-    NO_CCD,
     Dialect,
     Direction,
     Rule,
@@ -69,7 +69,7 @@ _FROM_STEEL = (
         ("mMaxPenetrationDistance",),
         _distance,
         "cap × dt / (mBaumgarte × mNumPositionSteps), and 1e9 for unbounded",
-        _NO_SPEED,
+        f"{_NO_SPEED} The speed is that of a single contact, and a stack opens more slowly.",
         is_contact_model=True,
     ),
     Rule(

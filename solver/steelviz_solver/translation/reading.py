@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_solver.errors import SettingsError

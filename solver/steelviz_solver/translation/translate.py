@@ -20,7 +20,9 @@ from steelviz_solver.translation.reading import Input, read_input
 from steelviz_solver.translation.report import Entry, Translation
 from steelviz_solver.translation.rules import Up
 
-_NEEDS_A_SCENE = "It depends on the size of a scene, and the other engine takes absolute values. Give the scene as well."
+_NEEDS_A_SCENE = (
+    "It depends on the size of a scene, and the other engine takes absolute values. Give the scene as well."
+)
 
 
 def translate(
@@ -98,8 +100,8 @@ def _from_steel(steel: BaseSettings, target: str, scene: SceneLike, *, defaults:
     given, dialect = steel.explicit(), DIALECTS[target]
     assert dialect.from_steel is not None
     twins = {key: absolute for key in given if (absolute := steel.declaration(key).relative_to)}
-    absolute = steel if scene is None else made_absolute(steel, lambda: diagonal_of(scene))
-    carried = carry(absolute, dialect.from_steel, dialect.settings, defaults=defaults)
+    sized = steel if scene is None else made_absolute(steel, lambda: diagonal_of(scene))
+    carried = carry(sized, dialect.from_steel, dialect.settings, defaults=defaults)
     entries = carried.entries
     for twin, key in twins.items():
         if not given[twin]:

@@ -58,7 +58,9 @@ class Commands:
         if not len(self._present):
             return np.zeros((len(times), 0, 7)), np.zeros((len(times) - 1, 0, 6))
         way = _between(self._present, self._sent) / steps_in_call
-        poses = np.where(np.isnan(self._sent), self._on_their_paths(times), _moved(self._present, way, range(len(times))))
+        poses = np.where(
+            np.isnan(self._sent), self._on_their_paths(times), _moved(self._present, way, range(len(times)))
+        )
         twists = _between(poses[:-1], poses[1:])
         twists[..., :3] = np.diff(transform(poses, self._model.centers[self._model.kinematic]), axis=0)
         return poses, twists / dt

@@ -5,6 +5,7 @@ import itertools
 
 import numpy as np
 
+from steelviz_solver.engines.common.anatomy import colliders_for_checks, mechanism_for_checks
 from steelviz_solver.engines.common.inertia import inertial_of_body
 from steelviz_solver.engines.common.joints import Link, first_dofs, motions_of, start_of_child
 from steelviz_solver.engines.common.shapes import apart_pairs, colliders_of, collides, drawn_shapes
@@ -37,7 +38,9 @@ class RigidModel:
         self.centers = np.zeros((len(self.bodies), 3))
         self.centers[: self.moving] = [lump.center for lump in self.inertials]
 
-        joints = [contents.carrier[name] for tree in articulations_of(contents) for name in tree if name in contents.carrier]
+        joints = [
+            contents.carrier[name] for tree in articulations_of(contents) for name in tree if name in contents.carrier
+        ]
         joints += [joint for joint in contents.joints.values() if joint.closes_loop]
         self.links = [
             Link(joint, self.index.get(joint.parent or "", -1), self.index[joint.child], first)
@@ -47,7 +50,7 @@ class RigidModel:
         self.axes = [axis for joint in joints for axis in joint.axes]
         self.poses = np.array([body.pose for body in self.bodies])
         self.twists = np.array([(*body.velocity, *body.spin) for body in self.bodies], dtype=float)
-        self.layout = self._layout(settings)
+        self.layout = self._layout(settings, abilities)
         self.notes = self._notes(settings.title, abilities)
 
     def place_children(self) -> None:
@@ -59,7 +62,7 @@ class RigidModel:
             self.poses[child], motion = start_of_child(link.joint, pose, motion)
             self.twists[child] = motions_of(self.poses[child], motion, -self.centers[child])
 
-    def _layout(self, settings: OtherSettings) -> Layout:
+    def _layout(self, settings: OtherSettings, abilities: Abilities) -> Layout:
         moving, owners = self.bodies[: self.moving], np.array([each.body for each in self.colliders], dtype=np.intp)
         return Layout(
             bodies=Roster("moving body", [body.name for body in moving], np.zeros(self.moving, np.intp), 1),
@@ -72,6 +75,8 @@ class RigidModel:
             shape_body=np.where(owners < self.moving, owners, -1),
             shapes=functools.cache(functools.partial(drawn_shapes, self.bodies)),
             randomized={},
+            colliders=functools.cache(functools.partial(colliders_for_checks, self)),
+            mechanism=functools.partial(mechanism_for_checks, self, can_separate=not abilities.joint_coordinates),
         )
 
     def _joints(self) -> Joints:
@@ -86,7 +91,9 @@ class RigidModel:
         sizes = [4 if joint.kind == "ball" else len(joint.axes) for joint in joints]
         linear = _indices([joint.kind == "slider" for joint in joints])
         return Joints(
-            roster=Roster("joint that carries a body", [name for name, _, _ in entries], _indices([0] * len(entries)), 1),
+            roster=Roster(
+                "joint that carries a body", [name for name, _, _ in entries], _indices([0] * len(entries)), 1
+            ),
             joint=_indices([number for _, number, _ in entries]),
             axis=_indices([axis for _, _, axis in entries]),
             parent=_indices([link.parent if link.parent < self.moving else -1 for link in links]),
@@ -110,6 +117,8 @@ class RigidModel:
 
     def _notes(self, title: str, abilities: Abilities) -> list[str]:
         notes = []
+        if self.contents.notes:
+            notes.append(f"A file is imported as for Steel, so {title} gets only what that import kept.")
         for kind in abilities.hulls:
             if names := [body.name for body in self.bodies if any(g.kind == kind and collides(g) for g in body.geoms)]:
                 notes.append(f"{title} has no {kind}, so a convex hull stands in for that of {listed(names)}.")

@@ -49,9 +49,14 @@ class Recording:
 
     def contacts(self) -> Contacts:
         table = self._contacts.filled()["table"]
-        columns = {"points": POINT, "normals": NORMAL, "forces": FORCE, "distances": DISTANCE}
-        parts = {name: table[:, column] for name, column in columns.items()}  # type: ignore[call-overload]
-        return Contacts(**self._steps.filled(), shapes=table[:, COLLIDERS].astype(np.intp), **parts)
+        return Contacts(
+            **self._steps.filled(),
+            shapes=table[:, COLLIDERS].astype(np.intp),
+            points=table[:, POINT],
+            normals=table[:, NORMAL],
+            forces=table[:, FORCE],
+            distances=table[:, DISTANCE],
+        )
 
     def _rows_of(self, times: Array, states: Array, forces: Array, wrenches: Array) -> dict[str, Array]:
         positions, rates = self._coordinates(states)

@@ -52,7 +52,10 @@ class OtherSession:
         model = self._model = RigidModel(self._request.contents, settings, self._abilities)
         self.layout, self._commands = model.layout, Commands(model)
         first = self._commands.inputs(np.array([0, settings.dt]), settings.dt, 1)
-        model.poses[model.kinematic], model.twists[model.kinematic] = first.kinematic_poses[0], first.kinematic_twists[0]
+        model.poses[model.kinematic], model.twists[model.kinematic] = (
+            first.kinematic_poses[0],
+            first.kinematic_twists[0],
+        )
         model.place_children()
         own = [settings_of_a_body(settings, body.overrides) for body in model.bodies[: model.moving]]
         drag_key = self._abilities.drag_key

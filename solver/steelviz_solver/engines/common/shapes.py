@@ -20,8 +20,12 @@ _SIDES = 64
 @dataclass(frozen=True)
 class Collider:
     body: int  # Among all of the model's bodies.
-    geom: Geom  # Of kind "convex_mesh" if it has `points`.
-    points: Array | None
+    geom: Geom
+    points: Array | None  # If the engine is to collide their hull.
+
+    @property
+    def kind(self) -> str:
+        return self.geom.kind if self.points is None else "convex_mesh"
 
 
 def colliders_of(bodies: list[Body], hulls: tuple[str, ...]) -> list[Collider]:
@@ -29,7 +33,7 @@ def colliders_of(bodies: list[Body], hulls: tuple[str, ...]) -> list[Collider]:
     for index, body in enumerate(bodies):
         for geom in filter(collides, body.geoms):
             points = _hull_of(geom) if geom.mesh is not None or geom.kind in hulls else None
-            colliders.append(Collider(index, geom if points is None else geom.but(kind="convex_mesh"), points))
+            colliders.append(Collider(index, geom, points))
     return colliders
 
 
@@ -41,7 +45,9 @@ def apart_pairs(contents: Contents, bodies: list[Body], title: str) -> set[tuple
     """The bodies that must not collide, with the lower index first."""
     index = {body.name: number for number, body in enumerate(bodies)}
     apart = {
-        frozenset((joint.parent, joint.child)) for joint in contents.joints.values() if joint.parent and not joint.collide
+        frozenset((joint.parent, joint.child))
+        for joint in contents.joints.values()
+        if joint.parent and not joint.collide
     }
     filtered = {frozenset(pair) for pair in contents.never_collide}
     suspects = {frozenset((first[0], second[0])) for first, second in contents.never_collide}
@@ -71,8 +77,8 @@ def drawn_shapes(bodies: list[Body]) -> list[Shape]:
             t=int(ShapeType[geom.kind.upper()]),
             s=list(geom.size),
             x=list(as_tuple(compose(body.pose, geom.pose)) if body.motion == "static" else geom.pose),
-            v=geom.mesh and np.round(geom.mesh.vertices.astype(float), 7).ravel().tolist(),
-            i=geom.mesh and geom.mesh.faces.ravel().tolist(),
+            v=None if geom.mesh is None else np.round(geom.mesh.vertices.astype(float), 7).ravel().tolist(),
+            i=None if geom.mesh is None else geom.mesh.faces.ravel().tolist(),
             c=geom.color,
         )
         for index, body in enumerate(bodies)

@@ -23,7 +23,11 @@ class JoltProcess:
     def __init__(self) -> None:
         self._worlds, self._is_in_step = 0, True
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
-        command = [str(jolt_package.node()), str(_SERVER), (jolt_package.folder() / jolt_package.ENTRY).resolve().as_uri()]
+        command = [
+            str(jolt_package.node()),
+            str(_SERVER),
+            (jolt_package.folder() / jolt_package.ENTRY).resolve().as_uri(),
+        ]
         # In a session of its own, so that a notebook's interrupt does not end a process that is idle.
         self._node = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._complaints, start_new_session=True

@@ -44,7 +44,9 @@ class JoltWorld:
             steps=len(inputs.targets),
             goals=[_goals(link, inputs.targets) for link in model.links],
             pushes=[(body, inputs.wrenches[:, body].tolist()) for body in pushed.tolist()],
-            paths=[(body, inputs.kinematic_poses[1:, row].tolist()) for row, body in enumerate(model.kinematic.tolist())],
+            paths=[
+                (body, inputs.kinematic_poses[1:, row].tolist()) for row, body in enumerate(model.kinematic.tolist())
+            ],
         )
         tables = np.split(table_of(_floats(answer["contacts"])), np.cumsum(answer["counts"])[:-1])
         return Steps(_floats(answer["states"]).reshape(-1, model.moving, 14), tables)
@@ -72,7 +74,7 @@ def _shape(number: int, collider: Collider) -> dict[str, Any]:
     geom = collider.geom
     pose = compose(geom.pose, Y_TO_Z if geom.kind in ("capsule", "cylinder", "cone") else ORIGIN)
     points = [] if collider.points is None else collider.points.tolist()
-    return {"number": number, "kind": geom.kind, "size": geom.size, "pose": pose.tolist(), "points": points}
+    return {"number": number, "kind": collider.kind, "size": geom.size, "pose": pose.tolist(), "points": points}
 
 
 def _body(model: RigidModel, index: int, own: list[JoltSettings]) -> dict[str, Any]:
@@ -81,7 +83,9 @@ def _body(model: RigidModel, index: int, own: list[JoltSettings]) -> dict[str, A
     if index >= model.moving:
         return described
     lump = model.inertials[index].model_dump()
-    return described | {"moving": lump | {"twist": model.twists[index].tolist(), "settings": _values(own[index], of_bodies=True)}}
+    return described | {
+        "moving": lump | {"twist": model.twists[index].tolist(), "settings": _values(own[index], of_bodies=True)}
+    }
 
 
 def _joint(model: RigidModel, link: Link) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from steelviz_solver.errors import SceneError
 from steelviz_solver.settings.others import MujocoSettings
 
 _MOST_PAIRS = 100_000
-_MIXES = {"max": max, "min": min, "geometric": lambda a, b: math.sqrt(a * b)}
+_MIXES: dict[str, Any] = {"max": max, "min": min, "geometric": lambda a, b: math.sqrt(a * b)}
 # A spring of damping ratio ζ that can only push returns exp(−2ζ acos(ζ) / √(1 − ζ²)) of the speed.
 _RATIOS = np.linspace(0.9999, 0, 200)
 _RETURNED = np.exp(-2 * _RATIOS * np.arccos(_RATIOS) / np.sqrt(1 - _RATIOS**2))

@@ -28,7 +28,9 @@ class MujocoWorld:
         model.notes += said
         self._ids = np.array([self.mj.body(f"b{index}").id for index in range(model.moving)])
         self._collider_of = np.array([int(self.mj.geom(index).name[1:]) for index in range(self.mj.ngeom)], dtype=int)
-        self._dofs = [self.mj.body_dofadr[self._ids[link.child]] + n for link in model.links for n in range(len(link.dofs))]
+        self._dofs = [
+            self.mj.body_dofadr[self._ids[link.child]] + n for link in model.links for n in range(len(link.dofs))
+        ]
         self._driven = [dof for dof, axis in enumerate(model.axes) if is_driven(axis)]
         self._gains = np.array([(model.axes[dof].kp, model.axes[dof].kd) for dof in self._driven]).reshape(-1, 2)
         for body in set(range(model.moving)) - {link.child for link in model.links}:
@@ -37,7 +39,7 @@ class MujocoWorld:
             self._start_joint(link)
 
     def advance(self, inputs: Inputs) -> Steps:
-        mj, data, kinematic = self.mj, self.data, self._model.kinematic
+        mj, data, kinematic = self.mj, self.data, self._model.kinematic.tolist()
         mj.opt.timestep = inputs.dt
         controls = (inputs.targets[:, self._driven, :2] * self._gains).sum(axis=-1)
         rows, tables = [], []
@@ -45,7 +47,9 @@ class MujocoWorld:
             for step, targets in enumerate(inputs.targets):
                 data.ctrl[:], data.qfrc_applied[self._dofs] = controls[step], targets[:, 2]
                 data.xfrc_applied[self._ids] = inputs.wrenches[step]
-                for body, pose, twist in zip(kinematic, inputs.kinematic_poses[step], inputs.kinematic_twists[step], strict=True):
+                for body, pose, twist in zip(
+                    kinematic, inputs.kinematic_poses[step], inputs.kinematic_twists[step], strict=True
+                ):
                     self.put(body, pose, twist)
                 mujoco.mj_step(mj, data)
                 tables.append(self._contacts_of(data))
@@ -88,7 +92,9 @@ class MujocoWorld:
             mujoco.mj_contactForce(self.mj, data, index, wrench)
         frames = contact.frame.reshape(-1, 3, 3)
         forces = np.einsum("ci,cij->cj", wrenches[:, :3], frames)
-        return table_of(np.hstack([self._collider_of[contact.geom], contact.pos, frames[:, 0], forces, contact.dist[:, None]]))
+        return table_of(
+            np.hstack([self._collider_of[contact.geom], contact.pos, frames[:, 0], forces, contact.dist[:, None]])
+        )
 
 
 @contextlib.contextmanager

@@ -39,7 +39,11 @@ def set_parameters(parameters: Any, settings: RapierSettings) -> None:
     for name, keys in settings.vectors.items():  # Changing one field of the pair in place would do nothing.
         setattr(parameters, name, rapier.SpringCoefficients(*(getattr(settings, key) for key in keys)))
     parameters.friction_model = getattr(rapier.FrictionModel, settings.friction_model.upper())
-    done = {"friction_model", *SharedSettings.declarations(), *(key for keys in settings.vectors.values() for key in keys)}
+    done = {
+        "friction_model",
+        *SharedSettings.declarations(),
+        *(key for keys in settings.vectors.values() for key in keys),
+    }
     for key, declared in settings.declarations().items():
         if key not in done and declared.target != "body":
             setattr(parameters, key, getattr(settings, key))
@@ -55,7 +59,9 @@ def body_of(model: RigidModel, index: int, own: RapierSettings | None) -> Any:
     mass = rapier.MassProperties(lump.center, lump.mass, vector(moments), isometry((0, 0, 0, *turn)).rotation)
     is_kinematic = model.bodies[index].motion == "kinematic"
     builder = rapier.RigidBody.kinematic_position_based() if is_kinematic else rapier.RigidBody.dynamic()
-    builder = builder.position(pose).additional_mass_properties(mass).linvel(vector(twist[:3])).angvel(vector(twist[3:]))
+    builder = (
+        builder.position(pose).additional_mass_properties(mass).linvel(vector(twist[:3])).angvel(vector(twist[3:]))
+    )
     builder = builder.linear_damping(own.linear_damping).angular_damping(own.angular_damping)
     body = builder.ccd_enabled(own.ccd_enabled).can_sleep(own.can_sleep).build()
     if own.can_sleep:
@@ -85,7 +91,7 @@ def collider_of(collider: Collider, number: int, name: str, *, is_filtered: bool
         "convex_mesh": lambda: shapes.convex_hull(np.asarray(collider.points, np.float32)),
     }
     try:
-        builder = makers[geom.kind]().position(isometry(frame_of(collider))).density(0).user_data(number)
+        builder = makers[collider.kind]().position(isometry(frame_of(collider))).density(0).user_data(number)
     except rapier.RapierError as error:
         raise SceneError(f"Rapier cannot build the shape of {name!r}: {error}. Give it some thickness.") from None
     builder = builder.friction(geom.friction).restitution(geom.restitution)

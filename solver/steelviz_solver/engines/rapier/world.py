@@ -20,7 +20,9 @@ class _KeepApart:
         self._apart, self._owners = model.apart, [collider.body for collider in model.colliders]
 
     def filter_contact_pair(self, context: Any) -> Any:
-        ends = sorted(self._owners[context.colliders[each].user_data] for each in (context.collider1, context.collider2))
+        ends = sorted(
+            self._owners[context.colliders[each].user_data] for each in (context.collider1, context.collider2)
+        )
         return None if tuple(ends) in self._apart else rapier.SolverFlags.COMPUTE_IMPULSES
 
 
@@ -55,7 +57,8 @@ class RapierWorld:
             body.recompute_mass_properties_from_colliders(world.colliders)
         self._owners = np.array([collider.body for collider in model.colliders], dtype=int)
         self._frames = np.array([build.frame_of(collider) for collider in model.colliders]).reshape(-1, 7)
-        self._poses, self._goals, self._wrenches = model.poses.copy(), {}, np.zeros((model.moving, 6))  # type: ignore[var-annotated]
+        self._poses, self._wrenches = model.poses.copy(), np.zeros((model.moving, 6))
+        self._goals: dict[int, list[float]] = {}
 
     def advance(self, inputs: Inputs) -> Steps:
         world, count = self.world, len(inputs.targets)

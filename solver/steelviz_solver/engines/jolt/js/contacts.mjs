@@ -19,11 +19,14 @@ export class Contacts {
     this.bodies = bodies;
     this.materials = materials;
     const never = new Set(apart.map(([first, second]) => this.key(first, second)));
-    this.listener.OnContactValidate = (first, second) =>
+    /** @type {(first: number, second: number) => number} */
+    const validate = (first, second) =>
       never.has(this.key(bodyAt(first).GetUserData(), bodyAt(second).GetUserData()))
         ? Jolt.ValidateResult_RejectAllContactsForThisBodyPair
         : Jolt.ValidateResult_AcceptAllContactsForThisBodyPair;
-    this.listener.OnContactAdded = this.listener.OnContactPersisted = (...addresses) => this.note(addresses);
+    /** @type {(...addresses: number[]) => void} */
+    const note = (...addresses) => this.note(addresses);
+    Object.assign(this.listener, { OnContactValidate: validate, OnContactAdded: note, OnContactPersisted: note });
     this.listener.OnContactRemoved = () => {};
   }
 

@@ -47,8 +47,14 @@ function singleAxis(joint, ends) {
   const settings = isHinge ? new Jolt.HingeConstraintSettings() : new Jolt.SliderConstraintSettings();
   if (axis.limits) [settings.mLimitsMin, settings.mLimitsMax] = axis.limits;
   const state = setMotor(settings.mMotorSettings, axis);
-  const constraint = constraintOf(settings, joint, ends, ["mPoint", isHinge ? "mHingeAxis" : "mSliderAxis", "mNormalAxis"]);
-  const typed = isHinge ? Jolt.castObject(constraint, Jolt.HingeConstraint) : Jolt.castObject(constraint, Jolt.SliderConstraint);
+  const constraint = constraintOf(settings, joint, ends, [
+    "mPoint",
+    isHinge ? "mHingeAxis" : "mSliderAxis",
+    "mNormalAxis",
+  ]);
+  const typed = isHinge
+    ? Jolt.castObject(constraint, Jolt.HingeConstraint)
+    : Jolt.castObject(constraint, Jolt.SliderConstraint);
   typed.SetMotorState(state);
   /** @param {number[]} goal */
   function drive([position, velocity]) {

@@ -1,0 +1,67 @@
+"""Commands about the engines."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from steelviz.cli.options import AsJson, print_json
+from steelviz_replay.errors import SteelvizError
+from steelviz_solver.choice import SETTINGS_OF, engine_named
+from steelviz_solver.engines import jolt_package
+from steelviz_solver.engines.availability import availability_of, require_installed
+from steelviz_solver.translation.translate import translate as translate_settings
+
+
+def engines(
+    install: Annotated[
+        str | None, typer.Option(metavar="jolt", help="First install Jolt's npm package into your cache.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say which engines are ready, and how to install the others."""
+    if install is not None:
+        if engine_named(install) == "jolt":
+            print(f"Jolt is in {jolt_package.install()}", file=sys.stderr)
+        require_installed(engine_named(install))  # The others are pip's to install, and this says how.
+    found = [availability_of(name) for name in SETTINGS_OF]
+    if as_json:
+        print_json([asdict(each) | {"ready": each.install is None} for each in found])
+        return
+    for each in found:
+        state = f"missing  {each.install}" if each.install else f"ready    {each.package} {each.version}"
+        print(f"{each.name:<7} {state}")
+
+
+def translate(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Settings, in TOML or JSON.")],
+    source: Annotated[str, typer.Option("--from", help="steel, rapier, jolt, mujoco, physx or libuipc.")],
+    target: Annotated[str, typer.Option("--to", help="steel, rapier, jolt, mujoco or physx.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write the settings as .toml or .json.")
+    ] = None,
+    scene: Annotated[
+        Path | None, typer.Option(help="A scene's file, whose size makes relative values absolute.")
+    ] = None,
+    up: Annotated[str | None, typer.Option(help="y or z: the axis that points up in FILE.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Convert settings to another engine's, and report what became of every key.
+
+    Without -o, the settings go to standard output as JSON, and the report to standard error.
+    """
+    axis: Any = up and up.lower()
+    translation = translate_settings(file, source, target, scene=scene, up=axis)
+    if output is not None:
+        if output.expanduser().exists() and output.expanduser().samefile(file.expanduser()):
+            raise SteelvizError(f"The result would overwrite {file}. Give -o another name.")
+        print(f"Wrote {translation.save(output)}", file=sys.stderr)
+    if as_json:
+        print_json(translation.to_dict())
+    elif output is None:
+        print(translation, file=sys.stderr)
+        print_json(translation.settings.to_dict())
+    else:
+        print(translation)
