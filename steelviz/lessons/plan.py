@@ -64,7 +64,7 @@ class Plan:
         recipes = {label: recipe for label, recipe in self.variants.items() if not callable(recipe)}
         named = overrides.pop("engine", None)  # By a settings file.
         engine = engine_named(engine or named) if engine or named else None
-        if engine is not None and (engine != "steel" or any("engine" in values for values in recipes.values())):
+        if engine is not None and (engine != "steel" or self.has_several_engines):
             overrides["engine"] = engine
         if overrides and len(recipes) < len(self.variants):
             raise SteelvizError("This lesson steps a loop of its own, which takes no settings or length from outside.")

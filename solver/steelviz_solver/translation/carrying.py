@@ -24,7 +24,7 @@ def carry(source: BaseSettings, direction: Direction, target: type[BaseSettings]
     given = source.explicit()
     entries: dict[str, Entry] = {}
     built_in: list[Entry] = []
-    for rule in direction.rules if defaults else _triggered(direction, given):
+    for rule in _applying(direction, given, defaults):
         try:
             becomes, limits = _converted(rule, source, target), rule.limits_for(source)
             fate: dict[str, Any] = {"becomes": becomes, "formula": rule.formula, "limits": limits}
@@ -45,10 +45,14 @@ def reason_for(key: str, direction: Direction) -> str:
     return direction.reasons.get(key) or STEEL_ONLY.get(key) or "It is an option of Steel's own solvers."
 
 
-def _triggered(direction: Direction, given: Collection[str]) -> list[Rule]:
+def _applying(direction: Direction, given: Collection[str], defaults: bool) -> list[Rule]:
     asked = [rule for rule in direction.rules if any(key in given for key in rule.reads)]
     has_contact_model = any(rule.is_contact_model for rule in asked)
-    return [rule for rule in direction.rules if rule in asked or (has_contact_model and rule.is_contact_model)]
+    return [
+        rule
+        for rule in direction.rules
+        if rule in asked or (has_contact_model and rule.is_contact_model) or (defaults and not rule.only_if_given)
+    ]
 
 
 def _converted(rule: Rule, source: BaseSettings, target: type[BaseSettings]) -> Mapping[str, Any]:

@@ -110,6 +110,7 @@ _TO_STEEL = (
 MUJOCO = Dialect(
     MujocoSettings,
     up="z",
+    own_dt=0.002,
     from_steel=Direction(
         _FROM_STEEL,
         {

@@ -9,6 +9,7 @@ from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.translation.rules import (
     ENDLESS,
     FREE_BODIES_ONLY,
+    GRAVITY,
     PAIR_GAP,
     PER_AXIS,
     SHARED,
@@ -24,9 +25,9 @@ from steelviz_solver.translation.rules import (
 )
 
 
-def _number(unit: str, means: str, least: float = 0.0) -> Any:
+def _number(unit: str, means: str, least: float = 0.0, most: float = 1e39) -> Any:
     # Isaac Lab leaves what is not given to each asset, so these defaults are never translated.
-    return setting(0, unit=unit, within=(least, math.inf), means=means)
+    return setting(0, unit=unit, within=(least, most), means=means)
 
 
 class PhysxSettings(OtherSettings):
@@ -35,8 +36,8 @@ class PhysxSettings(OtherSettings):
     sections = ("sim", "physx", "rigid_props", "collision_props", "articulation_props")
 
     max_depenetration_velocity: float = _number("m/s", "Fastest that a contact may push an overlap out.")
-    solver_position_iteration_count: int = _number("1", "Iterations that correct positions.", least=1)
-    solver_velocity_iteration_count: int = _number("1", "Iterations that follow those.")
+    solver_position_iteration_count: int = _number("1", "Iterations that correct positions.", least=1, most=255)
+    solver_velocity_iteration_count: int = _number("1", "Iterations that follow those.", least=0, most=255)
     contact_offset: float = _number("m", "How far around each shape contacts are sought.")
     rest_offset: float = _number("m", "How far from a shape's surface others come to rest.", least=-1e6)
     bounce_threshold_velocity: float = _number("m/s", "Least closing speed at which a contact bounces.")
@@ -59,7 +60,7 @@ def _sleeping(physx: PhysxSettings) -> tuple[bool, float]:
 
 _FROM_STEEL = (
     same("dt"),
-    same("gravity"),
+    GRAVITY,
     bound_from_steel("max_depenetration_velocity", "max_depenetration_velocity"),
     same("iterations", "solver_position_iteration_count", _SUBSTEPS),
     same("velocity_iterations", "solver_velocity_iteration_count", _SUBSTEPS),

@@ -7,6 +7,7 @@ from steelviz_solver.settings.others import RapierSettings
 from steelviz_solver.translation.rules import (
     CHECKS,
     FREE_BODIES_ONLY,
+    GRAVITY,
     MATCHING,
     NO_CCD,
     PAIR_GAP,
@@ -114,7 +115,7 @@ _FROM_STEEL = (
 )
 
 _TO_STEEL = (
-    same("gravity"),
+    GRAVITY,
     *CHECKS,
     Rule(
         ("dt", "num_solver_iterations"),
@@ -164,6 +165,7 @@ _TO_STEEL = (
 
 RAPIER = Dialect(
     RapierSettings,
+    own_dt=1 / 60,
     from_steel=Direction(
         _FROM_STEEL,
         {

@@ -60,11 +60,16 @@ def read_input(given: object, source: str, up: Up | None) -> Input:
     dialect = DIALECTS[source]
     kind, spelt = dialect.settings, dialect.settings.spelt(values)
     unavailable = {each.key: reason for each in spelt if (reason := kind.why_unavailable(each.key))}
+    if not dialect.has_defaults:
+        unset = [each.key for each in spelt if each.value is None and each.key in kind.declarations()]
+        unavailable |= dict.fromkeys(unset, "None leaves it to each asset, so there is no value to carry over.")
     for each in spelt:
         if each.key not in kind.declarations() and each.key not in unavailable:
             hint = did_you_mean(each.written, [*kind.declarations(), *kind.unavailable, *kind.vectors])
             raise SettingsError(f"{kind.title} has no setting {shown(each.written)} that steelviz knows.{hint}")
     checked = kind(**{each.key: each.value for each in spelt if each.key not in unavailable})
+    if dialect.own_dt and not named and "dt" not in checked.explicit():
+        checked = checked.replace(dt=dialect.own_dt)
     settings, formulas = in_our_frame(checked, up or ("z" if named else dialect.up), is_ours=bool(named))
     as_json = checked.to_dict()
     spelt = [each._replace(value=as_json.get(each.key, each.value)) for each in spelt]

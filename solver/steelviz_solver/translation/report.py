@@ -32,15 +32,11 @@ class Entry:
     limits: str | None = None
     reason: str | None = None
 
-    @property
-    def explanation(self) -> str:
-        if self.formula is None:
-            return self.reason or ""
-        return " ".join(filter(None, [f"{self.formula[0].upper()}{self.formula[1:]}.", self.limits]))
-
     def __str__(self) -> str:
         source = f"{self.key} = {_short(self.value)}" if self.key else "built in"
-        return f"{source}: {self.status}{f' → {self.outcome}' if self.becomes else ''}\n    {self.explanation}"
+        details = {"how": self.formula, "limits": self.limits, "why": self.reason}
+        lines = [f"    {word}: {text}" for word, text in details.items() if text and text != "the same value"]
+        return "\n".join([f"{source}: {self.status}{f' → {self.outcome}' if self.becomes else ''}", *lines])
 
     @property
     def outcome(self) -> str:
@@ -87,8 +83,9 @@ class Translation:
     def __repr__(self) -> str:
         lines = [f"From {self.source} to {self.target}:", *map(str, self.entries)]
         if self.defaults:
-            lines += ["", f"What {self.source} does unasked:"]
-            lines += [str(each) if each.reason else str(each).partition("\n")[0] for each in self.defaults]
+            lines += ["", "Not given, and so at their defaults:"]
+            telling = [each for each in self.defaults if each.becomes or each.reason]
+            lines += [str(each) if each.reason else str(each).partition("\n")[0] for each in telling]
         return "\n".join([*lines, *([""] if self.notes else []), *self.notes])
 
 

@@ -23,6 +23,7 @@ class Rule:
         limits: Where the result departs from the original. Without any, the rule is exact.
         exact_when: The settings under which it is exact in spite of `limits`.
         is_contact_model: These rules hold only together, so one key that is set brings in all of them.
+        only_if_given: Its default is not carried over, because that would override a scene's own value.
     """
 
     reads: tuple[str, ...]
@@ -32,6 +33,7 @@ class Rule:
     limits: str | None = None
     exact_when: Callable[[Any], bool] | None = None
     is_contact_model: bool = False
+    only_if_given: bool = False
 
     def limits_for(self, settings: Any) -> str | None:
         return None if self.exact_when and self.exact_when(settings) else self.limits
@@ -50,6 +52,7 @@ class Dialect:
     Attributes:
         up: The axis that points up in the engine's own files, or None if that is up to their author.
         has_defaults: Whether a key that is left out is known to mean the declared default.
+        own_dt: The step that the engine takes if its own file gives none.
         caveat: What holds for every translation from or to this engine.
     """
 
@@ -58,6 +61,7 @@ class Dialect:
     from_steel: Direction | None
     up: Up | None = None
     has_defaults: bool = True
+    own_dt: float | None = None
     caveat: str | None = None
 
 
@@ -108,8 +112,9 @@ def because(reason: str, *keys: str) -> dict[str, str]:
     return dict.fromkeys(keys, reason)
 
 
-CHECKS = (same("sanity_check"), same("strict"))
-SHARED = (same("dt"), same("gravity"), *CHECKS)
+GRAVITY = same("gravity", only_if_given=True)
+CHECKS = (same("sanity_check", only_if_given=True), same("strict", only_if_given=True))
+SHARED = (same("dt"), GRAVITY, *CHECKS)
 PER_AXIS = "Steel bounds each axis, and the other engine the whole vector."
 FREE_BODIES_ONLY = "Steel damps only free bodies and floating bases, and the other engine every body."
 PAIR_GAP = "The engines choose different points within that distance."

@@ -17,6 +17,14 @@ on_all = pytest.mark.parametrize("engine", ENGINES)
 on_others = pytest.mark.parametrize("engine", OTHER_ENGINES)
 
 
+# For where an engine's default effort leaves an error: Rapier's in a drive, Jolt's in a limit, MuJoCo's in friction.
+CONVERGED = {
+    "rapier": {"num_internal_pgs_iterations": 100},
+    "jolt": {"mNumPositionSteps": 100},
+    "mujoco": {"noslip_iterations": 20},
+}
+
+
 def simulate(scene, engine, seconds, **more):
     return sv.simulate(scene, UNDAMPED, seconds=seconds, engine=engine, **more)
 
@@ -125,7 +133,7 @@ def test_a_kinematic_tray_follows_its_path_and_drags_its_load(engine):
     scene.add_box("tray", size=(1, 1, 0.1), pos=(0, 0, 0.04), kinematic=True)
     scene.add_box("load", size=(0.1, 0.1, 0.05), pos=(0, 0, 0.115))
     scene.set_path("tray", lambda t: (t**2, 0, 0.04), seconds=1)
-    run = simulate(scene, engine, 1)
+    run = simulate(scene, engine, 1, **CONVERGED[engine])
     assert run.position("tray")[-1] == approx((1, 0, 0.04), abs=1e-4)
     assert run.position("load")[-1] == approx((1, 0, 0.115), abs=5e-3)
 
@@ -133,13 +141,13 @@ def test_a_kinematic_tray_follows_its_path_and_drags_its_load(engine):
 @on_others
 @pytest.mark.parametrize("limits", [(-0.3, 0.3), (0.2, 4.0)])
 def test_a_hinge_stops_at_its_limit(engine, limits):
-    run = simulate(bob(limits=limits, kd=1), engine, 1.5, gravity=(G, 0, -1))
+    run = simulate(bob(limits=limits, kd=1), engine, 1.5, gravity=(G, 0, -1), **CONVERGED[engine])
     assert run.joint_position("pivot")[-1] == approx(limits[0], abs=0.01)
 
 
 @on_others
 def test_a_hinges_drive_and_gravity_balance(engine):
-    run = simulate(bob(kp=50, kd=5, target=1.0), engine, 2)
+    run = simulate(bob(kp=50, kd=5, target=1.0), engine, 2, **CONVERGED[engine])
     angle = run.joint_position("pivot")[-1]
     assert 50 * (1 - angle) == approx(0.5 * G * sin(angle), rel=0.02)
     assert run.joint_force("pivot")[-1] == approx(0.5 * G * sin(angle), rel=0.01)
@@ -161,13 +169,13 @@ def test_a_hinge_counts_whole_turns(engine):
 
 
 @on_others
-def test_a_slider_follows_its_drive_up_to_its_limit(engine):
+def test_a_slider_follows_its_drive_as_far_as_its_limit(engine):
     scene = one_box(ground=False, rpy=(0.2, 0.3, 0.4))
     scene.add_slider("lift", None, "box", axis=(0, 0, 1), kp=400, kd=40, limits=(-0.1, 0.3))
-    scene.set_target("lift", {0: 0.2, 1: 0.2, 1.1: 0.35})
+    scene.set_target("lift", {0: 0.2, 1: 0.2, 1.1: -0.12})
     run = simulate(scene, engine, 2)
-    assert run.joint_position("lift")[[240, -1]] == approx([0.2 - G / 400, 0.3], abs=1e-3)
-    assert run.position("box")[-1] == approx((0, 0, 0.35), abs=1e-3)
+    assert run.joint_position("lift")[[240, -1]] == approx([0.2 - G / 400, -0.1], abs=1e-3)
+    assert run.position("box")[-1] == approx((0, 0, -0.05), abs=1e-3)
 
 
 @on_others

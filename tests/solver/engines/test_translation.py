@@ -158,6 +158,14 @@ def test_physx_has_degrees_and_an_energy_and_is_marked_as_not_run():
     assert all("was not run" in each.notes[0] for each in (translation, back))
 
 
+def test_an_engines_own_step_is_carried_over_but_a_scenes_gravity_is_left_alone():
+    steps = [sv.translate({}, source, "steel").settings.dt for source in ("rapier", "mujoco")]
+    assert steps == approx([1 / 60 / 4, 0.002])
+    moon = one_box(settings=sv.Settings(gravity=(0, 0, -1.62)))
+    assert sv.simulate(moon, sv.translate({}, "steel", "rapier"), seconds=0.01).settings.gravity == (0, 0, -1.62)
+    assert "to each asset" in sv.translate({"rest_offset": None}, "physx", "steel")["rest_offset"].reason
+
+
 def test_a_relative_value_needs_a_scene():
     values = {"contact_gap": 0.5, "contact_gap_relative": 0.1}
     without = sv.translate(values, "steel", "jolt")

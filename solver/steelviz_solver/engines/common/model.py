@@ -73,7 +73,7 @@ class RigidModel:
             is_kinematic=np.array([body.motion == "kinematic" for body in moving]),
             joints=self._joints(),
             shape_body=np.where(owners < self.moving, owners, -1),
-            shapes=functools.cache(functools.partial(drawn_shapes, self.bodies)),
+            shapes=functools.cache(functools.partial(drawn_shapes, self.contents, self.index)),
             randomized={},
             colliders=functools.cache(functools.partial(colliders_for_checks, self)),
             mechanism=functools.partial(mechanism_for_checks, self, can_separate=not abilities.joint_coordinates),

@@ -70,10 +70,10 @@ def apart_pairs(contents: Contents, bodies: list[Body], title: str) -> set[tuple
     return {(min(ends), max(ends)) for ends in ([index[name] for name in pair] for pair in apart)}
 
 
-def drawn_shapes(bodies: list[Body]) -> list[Shape]:
+def drawn_shapes(contents: Contents, index: dict[str, int]) -> list[Shape]:
     return [
         Shape(
-            b=-1 if body.motion == "static" else index,
+            b=-1 if body.motion == "static" else index[body.name],
             t=int(ShapeType[geom.kind.upper()]),
             s=list(geom.size),
             x=list(as_tuple(compose(body.pose, geom.pose)) if body.motion == "static" else geom.pose),
@@ -81,7 +81,7 @@ def drawn_shapes(bodies: list[Body]) -> list[Shape]:
             i=None if geom.mesh is None else geom.mesh.faces.ravel().tolist(),
             c=geom.color,
         )
-        for index, body in enumerate(bodies)
+        for body in contents.bodies.values()
         for geom in body.geoms
     ]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from steelviz_solver.engines.common.joints import Link, motions_of
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.engines.common.world import Inputs, Steps, table_of
+from steelviz_solver.engines.common.world import COLLIDERS, Inputs, Steps, table_of
 from steelviz_solver.engines.mujoco.build import compiled, is_driven, wxyz
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import Array, inverse, multiply, rotate
@@ -21,7 +21,7 @@ class MujocoWorld:
     knows_forces = True
 
     def __init__(self, model: RigidModel, settings: MujocoSettings, own: list[MujocoSettings]) -> None:
-        self._model = model
+        self._model, self._may_sleep, self._table = model, settings.sleep, table_of([])
         with _listening() as said:
             self.mj = compiled(model, settings)
             self.data = mujoco.MjData(self.mj)
@@ -52,7 +52,8 @@ class MujocoWorld:
                 ):
                     self.put(body, pose, twist)
                 mujoco.mj_step(mj, data)
-                tables.append(self._contacts_of(data))
+                self._table = self._with_sleepers(self._contacts_of(data))
+                tables.append(self._table)
                 for update in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_comVel):
                     update(mj, data)
                 arms = data.xipos - data.subtree_com[mj.body_rootid]
@@ -73,7 +74,15 @@ class MujocoWorld:
         twin = copy.copy(self.data)
         with _listening():
             mujoco.mj_forward(self.mj, twin)
-        return self._contacts_of(twin)
+        return self._with_sleepers(self._contacts_of(twin))
+
+    def _with_sleepers(self, table: Array) -> Array:
+        """MuJoCo finds no contacts for a body that sleeps, so it keeps those that it had."""
+        if not self._may_sleep:
+            return table
+        is_awake = np.append(self.data.body_awake[self._ids] != 0, False)[self._model.layout.shape_body]
+        fresh, old = (is_awake[rows[:, COLLIDERS].astype(int)].any(axis=1) for rows in (table, self._table))
+        return np.vstack([table[fresh], self._table[~old]])
 
     def _start_joint(self, link: Link) -> None:
         joint = link.joint
