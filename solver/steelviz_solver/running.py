@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_solver.choice import choose
+from steelviz_solver.choice import choose, engine_named
 from steelviz_solver.engines import Session, find_engine
 from steelviz_solver.health.examine import raise_if_strict
 from steelviz_solver.request import Request, SceneLike, arguments_for, built_by, make_request, opened, parameters_of
@@ -88,6 +88,8 @@ class Rerunner:
     def request(self, values: Mapping[str, Any]) -> Request:
         """Raises if `values`, settings and the scene's arguments, cannot be run."""
         choice = choose([values], self.engine, list(parameters_of(self.scene)))
+        if engine_named(self.engine) not in ("steel", choice.engine):
+            raise SteelvizError(f"The settings are for {choice.engine}, and the engine is {self.engine}. Choose one.")
         arguments = arguments_for(self.scene, choice.steels | choice.own, choice.engine)
         if not _is_same(arguments, self._arguments):
             self._built, self._arguments, self._session = built_by(self.scene, arguments), arguments, None

@@ -22,11 +22,11 @@ Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
 ]
 Seconds = Annotated[float | None, typer.Option(help="Simulated time. The default is a lesson's own, or 2.")]
-EngineName = Annotated[str, typer.Option("--engine", help="The physics engine.")]
+EngineName = Annotated[str, typer.Option("--engine", help="steel, rapier, jolt or mujoco.")]
 
 
-def given_values(settings: Path | None, assignments: list[str] | None) -> dict[str, Any]:
-    return Settings.flatten(values_of(settings), parse_assignments(assignments or []))
+def given_values(settings: Path | None, assignments: list[str] | None, engine: str | None) -> dict[str, Any]:
+    return Settings.flatten(values_of(settings, engine), parse_assignments(assignments or []))
 
 
 @contextlib.contextmanager

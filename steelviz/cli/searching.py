@@ -60,7 +60,7 @@ def doctor(
     _refuse_overwriting(target, [record, save_settings])
     with only_json_on_stdout(as_json):
         scene, shared = _arguments(target, seconds, engine, device)
-        diagnosis = sv.doctor(scene, given_values(settings, assignments), **shared)
+        diagnosis = sv.doctor(scene, given_values(settings, assignments, engine), **shared)
     if as_json:
         print_json(diagnosis.to_dict())
     else:
@@ -90,7 +90,7 @@ def sweep(
     _check_outputs(output)
     with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
         scene, shared = _arguments(target, seconds, engine, device)
-        values = given_values(settings, assignments)
+        values = given_values(settings, assignments, engine)
         result = sv.sweep(scene, _grid(grid), values, executor=executor, workers=workers, **shared)
     _report(result, {}, output, as_json)
 
@@ -114,7 +114,7 @@ def tune(
     _refuse_overwriting(target, [save_settings])
     with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
         scene, shared = _arguments(target, seconds, engine, device)
-        axes, values = _grid(grid) if grid else None, given_values(settings, assignments)
+        axes, values = _grid(grid) if grid else None, given_values(settings, assignments, engine)
         result = sv.tune(scene, axes, values, executor=executor, workers=workers, **shared)
     _save(save_settings, result.settings)
     _report(result, {"settings": result.settings}, output, as_json)

@@ -37,7 +37,7 @@ def doctor(
     The arguments are those of `simulate`. A controller is called for every trial, and so must start afresh when
     the time is 0. A replay, or its file, can stand in for the scene: it gets findings, and untried suggestions.
     """
-    given = Settings.flatten(values_of(settings), values)
+    given = Settings.flatten(values_of(settings, engine), values)
     if (replay := _replay_in(scene)) is not None:
         if given or not (seconds is None and controller is None and device is None and engine == "steel"):
             raise SteelvizError("A replay cannot be run again, so it takes no settings or length. Give its scene.")

@@ -101,7 +101,7 @@ def sweep(
         workers: Without one, how many processes to use. The default is one a core, once that would pay.
     """
     rerunner = Rerunner(scene, seconds, controller, engine, device)
-    shared = Settings.flatten(values_of(settings), values)
+    shared = Settings.flatten(values_of(settings, engine), values)
     axes = checked_grid(grid, rerunner, shared)
     measures = {"penetration (m)": lasting_overlap, "max_speed (m/s)": _max_speed} if metrics is None else metrics
     taken = [*axes, *_COLUMNS]

@@ -79,7 +79,7 @@ def tune(
     if not (callable(error) and (require is None or callable(require))):
         raise SteelvizError(f"require and error must be functions of a run; got {shown(require)} and {shown(error)}.")
     rerunner = Rerunner(scene, seconds, controller, engine, device)
-    given = Settings.flatten(values_of(settings), values)
+    given = Settings.flatten(values_of(settings, engine), values)
     shared = given | UNCHECKED
     axes = {} if grid is None else checked_grid(grid, rerunner, shared)
     first = rerunner.run(shared | {key: axes[key][0] for key in axes.keys() & parameters_of(rerunner.scene)})

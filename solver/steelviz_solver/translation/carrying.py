@@ -1,6 +1,6 @@
 """Applying the rules of one direction to a set of settings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,7 @@ def carry(source: BaseSettings, direction: Direction, target: type[BaseSettings]
     given = source.explicit()
     entries: dict[str, Entry] = {}
     built_in: list[Entry] = []
-    for rule in _applying(direction, given, defaults):
+    for rule in _applying(direction, source, defaults):
         try:
             becomes, limits = _converted(rule, source, target), rule.limits_for(source)
             fate: dict[str, Any] = {"becomes": becomes, "formula": rule.formula, "limits": limits}
@@ -45,14 +45,17 @@ def reason_for(key: str, direction: Direction) -> str:
     return direction.reasons.get(key) or STEEL_ONLY.get(key) or "It is an option of Steel's own solvers."
 
 
-def _applying(direction: Direction, given: Collection[str], defaults: bool) -> list[Rule]:
-    asked = [rule for rule in direction.rules if any(key in given for key in rule.reads)]
+def _applying(direction: Direction, source: BaseSettings, defaults: bool) -> list[Rule]:
+    def is_idle(key: str) -> bool:
+        return any(idle.when(source) for idle in source.declaration(key).idle)
+
+    def is_carried_unasked(rule: Rule) -> bool:
+        matters = not (rule.reads and all(map(is_idle, rule.reads)))
+        return (rule.is_contact_model and has_contact_model) or (defaults and matters and not rule.only_if_given)
+
+    asked = [rule for rule in direction.rules if source.explicit().keys() & set(rule.reads)]
     has_contact_model = any(rule.is_contact_model for rule in asked)
-    return [
-        rule
-        for rule in direction.rules
-        if rule in asked or (has_contact_model and rule.is_contact_model) or (defaults and not rule.only_if_given)
-    ]
+    return [rule for rule in direction.rules if rule in asked or is_carried_unasked(rule)]
 
 
 def _converted(rule: Rule, source: BaseSettings, target: type[BaseSettings]) -> Mapping[str, Any]:

@@ -93,7 +93,7 @@ def test_every_shape_rests_at_its_height_with_steels_mass_and_inertia(engine):
     scene.add_cylinder("cylinder", 0.08, 0.1, pos=(3, 0, 1.06))
     scene.add_cone("cone", 0.08, 0.12, pos=(4, 0, 1.07))
     scene.add_ellipsoid("ellipsoid", (0.1, 0.08, 0.03), pos=(5, 0, 1.04))
-    scene.add_mesh("mesh", vertices=wedge.vertices + (0.05, 0, 0.01), faces=wedge.faces, pos=(6, 0, 1.04))
+    scene.add_mesh("mesh", vertices=np.add(wedge.vertices, (0.05, 0, 0.01)), faces=wedge.faces, pos=(6, 0, 1.04))
     scene.add_open_box("bin", (0.2, 0.2, 0.1), thickness=0.02, pos=(7, 0, 1.06))
     scene.add_box("table", size=(0.4, 0.2, 0.4), pos=(8, 0, 1.1), rpy=(pi / 2, 0, 0), static=True)
     scene.add_sphere("on table", 0.04, pos=(8, 0, 1.25))

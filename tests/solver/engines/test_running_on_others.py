@@ -220,3 +220,23 @@ def test_the_health_checks_find_sinking_and_tunnelling(engine, soft, blind):
     scene.add_box("wall", size=(0.004, 1, 1), static=True)
     scene.add_sphere("shot", 0.01, pos=(-0.25, 0, 0), velocity=(24, 0, 0))
     assert "tunnelling" in sv.simulate(scene, blind, seconds=0.1, engine=engine).health.symptoms
+
+
+@on_others
+def test_a_sweep_varies_its_own_keys_and_steels(engine):
+    key, top = OWN_KEY[engine], {"top": lambda run: run.position("top")[-1, 2]}
+    for grid in ({key: [1, 3]}, {"baumgarte": [0.05, 0.2]}):
+        sweep = sv.sweep(overlapping_stack(), grid, seconds=0.05, engine=engine, metrics=top, workers=1)
+        alone = [sv.simulate(overlapping_stack(), cell.values, seconds=0.05, engine=engine) for cell in sweep.cells]
+        assert [cell.metrics["top"] for cell in sweep.cells] == [top["top"](run) for run in alone]
+        assert sweep.cells[0].metrics != sweep.cells[1].metrics
+        assert all("start_overlap" in cell.symptoms for cell in sweep.cells)
+
+
+@pytest.mark.slow
+def test_a_sweep_over_the_engines_themselves_runs_in_other_processes():
+    grid, top = {"engine": OTHER_ENGINES}, {"top": lambda run: run.position("top")[:, 2]}
+    sweep = sv.sweep(overlapping_stack(), grid, seconds=1.5, metrics=top, workers=2)
+    assert [cell.metrics["top"] for cell in sweep.cells] == approx([0.2474, 0.190, 0.3088], rel=0.01)
+    with pytest.raises(sv.SteelvizError, match="settings are for rapier, and the engine is jolt"):
+        sv.sweep(one_box(), {"dt": [0.01]}, sv.translate({}, "steel", "rapier"), engine="jolt")
