@@ -1,6 +1,7 @@
 """Steel and PhysX, by the field names of Isaac Lab's configs. These rules follow from definitions: PhysX is not run."""
 
 import math
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from steelviz_solver.settings import Settings
@@ -16,6 +17,7 @@ from steelviz_solver.translation.rules import (
     Dialect,
     Direction,
     Rule,
+    always,
     because,
     bound_from_steel,
     bound_to_steel,
@@ -116,9 +118,14 @@ _TO_STEEL = (
 PHYSX = Dialect(
     PhysxSettings,
     up="z",
-    has_defaults=False,
+    takes_none=True,
     caveat="PhysX was not run: its rules follow from what its fields are defined to mean, and were not measured.",
-    to_steel=Direction(_TO_STEEL),
+    to_steel=Direction(
+        (
+            *(replace(rule, only_if_given=True) for rule in _TO_STEEL),
+            always("enable_joint_limits", True, "PhysX always enforces a joint's limits"),
+        )
+    ),
     from_steel=Direction(
         _FROM_STEEL,
         {

@@ -60,7 +60,7 @@ def read_input(given: object, source: str, up: Up | None) -> Input:
     dialect = DIALECTS[source]
     kind, spelt = dialect.settings, dialect.settings.spelt(values)
     unavailable = {each.key: reason for each in spelt if (reason := kind.why_unavailable(each.key))}
-    if not dialect.has_defaults:
+    if dialect.takes_none:
         unset = [each.key for each in spelt if each.value is None and each.key in kind.declarations()]
         unavailable |= dict.fromkeys(unset, "None leaves it to each asset, so there is no value to carry over.")
     for each in spelt:

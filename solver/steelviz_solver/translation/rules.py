@@ -23,7 +23,7 @@ class Rule:
         limits: Where the result departs from the original. Without any, the rule is exact.
         exact_when: The settings under which it is exact in spite of `limits`.
         is_contact_model: These rules hold only together, so one key that is set brings in all of them.
-        only_if_given: Its default is not carried over, because that would override a scene's own value.
+        only_if_given: Its default is not carried over, because a scene or an asset has its own.
     """
 
     reads: tuple[str, ...]
@@ -51,7 +51,7 @@ class Dialect:
 
     Attributes:
         up: The axis that points up in the engine's own files, or None if that is up to their author.
-        has_defaults: Whether a key that is left out is known to mean the declared default.
+        takes_none: Whether None is a value, which leaves the key to each asset.
         own_dt: The step that the engine takes if its own file gives none.
         caveat: What holds for every translation from or to this engine.
     """
@@ -60,7 +60,7 @@ class Dialect:
     to_steel: Direction
     from_steel: Direction | None
     up: Up | None = None
-    has_defaults: bool = True
+    takes_none: bool = False
     own_dt: float | None = None
     caveat: str | None = None
 

@@ -80,7 +80,7 @@ def _checked_names(source: str, target: str) -> tuple[str, str]:
 def _translated(given: Input, source: str, target: str, scene: SceneLike) -> Translation:
     result, carried = given.settings, None
     if source != "steel":
-        carried = carry(result, DIALECTS[source].to_steel, Settings, defaults=DIALECTS[source].has_defaults)
+        carried = carry(result, DIALECTS[source].to_steel, Settings, defaults=True)
         result = Settings(**carried.values)
     if target != "steel":
         onward = _from_steel(result, target, scene, defaults=source == "steel")

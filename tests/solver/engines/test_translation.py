@@ -152,6 +152,7 @@ def test_physx_has_degrees_and_an_energy_and_is_marked_as_not_run():
     translation = sv.translate(config, "physx", "steel")
     assert translation.settings.to_dict() == approx(
         {"dt": 0.005, "max_angular_velocity": math.pi, "enable_sleeping": True, "sleep_linear_threshold": 0.1}
+        | {"enable_joint_limits": True}
     )
     back = sv.translate(translation, "steel", "physx")
     assert (back.settings.max_angular_velocity, back.settings.sleep_threshold) == approx((180, 0.005))

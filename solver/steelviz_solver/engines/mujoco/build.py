@@ -51,9 +51,14 @@ def compiled(model: RigidModel, settings: MujocoSettings) -> Any:
         spec.add_exclude(bodyname1=f"b{first}", bodyname2=f"b{second}")
     model.notes += add_bouncing_pairs(spec, model, settings)
     try:
-        return spec.compile()
+        made = spec.compile()
     except ValueError as error:
         raise SceneError(f"MuJoCo cannot run this scene: {' '.join(str(error).split())}") from None
+    # The solver's tolerances are relative to this mean, which a kinematic body's mass would swamp.
+    is_real = ~np.isin(made.dof_bodyid, [bodies[index].id for index in model.kinematic.tolist()])
+    if is_real.any():
+        made.stat.meaninertia = made.dof_M0[is_real].mean()
+    return made
 
 
 def wxyz(quaternion: Any) -> Any:

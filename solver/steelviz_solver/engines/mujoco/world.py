@@ -31,6 +31,7 @@ class MujocoWorld:
         self._dofs = [
             self.mj.body_dofadr[self._ids[link.child]] + n for link in model.links for n in range(len(link.dofs))
         ]
+        self._twists = model.twists[model.kinematic]
         self._driven = [dof for dof, axis in enumerate(model.axes) if is_driven(axis)]
         self._gains = np.array([(model.axes[dof].kp, model.axes[dof].kd) for dof in self._driven]).reshape(-1, 2)
         for body in set(range(model.moving)) - {link.child for link in model.links}:
@@ -39,7 +40,7 @@ class MujocoWorld:
             self._start_joint(link)
 
     def advance(self, inputs: Inputs) -> Steps:
-        mj, data, kinematic = self.mj, self.data, self._model.kinematic.tolist()
+        mj, data, kinematic = self.mj, self.data, self._model.kinematic
         mj.opt.timestep = inputs.dt
         controls = (inputs.targets[:, self._driven, :2] * self._gains).sum(axis=-1)
         rows, tables = [], []
@@ -47,10 +48,7 @@ class MujocoWorld:
             for step, targets in enumerate(inputs.targets):
                 data.ctrl[:], data.qfrc_applied[self._dofs] = controls[step], targets[:, 2]
                 data.xfrc_applied[self._ids] = inputs.wrenches[step]
-                for body, pose, twist in zip(
-                    kinematic, inputs.kinematic_poses[step], inputs.kinematic_twists[step], strict=True
-                ):
-                    self.put(body, pose, twist)
+                self._move_kinematic(inputs.kinematic_poses[step], inputs.kinematic_twists[step], inputs.dt)
                 mujoco.mj_step(mj, data)
                 self._table = self._with_sleepers(self._contacts_of(data))
                 tables.append(self._table)
@@ -75,6 +73,13 @@ class MujocoWorld:
         with _listening():
             mujoco.mj_forward(self.mj, twin)
         return self._with_sleepers(self._contacts_of(twin))
+
+    def _move_kinematic(self, poses: Array, twists: Array, dt: float) -> None:
+        """A force changes their speed, because MuJoCo's friction lags behind a change that it does not see coming."""
+        for body, pose, before, after in zip(self._model.kinematic.tolist(), poses, self._twists, twists, strict=True):
+            self.put(body, pose, before)
+            self.data.xfrc_applied[self._ids[body]] = self.mj.body_mass[self._ids[body]] * (after - before) / dt
+        self._twists = twists
 
     def _with_sleepers(self, table: Array) -> Array:
         """MuJoCo finds no contacts for a body that sleeps, so it keeps those that it had."""
