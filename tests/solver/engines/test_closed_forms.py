@@ -17,11 +17,11 @@ on_all = pytest.mark.parametrize("engine", ENGINES)
 on_others = pytest.mark.parametrize("engine", OTHER_ENGINES)
 
 
-# For where an engine's default effort leaves an error: Rapier's in a drive, Jolt's in a limit, MuJoCo's in friction.
+# For where an engine's default effort leaves an error: Rapier's in a drive, and Jolt's in a limit.
 CONVERGED = {
     "rapier": {"num_internal_pgs_iterations": 100},
     "jolt": {"mNumPositionSteps": 100},
-    "mujoco": {"noslip_iterations": 20},
+    "mujoco": {},
 }
 
 
@@ -132,8 +132,9 @@ def test_a_kinematic_tray_follows_its_path_and_drags_its_load(engine):
     scene.add_ground()
     scene.add_box("tray", size=(1, 1, 0.1), pos=(0, 0, 0.04), kinematic=True)
     scene.add_box("load", size=(0.1, 0.1, 0.05), pos=(0, 0, 0.115))
-    scene.set_path("tray", lambda t: (t**2, 0, 0.04), seconds=1)
-    run = simulate(scene, engine, 1, **CONVERGED[engine])
+    scene.set_path("tray", lambda t: (t**2, 0, 0.04), seconds=1, rate=240)
+    run = simulate(scene, engine, 1)
+    assert run.contact_force("load")[100:] == approx(np.tile((0.5 * 2, 0, 0.5 * G), (141, 1)), abs=0.05)
     assert run.position("tray")[-1] == approx((1, 0, 0.04), abs=1e-4)
     assert run.position("load")[-1] == approx((1, 0, 0.115), abs=5e-3)
 

@@ -54,10 +54,11 @@ def compiled(model: RigidModel, settings: MujocoSettings) -> Any:
         made = spec.compile()
     except ValueError as error:
         raise SceneError(f"MuJoCo cannot run this scene: {' '.join(str(error).split())}") from None
-    # The solver's tolerances are relative to this mean, which a kinematic body's mass would swamp.
+    # The solver's tolerances are relative to the total inertia, which a kinematic body's would swamp.
     is_real = ~np.isin(made.dof_bodyid, [bodies[index].id for index in model.kinematic.tolist()])
-    if is_real.any():
-        made.stat.meaninertia = made.dof_M0[is_real].mean()
+    share = made.dof_M0[is_real].sum() / made.dof_M0.sum() if len(model.kinematic) else 1
+    made.opt.tolerance *= share
+    made.opt.noslip_tolerance *= share
     return made
 
 
