@@ -26,7 +26,12 @@ _AXIS = {"name", "linear", "direction", "position", "velocity", "limits", "kp", 
 _AXIS |= {"effort_limit", "stiffness", "rest", "damping"}
 _SHAPES = {"plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "cone", "convex_mesh"}
 _TRACKS = {"position", "velocity", "pos", "quat_xyzw", "force", "torque"}
-_WORDS = {"worlds": "several worlds", "mimics": "mimic joints", "randomizations": "random fields"}
+_WORDS = {
+    "worlds": "several worlds",
+    "mimics": "mimic joints",
+    "randomizations": "random fields",
+    "deformables": "cloth, soft bodies or liquids",
+}
 
 
 @dataclass(frozen=True)
