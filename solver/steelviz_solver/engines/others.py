@@ -36,6 +36,11 @@ OTHER_ENGINES = {
     ),
     "mujoco": OtherEngine(
         "MujocoWorld",
-        Abilities(hulls=("cone",), joint_coordinates=True, mixing={"friction": "fricmix, by default the larger"}),
+        Abilities(
+            hulls=("cone",),
+            joint_coordinates=True,
+            has_margins=True,
+            mixing={"friction": "fricmix, by default the larger"},
+        ),
     ),
 }

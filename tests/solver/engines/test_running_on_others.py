@@ -11,7 +11,7 @@ import steelviz as sv
 from steelviz_solver.engines.common import support
 from steelviz_solver.running import Rerunner
 from steelviz_solver.scene.base import contents_of
-from tests.support import ENGINES, OTHER_ENGINES, SCENES, G, one_box, overlapping_stack, poses_of
+from tests.support import ENGINES, OTHER_ENGINES, SCENES, G, bundled, one_box, overlapping_stack, poses_of
 
 on_others = pytest.mark.parametrize("engine", OTHER_ENGINES)
 OWN_KEY = {"rapier": "num_solver_iterations", "jolt": "mNumPositionSteps", "mujoco": "solref_dampratio"}
@@ -140,10 +140,6 @@ def _concave(scene):
         (_with(lambda scene: scene.add_push("a", 1, 0.5, 0.1)), "pushes"),
         (_with(lambda scene: scene.set_inertia_floor(True)), "inertia floor"),
         (_with(lambda scene: scene.add_sphere("c", 0.1, contact_gap=0.01)), "the contact_gap of 'c'"),
-        (
-            _with(lambda scene: scene.add_hinge("h", None, "a", axis=(0, 0, 1), velocity_limit=1)),
-            "velocity_limit of joint 'h'",
-        ),
     ],
 )
 def test_what_it_cannot_do_is_refused_by_name(engine, scene, named):
@@ -240,3 +236,25 @@ def test_a_sweep_over_the_engines_themselves_runs_in_other_processes():
     assert [cell.metrics["top"] for cell in sweep.cells] == approx([0.2474, 0.190, 0.3088], rel=0.01)
     with pytest.raises(sv.SteelvizError, match="settings are for rapier, and the engine is jolt"):
         sv.sweep(one_box(), {"dt": [0.01]}, sv.translate({}, "steel", "rapier"), engine="jolt")
+
+
+@pytest.mark.slow
+@on_others
+def test_an_imported_robot_falls_as_on_steel_and_its_speed_limits_are_not_hidden(engine):
+    robot = sv.Scene()
+    robot.add_robot("dog", bundled("quadruped.urdf"), pos=(0, 0, 2), joint_positions={"LF_HFE": 0.5, "RH_KFE": 0.4})
+    steel, run = (sv.simulate(robot, seconds=0.1, engine=each, linear_damping=0) for each in ("steel", engine))
+    assert poses_of(run)[..., :3] == approx(np.stack([steel.position(name) for name in run.names], axis=1), abs=3e-3)
+    assert run.joint_position("LF_HFE")[0] == approx(0.5)
+    assert any("speed limits of 12 joint(s)" in note for note in run.notes)
+    with pytest.raises(sv.SteelvizError, match="enable_joint_velocity_limits=True has no counterpart"):
+        sv.simulate(robot, engine=engine, enable_joint_velocity_limits=True)
+
+
+def test_mujoco_keeps_a_files_margins_and_the_others_refuse_them():
+    scene = one_box(pos=(0, 0, 0.06))
+    box = contents_of(scene).bodies["box"]
+    contents_of(scene).bodies["box"] = box.but(geoms=(box.geoms[0].but(margin=0.01),))
+    assert sv.simulate(scene, seconds=0.5, engine="mujoco").position("box")[-1, 2] == approx(0.06, abs=3e-4)
+    with pytest.raises(sv.SteelvizError, match="the margin of 'box'"):
+        sv.simulate(scene, engine="jolt")

@@ -125,6 +125,8 @@ class RigidModel:
         for field, rule in abilities.mixing.items():
             if len({getattr(collider.geom, field) for collider in self.colliders}) > 1:
                 notes.append(f"{title} mixes the {field} of two shapes by {rule}, where Steel takes their mean.")
+        if bounded := [link.joint.name for link in self.links if any(axis.velocity_limit for axis in link.joint.axes)]:
+            notes.append(f"The speed limits of {len(bounded)} joint(s), such as {bounded[0]!r}, do not act on {title}.")
         gimbals = [link.joint.name for link in self.links if link.joint.kind == "compound"]
         if gimbals and not abilities.joint_coordinates:
             notes.append(

@@ -23,7 +23,8 @@ _BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "vol
 _GEOM = {"kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
 _JOINT = {"name", "kind", "parent", "child", "parent_frame", "child_frame", "axes", "turn", "collide", "closes_loop"}
 _AXIS = {"name", "linear", "direction", "position", "velocity", "limits", "kp", "kd", "target", "target_velocity"}
-_AXIS |= {"effort_limit", "stiffness", "rest", "damping"}
+# A speed limit acts only with enable_joint_velocity_limits, which is refused. Every URDF file has them.
+_AXIS |= {"effort_limit", "stiffness", "rest", "damping", "velocity_limit"}
 _SHAPES = {"plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "cone", "convex_mesh"}
 _TRACKS = {"position", "velocity", "pos", "quat_xyzw", "force", "torque"}
 _WORDS = {
@@ -43,12 +44,14 @@ class Abilities:
             dry friction, efforts and limits of any width, and close no loop.
         hulls: The primitives that it lacks, and gets as convex hulls.
         mixing: How it combines two shapes' friction or restitution, where that is not by Steel's mean.
+        has_margins: Its shapes can hold others off by a margin.
         drag_key: Its setting for linear damping.
     """
 
     hulls: tuple[str, ...]
     joint_coordinates: bool = False
     mixing: dict[str, str] = dataclasses.field(default_factory=dict)
+    has_margins: bool = False
     drag_key: str | None = None
 
 
@@ -87,7 +90,7 @@ def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
         if getattr(contents, name) != getattr(empty, name):
             yield f"the scene's {_WORDS.get(name, name.replace('_', ' '))}"
     for body in contents.bodies.values():
-        yield from _lacking_of_body(body)
+        yield from _lacking_of_body(body, abilities)
     for joint in contents.joints.values():
         yield from _lacking_of_joint(joint, abilities)
     for track in contents.tracks.values():
@@ -95,13 +98,15 @@ def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
             yield f"the {track.quantity} that is set on {shown(track.of)}"
 
 
-def _lacking_of_body(body: Body) -> Iterator[str]:
+def _lacking_of_body(body: Body, abilities: Abilities) -> Iterator[str]:
     name = shown(body.name)
     yield from (f"the {key} of {name}" for key in _beyond(body, _BODY))
     if body.motion == "dynamic" and not mass_of(body):
         yield f"{name}, which moves and has no mass"
     for geom in (geom for geom in body.geoms if geom.collides):
-        yield from (f"the {key} of {name}" for key in _beyond(geom, _GEOM))
+        yield from (
+            f"the {key} of {name}" for key in _beyond(geom, _GEOM | ({"margin"} if abilities.has_margins else set()))
+        )
         if geom.kind not in _SHAPES:
             yield f'the {geom.kind} shape of {name} (a mesh needs collision="convex" or "decompose")'
         if geom.kind == "plane" and body.motion != "static":

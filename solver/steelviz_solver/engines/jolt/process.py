@@ -1,6 +1,8 @@
 """A Node process that runs Jolt. It takes one line of JSON, and answers with one."""
 
+import contextlib
 import json
+import os
 import subprocess
 import tempfile
 import weakref
@@ -15,6 +17,8 @@ _SERVER = Path(__file__).parent / "js" / "server.mjs"
 _MOST_WORLDS = 50
 _MOST_IDLE = 2
 _idle: list["JoltProcess"] = []
+if hasattr(os, "register_at_fork"):  # A forked worker must not talk through its parent's pipes.
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 class JoltProcess:
@@ -32,7 +36,7 @@ class JoltProcess:
         self._node = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._complaints, start_new_session=True
         )
-        self._stop = weakref.finalize(self, _stop, self._node, self._complaints)
+        weakref.finalize(self, _stop, self._node, self._complaints)
 
     @staticmethod
     def borrow() -> "JoltProcess":
@@ -72,5 +76,7 @@ class JoltProcess:
 
 def _stop(node: subprocess.Popen[bytes], complaints: IO[bytes]) -> None:
     node.kill()
-    node.communicate()
-    complaints.close()
+    node.wait()
+    for stream in filter(None, (node.stdin, node.stdout, complaints)):
+        with contextlib.suppress(OSError):  # A message that was cut short cannot be flushed.
+            stream.close()

@@ -38,7 +38,7 @@ def add_bouncing_pairs(spec: Any, model: RigidModel, settings: MujocoSettings) -
                 solimp=settings.solimp,
                 friction=(sliding, sliding, settings.friction_torsional, *[settings.friction_rolling] * 2),
                 condim=settings.condim,
-                margin=2 * settings.margin,
+                margin=2 * settings.margin + geoms[first].margin + geoms[second].margin,
                 gap=2 * settings.gap,
             )
     note = (

@@ -139,5 +139,6 @@ def _add_geom(spec: Any, body: Any, name: str, collider: Collider, settings: Muj
         made.type = getattr(mujoco.mjtGeom, f"mjGEOM_{geom.kind.upper()}")
         made.size = (0, 0, 1) if geom.kind == "plane" else geom.size
     made.friction = (geom.friction, settings.friction_torsional, settings.friction_rolling)
-    for key in ("solref", "solimp", "margin", "gap", "condim"):
+    for key in ("solref", "solimp", "gap", "condim"):
         setattr(made, key, getattr(settings, key))
+    made.margin = settings.margin + geom.margin
