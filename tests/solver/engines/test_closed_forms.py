@@ -9,6 +9,7 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz_solver.rotations import rotate
+from steelviz_solver.scene.base import contents_of
 from tests.support import DT, ENGINES, OTHER_ENGINES, G, one_box
 
 # Steel's keys, which each engine translates. Jolt's own default is to damp every body.
@@ -84,6 +85,15 @@ def test_each_engine_mixes_friction_by_its_own_rule(engine, ground, box):
 
 
 @on_others
+def test_a_body_of_two_materials_slides_on_the_one_that_touches(engine):
+    scene = one_box(size=(0.3, 0.3, 0.04), pos=(0, 0, 0.02), velocity=(2, 0, 0), friction=0.5)
+    box = contents_of(scene).bodies["box"]
+    lid = box.geoms[0].but(pose=(0, 0, 0.04, 0, 0, 0, 1), friction=2.0, density=1.0)
+    contents_of(scene).bodies["box"] = box.but(geoms=(lid, *box.geoms))
+    assert simulate(scene, engine, 0.7).position("box")[-1, 0] == approx(2**2 / (2 * 0.5 * G), rel=0.04)
+
+
+@on_others
 def test_every_shape_rests_at_its_height_with_steels_mass_and_inertia(engine):
     scene, wedge = sv.Scene(), trimesh.creation.box((0.2, 0.1, 0.08))
     scene.add_ground(z=1)
@@ -111,10 +121,12 @@ def test_every_shape_rests_at_its_height_with_steels_mass_and_inertia(engine):
 @on_others
 def test_a_ball_bounces_to_the_square_of_its_restitution(engine):
     scene = sv.Scene()
-    scene.add_ground(restitution=0.8)
-    scene.add_sphere("ball", 0.1, pos=(0, 0, 1.1), restitution=0.8)
+    scene.add_ground(restitution=0.7)
+    scene.add_sphere("ball", 0.1, pos=(0, 0, 1.1), restitution=0.9)
     run = simulate(scene, engine, 1.0, dt=1 / 1000)
-    assert run.position("ball")[run.time > 0.55, 2].max() - 0.1 == approx(0.8**2, rel=0.05)
+    assert run.position("ball")[run.time > 0.55, 2].max() - 0.1 == approx(
+        (0.9 if engine == "jolt" else 0.8) ** 2, rel=0.05
+    )
 
 
 @on_others

@@ -54,12 +54,15 @@ def held_by_mujoco(model):
 
 def held_by(engine, values):
     """Read back from the engine's own objects, after a step."""
-    simulation = one_box().build(values, engine=engine)
+    simulation = one_box(pos=(0, 0, 1), velocity=(1, 0, 0)).build(values, engine=engine)
     simulation.step()
     world = simulation._session._world
     if engine == "jolt":
         quality = ("discrete", "linearcast")[world.applied["mMotionQuality"]]
-        return world.applied | {"mMotionQuality": quality, "dt": simulation.time}
+        return world.applied | {
+            "mMotionQuality": quality,
+            "dt": simulation.state.position("box")[0] / simulation.state.velocity("box")[0],
+        }
     return held_by_rapier(world.world, world.bodies[0]) if engine == "rapier" else held_by_mujoco(world.mj)
 
 

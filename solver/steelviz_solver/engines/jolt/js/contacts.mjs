@@ -12,12 +12,18 @@ export class Contacts {
 
   /**
    * @param {import("jolt-physics").default.Body[]} bodies
-   * @param {number[][]} materials Friction and restitution, by collider.
-   * @param {number[][]} apart The pairs of bodies that must not collide.
+   * @param {import("./world.mjs").Scene} scene
    */
-  constructor(bodies, materials, apart) {
+  constructor(bodies, { bodies: described, materials, apart }) {
     this.bodies = bodies;
     this.materials = materials;
+    this.isMixed = described.map(({ shapes }, index) => {
+      const own = shapes.map((shape) => materials[shape.number]);
+      const [friction, restitution] = own[0] ?? [0, 0];
+      bodies[index].SetFriction(friction);
+      bodies[index].SetRestitution(restitution);
+      return new Set(own.map(String)).size > 1;
+    });
     const never = new Set(apart.map(([first, second]) => this.key(first, second)));
     /** @type {(first: number, second: number) => number} */
     const validate = (first, second) =>
@@ -61,11 +67,13 @@ export class Contacts {
       first.GetShape().GetSubShapeUserData(manifold.mSubShapeID1),
       second.GetShape().GetSubShapeUserData(manifold.mSubShapeID2),
     ];
-    // Jolt's own rules, but from the two shapes: by itself it has one material for a whole body.
-    const [one, other] = pair.map((collider) => this.materials[collider]);
-    const settings = Jolt.wrapPointer(addresses[3], Jolt.ContactSettings);
-    settings.mCombinedFriction = Math.sqrt(one[0] * other[0]);
-    settings.mCombinedRestitution = Math.max(one[1], other[1]);
+    // Jolt has one material for a whole body. For one that has several, its rules are applied to the two shapes.
+    if (this.isMixed[first.GetUserData()] || this.isMixed[second.GetUserData()]) {
+      const [one, other] = pair.map((collider) => this.materials[collider]);
+      const settings = Jolt.wrapPointer(addresses[3], Jolt.ContactSettings);
+      settings.mCombinedFriction = Math.sqrt(one[0] * other[0]);
+      settings.mCombinedRestitution = Math.max(one[1], other[1]);
+    }
 
     const key = this.key(first.GetUserData(), second.GetUserData());
     const rows = this.found.get(key) ?? [];

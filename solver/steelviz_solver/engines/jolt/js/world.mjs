@@ -10,9 +10,9 @@ import { Jolt, point, quaternion, vector, xyz } from "./jolt.mjs";
  * @property {number[]} gravity
  * @property {Record<string, number | boolean>} settings
  * @property {import("./bodies.mjs").Body[]} bodies
- * @property {number[][]} materials
+ * @property {number[][]} materials Friction and restitution, by collider.
  * @property {import("./joints.mjs").Joint[]} joints
- * @property {number[][]} apart
+ * @property {number[][]} apart The pairs of bodies that must not collide.
  * @typedef {[number, number[][]][]} ByBody A body's index, with a row for each step.
  */
 
@@ -60,7 +60,7 @@ export class World {
       this.system.AddConstraint(made.constraint);
       return { ...made, child: ends[1], goal: "" };
     });
-    this.contacts = new Contacts(this.bodies, scene.materials, scene.apart);
+    this.contacts = new Contacts(this.bodies, scene);
     this.system.SetContactListener(this.contacts.listener);
     this.system.OptimizeBroadPhase();
   }
