@@ -4,11 +4,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
+site recordings bench: export STEELVIZ_JOLT = $(CURDIR)/node_modules/jolt-physics
+
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PACKAGING := pyproject.toml constraints.txt hatch_build.py package-lock.json
 PLAYER_SOURCES := steelviz/player/build.mjs steelviz/player/palette.json $(wildcard steelviz/player/src/*)
 
-.PHONY: lab test quick check site recordings bench format lock browser
+.DEFAULT_GOAL := lab
+.PHONY: lab test quick check site recordings bench picture format lock browser
 
 lab: .venv/.lab
 	$(BIN)/steelviz lab -- $(JUPYTER_ARGS)
@@ -32,10 +35,13 @@ site: .venv/.dev
 	$(BIN)/steelviz site -o build/site
 
 recordings: .venv/.dev
-	STEELVIZ_JOLT=node_modules/jolt-physics $(BIN)/steelviz record
+	$(BIN)/steelviz record
 
-bench: .venv/.dev
-	$(BIN)/python -m benchmarks
+bench: browser
+	$(BIN)/python -m benchmarks $(ONLY)
+
+picture: browser
+	$(BIN)/python -m benchmarks.readme_picture
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only

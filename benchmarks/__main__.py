@@ -1,5 +1,6 @@
-"""Runs every benchmark. Exits with 1 if one misses its goal."""
+"""Runs the benchmarks that are named, or all. Exits with 1 if one misses its goal."""
 
+import importlib
 import logging
 import os
 import sys
@@ -7,11 +8,12 @@ import sys
 import newton
 import warp as wp
 
-from benchmarks import driven_robot, lesson_18, worlds
+NAMES = ("lesson_18", "driven_robot", "worlds", "notebook", "searches", "lessons")
 
 if __name__ == "__main__":
     wp.config.log_level = wp.LOG_WARNING
-    logging.getLogger("steelviz").setLevel(logging.ERROR)  # The robot's notes would repeat in every round.
+    for logger in ("steelviz", "steelviz.progress"):  # Notes and progress would repeat in every round.
+        logging.getLogger(logger).setLevel(logging.ERROR)
     print(f"{wp.get_device().name}, {os.cpu_count()} cores, Newton {newton.__version__}, Warp {wp.__version__}")
-    met = [benchmark.measure() for benchmark in (lesson_18, driven_robot, worlds)]
+    met = [importlib.import_module(f"benchmarks.{name}").measure() for name in sys.argv[1:] or NAMES]
     sys.exit(0 if all(met) else 1)

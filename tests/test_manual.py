@@ -2,6 +2,7 @@
 
 import re
 
+import matplotlib
 import pytest
 
 from steelviz.cli import app
@@ -19,8 +20,9 @@ PAGES = [
 def test_a_pages_code_runs_and_writes_the_files_it_names(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code = "\n".join(BLOCK.findall(path.read_text("utf-8")))
+    matplotlib.use("agg")
     exec(code.replace('"quadruped.urdf"', repr(str(bundled("quadruped.urdf")))), {})
-    assert {file.name for file in tmp_path.iterdir()} == set(re.findall(r'save\("(.*?)"', code))
+    assert {file.name for file in tmp_path.iterdir()} == set(re.findall(r'(?:save\(|export\(\w+, )"(.*?)"', code))
 
 
 def test_the_table_of_materials_is_the_built_in_one():

@@ -9,7 +9,6 @@ import typer
 from steelviz.pictures.export import export as export_replay
 from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
-from steelviz.site.build import build_site
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_replay.reader import load
@@ -46,8 +45,16 @@ def export(
 
 def site(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to put the site.")],
+    replays: Annotated[
+        Path | None, typer.Argument(metavar="[REPLAYS]", help="A folder of your replays, to build a gallery of those.")
+    ] = None,
+    no_grids: Annotated[
+        bool, typer.Option("--no-grids", help="Leave out the sliders, and build from the recordings alone.")
+    ] = False,
 ) -> None:
-    """Build the static site from the lessons, their recordings and the manual."""
-    for path in build_site(output):
+    """Build the course and the manual as a static site, or a gallery of your own replays."""
+    from steelviz.site.build import build_site
+
+    for path in build_site(output, replays=replays, with_grids=not no_grids):
         print(f"Kept your own {path}. Delete it to get the site's.", file=sys.stderr)
     print(f"Built the site. Open {output / 'index.html'}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """`Lesson`, the one object that a lesson's file talks to."""
 
 import contextlib
+import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from steelviz.lessons.claims import Claim, Measure
 from steelviz.lessons.course import checked_symptoms
-from steelviz.lessons.plan import OwnLoop, Plan, Recipe
+from steelviz.lessons.plan import Exploration, OwnLoop, Plan, Recipe
 from steelviz.notebook.bench import Bench
 from steelviz.notebook.display import show, show_report
 from steelviz.notebook.kernel import display, in_notebook
@@ -133,13 +134,16 @@ class Lesson:
         **values: Any,
     ) -> None:
         """In a notebook, show live sliders. The arguments are those of `steelviz.explore`."""
-        if self._is_live():
+        plan = self._plan
+        rerunner = functools.partial(Rerunner, plan.scene, seconds or plan.seconds, controller, engine, None)
+        if self._only_declares:
+            plan.explorations.append(Exploration(keys, values, rerunner))
+        elif self._is_live():
             from steelviz.notebook.lab import Lab
 
-            plan = self._plan
-            rerunner = Rerunner(plan.scene, seconds or plan.seconds, controller, engine, None)
+            bench = Bench(plan.charted, plan.fps, plan.opening.but(None, None, False))
             with _told_if_an_engine_is_missing():
-                display(Lab(rerunner, Bench(plan.charted, plan.fps, plan.opening.but(None, None, False)), keys, values))
+                display(Lab(rerunner(), bench, keys, values))
 
     def report(self, make: Callable[[], Diagnosis | Sweep]) -> None:
         """In a notebook, show what `make` returns: a diagnosis, a sweep or a tuning."""

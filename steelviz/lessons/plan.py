@@ -1,6 +1,6 @@
 """What a lesson has declared, and running it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,22 @@ from steelviz_solver.choice import engine_named, values_of
 from steelviz_solver.metrics import DEFAULT_METRICS, Metric
 from steelviz_solver.request import SceneLike
 from steelviz_solver.run import Run
+from steelviz_solver.running import Rerunner
 from steelviz_solver.settings import Settings
 from steelviz_solver.simulate import compare
 from steelviz_solver.to_replay import variant_of
 
 OwnLoop = Callable[[str | None], Run | Replay]
 Recipe = dict[str, Any] | OwnLoop  # Keywords for `simulate`, or a loop of the lesson's own.
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """The arguments of `lesson.explore`."""
+
+    keys: Sequence[str]
+    values: Mapping[str, Any]
+    rerunner: Callable[[], Rerunner]
 
 
 @dataclass
@@ -35,6 +45,7 @@ class Plan:
     variants: dict[str, Recipe] = field(default_factory=dict)
     experiments: dict[str, Recipe] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
+    explorations: list[Exploration] = field(default_factory=list)
 
     @property
     def charted(self) -> list[Metric]:

@@ -27,6 +27,17 @@ def value_of(control: Any) -> Any:
     return None if control.value is _NONE else control.value
 
 
+def stops_of(control: Any) -> list[Any]:
+    stops = [stop for _, stop in control.options] if hasattr(control, "options") else [False, True]
+    return [None if stop is _NONE else stop for stop in stops]
+
+
+def label_of(chosen: Mapping[str, Any], starts: Mapping[str, Any]) -> str:
+    """A run is named for the controls that have been moved, or for all if none has."""
+    moved = {key: value for key, value in chosen.items() if value != starts[key]}
+    return ", ".join(f"{key} {value_text(key, value)}" for key, value in (moved or chosen).items())
+
+
 def is_span(key: str, value: object) -> bool:
     """Whether a keyword's value asks for a control: `(low, high)`, or a list of stops."""
     if isinstance(value, tuple):

@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets
 
 from steelviz.notebook.bench import Bench, Result
-from steelviz.notebook.controls import as_stop, controls_for, is_span, value_of, value_text
+from steelviz.notebook.controls import as_stop, controls_for, is_span, label_of, value_of
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
 from steelviz.notebook.worker import Worker
 from steelviz_replay.errors import SteelvizError, reason_of
@@ -120,7 +120,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def _run(self, chosen: Mapping[str, Any], *, afresh: bool = False) -> Iterator[None]:
         started, key = time.monotonic(), repr(chosen)
-        label = ", ".join(f"{name} {value_text(name, value)}" for name, value in chosen.items())
+        label = label_of(chosen, self._starts)
         result = self._bench.recall(key)
         running = None if result else self._rerunner.start(Settings.flatten(self._fixed, chosen))
         self._serial += 1

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from steelviz.notebook.kernel import notebook_shell
-from steelviz.pictures.stills import described, thumbnail
+from steelviz.pictures.stills import described, small_png, thumbnail
 from steelviz.player.embed import bundle, script_literal
-from steelviz.player.payload import compact_json, replay_payload
+from steelviz.player.payload import gzipped, replay_payload
 from steelviz_replay.format import Replay
 
 
@@ -21,15 +21,18 @@ class Output:
     id: str
     replay: str
     still: str
+    spare_still: str  # The script cannot reach the other, and shows this while it has no player.
     alt: str
 
     @classmethod
     def of(cls, replay: Replay, name: str | None = None) -> Self:
-        text = compact_json(replay_payload(replay))
-        return cls(name or secrets.token_hex(8), text, thumbnail(replay), described(replay))
+        still = thumbnail(replay)
+        stills = small_png(still), small_png(still.reduce(2))
+        return cls(name or secrets.token_hex(8), gzipped(replay_payload(replay)), *stills, described(replay))
 
     def mime_bundle(self, *, carries_player: bool) -> dict[str, str]:
-        lines = [bundle("notebook.js"), f"steelvizNotebook.show(element, {script_literal(vars(self))});"]
+        content = {"id": self.id, "replay": self.replay, "still": self.spare_still, "alt": self.alt}
+        lines = [bundle("notebook.js"), f"steelvizNotebook.show(element, {script_literal(content)});"]
         if carries_player:
             lines.insert(1, f'steelvizNotebook.provide("{bundle("player.gz.txt")}");')
         return {

@@ -66,11 +66,14 @@ def png(replay: Replay, width: int, time: float | None) -> bytes:
     return _encoded(sheet.picture(sheet.telling_time if time is None else time), "PNG")
 
 
-def thumbnail(replay: Replay) -> str:
-    """A small PNG, as base64."""
+def thumbnail(replay: Replay) -> Image.Image:
     sheet = Sheet(replay, _THUMBNAIL_WIDTH, tallest=0.4)
-    picture = sheet.picture(sheet.telling_time).quantize(_THUMBNAIL_COLORS, Image.Quantize.FASTOCTREE)
-    return base64.b64encode(_encoded(picture, "PNG")).decode()
+    return sheet.picture(sheet.telling_time)
+
+
+def small_png(picture: Image.Image) -> str:
+    """In few colours, as base64."""
+    return base64.b64encode(_encoded(picture.quantize(_THUMBNAIL_COLORS, Image.Quantize.FASTOCTREE), "PNG")).decode()
 
 
 def gif(replay: Replay, width: int) -> bytes:

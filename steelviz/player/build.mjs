@@ -1,4 +1,4 @@
-// Bundles the player into static/: player.js for pages, the rest for notebooks, and KaTeX's style.
+// Bundles the player into static/: for a single page, for notebooks and for the site, with KaTeX's style.
 
 import { createHash } from "node:crypto";
 import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
@@ -29,13 +29,15 @@ const licences = await Promise.all(
   ["three", "uplot", "fflate"].map(async (name) => `/*! ${name}\n${await readFile(installed(`${name}/LICENSE`))}*/\n`),
 );
 const player = licences.join("") + (await bundle("player.js", "steelviz"));
+const packed = gzipSync(player, { level: 9 }).toString("base64");
 const notebook = await bundle("notebook.js", "steelvizNotebook", {
   PLAYER_ID: JSON.stringify(createHash("sha256").update(player).digest("hex").slice(0, 16)),
 });
 
 await mkdir(here("static/katex"), { recursive: true });
 await writeFile(here("static/player.js"), player);
-await writeFile(here("static/player.gz.txt"), gzipSync(player, { level: 9 }).toString("base64"));
+await writeFile(here("static/player.gz.txt"), packed);
+await writeFile(here("static/site.js"), await bundle("site.js", undefined, { PACKED_PLAYER: JSON.stringify(packed) }));
 await writeFile(here("static/notebook.js"), notebook);
 await writeFile(here("static/code.js"), await bundle("code.js", "steelvizCode"));
 await cp(installed("katex/LICENSE"), here("static/katex/LICENSE"));

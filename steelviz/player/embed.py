@@ -3,7 +3,7 @@
 import functools
 import html
 
-from steelviz.pictures.stills import described, thumbnail
+from steelviz.pictures.stills import described, small_png, thumbnail
 from steelviz.player.payload import compact_json, replay_payload
 from steelviz.resources import bundled
 from steelviz_replay.format import Replay
@@ -52,7 +52,7 @@ def html_fragment(replay: Replay) -> str:
     """For a page that has already loaded `player.js`."""
     text = script_literal(compact_json(replay_payload(replay)))
     start = f"new steelviz.Player(document.currentScript.parentElement, JSON.parse({text}))"
-    still = f'<img src="data:image/png;base64,{thumbnail(replay)}" alt="{html.escape(described(replay))}">'
+    still = f'<img src="data:image/png;base64,{small_png(thumbnail(replay))}" alt="{html.escape(described(replay))}">'
     return f"<div><script>{start}</script><noscript>{still}</noscript></div>"
 
 

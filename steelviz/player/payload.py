@@ -1,5 +1,7 @@
 """A replay as the player is sent it: without what the player would not read, or would read twice."""
 
+import base64
+import gzip
 import json
 from typing import Any
 
@@ -10,11 +12,16 @@ def compact_json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), allow_nan=False)
 
 
-def replay_payload(replay: Replay) -> dict[str, Any]:
+def gzipped(value: object) -> str:
+    """As base64 of its gzipped JSON."""
+    return base64.b64encode(gzip.compress(compact_json(value).encode(), 2, mtime=0)).decode()
+
+
+def replay_payload(replay: Replay, *, every_setting: bool = False) -> dict[str, Any]:
     variants = list(map(variant_payload, replay.variants))
-    known = [variant["settings"] for variant in variants if variant["settings"]]
+    known = [variant["settings"] for variant in variants if variant["settings"] and not every_setting]
     for key in list(known[0] if known else ()):  # The player lists only the settings that differ.
-        if key != "dt" and all(key in each and each[key] == known[0][key] for each in known):
+        if all(key in each and each[key] == known[0][key] for each in known):
             for each in known:
                 del each[key]
     return {"variants": variants, "opening": replay.opening.model_dump()}

@@ -1,49 +1,108 @@
-"""Running Sphinx over the manual and the generated pages."""
+"""Building the site: Sphinx over the manual and the generated pages, with the files that those load."""
 
 import importlib.util
+import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from steelviz.lessons.catalog import all_lessons
+import nbformat
+
+from steelviz.lessons.catalog import LessonFile, all_lessons
+from steelviz.lessons.notebooks import notebook_of
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import MANUAL, bundled
+from steelviz.site.assets import holder, write_replay
 from steelviz.site.engine_tables import engine_tables
-from steelviz.site.pages import lesson_list, lesson_page
+from steelviz.site.gallery import write_gallery
+from steelviz.site.grids import grids_of
+from steelviz.site.home import home_parts
+from steelviz.site.pages import first_sentence, lesson_markdown, lesson_page
+from steelviz.site.reference import reference_pages
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
+from steelviz_solver.errors import MissingEngineError
+from steelviz_solver.search.progress import Progress
+
+_NO_SCRIPTS = "<noscript>The sliders need JavaScript.</noscript>"
 
 
-def build_site(folder: Path) -> list[Path]:
-    """Build into `folder`, from the recordings alone. Returns the user's files that were left as they are."""
-    _require_extra()
-    with OwnedFolder(folder) as owned, tempfile.TemporaryDirectory() as scratch:
-        source, html = Path(scratch) / "source", Path(scratch) / "html"
-        _gather_sources(source)
-        _run_sphinx(source, html)
-        pages = sorted(path.relative_to(html) for path in html.rglob("*") if path.is_file())
-        return [folder / page for page in pages if not owned.write(page.as_posix(), (html / page).read_bytes())]
-
-
-def _require_extra() -> None:
-    if not all(map(importlib.util.find_spec, ("sphinx", "furo", "myst_parser", "sphinxcontrib"))):
+def build_site(folder: Path, *, replays: Path | None = None, with_grids: bool = True) -> list[Path]:
+    """The course, or a gallery of the folder `replays`. Returns the user's files that were left as they are."""
+    if replays is None and not all(map(importlib.util.find_spec, ("sphinx", "furo", "myst_parser", "sphinxcontrib"))):
         raise SteelvizError('Building the site needs the extra "site". In the checkout: pip install ".[site]"')
+    with tempfile.TemporaryDirectory() as scratch:
+        source, html = Path(scratch) / "source", Path(scratch) / "html"
+        if replays is None:
+            _gather_sources(source, html, with_grids)
+            _run_sphinx(source, html)
+        else:
+            write_gallery(replays, html)
+        pages = sorted(path.relative_to(html) for path in html.rglob("*") if path.is_file())
+        with OwnedFolder(folder) as owned:
+            return [folder / page for page in pages if not owned.write(page.as_posix(), (html / page).read_bytes())]
 
 
-def _gather_sources(source: Path) -> None:
-    trees = {MANUAL: source, bundled("katex"): source / "static" / "katex"}
-    files = {bundled("player.js"): source / "static" / "player.js"}
-    for origin, target in trees.items():
-        files |= {path: target / path.relative_to(origin) for path in origin.rglob("*") if path.is_file()}
-    for origin, target in files.items():  # Content only: an install's read-only modes must not come along.
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(origin, target)
+def _gather_sources(source: Path, html: Path, with_grids: bool) -> None:
+    _copy_tree(MANUAL, source)
+    _copy_tree(bundled("katex"), source / "static" / "katex")
+    shutil.copyfile(bundled("site.js"), source / "static" / "site.js")
     lessons = all_lessons()
-    write_atomically(source / "lesson-list.txt", lesson_list(lessons))
-    write_atomically(source / "engine-tables.txt", engine_tables())
-    for lesson in lessons:
-        write_atomically(source / "lessons" / f"{lesson.stem}.md", lesson_page(lesson))
+    with Progress("Building") as progress:
+        for lesson in lessons:
+            progress.show(f"lesson {lesson.number} of {lessons[-1].number}")
+            _add_lesson(lesson, source, html, with_grids)
+    for name, text in (home_parts(lessons) | {"engine-tables": engine_tables()}).items():
+        write_atomically(source / f"{name}.txt", text)
+    for name, text in reference_pages(lessons).items():
+        write_atomically(source / "reference" / f"{name}.md", text)
+    _write_plain_text(lessons, source, html)
+    write_atomically(html / ".nojekyll", "")  # Or GitHub Pages would leave out _static.
+
+
+def _add_lesson(lesson: LessonFile, source: Path, html: Path, with_grids: bool) -> None:
+    recording, files, grids = lesson.recording(), html / "files", []
+    write_replay(html / "data", lesson.stem, recording)
+    write_atomically(files / f"{lesson.stem}.py", lesson.source)
+    write_atomically(files / f"{lesson.stem}.ipynb", nbformat.writes(notebook_of(lesson)))
+    write_atomically(files / f"{lesson.stem}.md", lesson_markdown(lesson))
+    shutil.copyfile(lesson.recording_path, files / f"{lesson.stem}.json")
+    try:
+        for number, (sliders, cells) in enumerate(grids_of(lesson) if with_grids else ()):
+            place = f"data/{lesson.stem}/{number}"
+            _copy_tree(cells, html / place, "*.js")
+            grids.append(holder({"grid": f"../{place}", "sliders": sliders}, _NO_SCRIPTS))
+    except MissingEngineError as error:
+        print(f"Lesson {lesson.number} gets no sliders. {error}", file=sys.stderr)
+    write_atomically(source / "lessons" / f"{lesson.stem}.md", lesson_page(lesson, recording, grids))
+
+
+def _write_plain_text(lessons: Sequence[LessonFile], source: Path, html: Path) -> None:
+    """llms.txt, and the Markdown that it links."""
+
+    def entry(name: str, text: str) -> str:
+        heading = text.partition("\n")[0].lstrip("# ")
+        return f"- [{heading}](files/{name}): {first_sentence(text)}"
+
+    lines = ["# steelviz", "", f"> {first_sentence((source / 'index.md').read_text('utf-8'))}", "", "## Manual", ""]
+    for path in [*sorted(source.glob("*.md")), *sorted(source.glob("reference/*.md"))]:
+        if path.stem not in ("index", "open"):
+            name, text = path.relative_to(source).as_posix(), re.sub(r"(?m)^\{\.\w+\}\n", "", path.read_text("utf-8"))
+            text = re.sub(r"```\{include\} (.+)\n```", lambda found: (source / found[1]).read_text("utf-8"), text)
+            write_atomically(html / "files" / name, text.replace("](../lessons/", "](../"))
+            lines.append(entry(name, text))
+    lines += ["", "## Lessons", "", *(entry(f"{lesson.stem}.md", lesson.text) for lesson in lessons)]
+    write_atomically(html / "llms.txt", "\n".join(lines) + "\n")
+
+
+def _copy_tree(origin: Path, target: Path, pattern: str = "*") -> None:
+    """Content only: an install's read-only modes must not come along."""
+    for path in (path for path in origin.rglob(pattern) if path.is_file()):
+        copy = target / path.relative_to(origin)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
 
 
 def _run_sphinx(source: Path, html: Path) -> None:

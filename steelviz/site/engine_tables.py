@@ -1,7 +1,8 @@
 """The tables of the engines' settings, as Markdown, from their declarations and the rules that translate them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
+from steelviz.site.assets import table
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.others import OTHER_SETTINGS
 from steelviz_solver.settings.others.base import SharedSettings
@@ -14,7 +15,7 @@ def engine_tables() -> str:
     """Steel's keys beside their counterparts, and then each engine's own keys and its rules in both directions."""
     targets = {each.settings.title: each.from_steel for each in DIALECTS.values() if each.from_steel}
     rows = [[_code([key]), *(_counterpart(key, each) for each in targets.values())] for key in Settings.declarations()]
-    blocks = ["## Side by side", _table(["Steel", *targets], [row for row in rows if any(row[1:])])]
+    blocks = ["## Side by side", table(["Steel", *targets], [row for row in rows if any(row[1:])])]
     for dialect in DIALECTS.values():
         blocks += [f"## {dialect.settings.title}", *filter(None, [dialect.caveat]), *_sections(dialect)]
     return "\n\n".join(blocks) + "\n"
@@ -32,14 +33,14 @@ def _sections(dialect: Dialect) -> Iterable[str]:
     own = {key: each for key, each in kind.declarations().items() if key not in SharedSettings.declarations()}
     if kind.engine in OTHER_SETTINGS:
         rows = [[_code([key]), _default(each.default, each.unit), each.means] for key, each in own.items()]
-        yield from (f"### {kind.title}'s settings", _table(["Key", "Default", "Means"], rows))
+        yield from (f"### {kind.title}'s settings", table(["Key", "Default", "Means"], rows))
     heading = ["Key", "Becomes", "How", "Limits"]
     if dialect.from_steel:
         lost = dict(dialect.from_steel.reasons)
-        yield from (f"### From Steel to {kind.title}", _table(heading, _rows(dialect.from_steel, lost)))
+        yield from (f"### From Steel to {kind.title}", table(heading, _rows(dialect.from_steel, lost)))
     read = {key for rule in dialect.to_steel.rules for key in rule.reads}
     lost = {key: reason_for(key, dialect.to_steel) for key in own if key not in read} | dict(kind.unavailable)
-    yield from (f"### From {kind.title} to Steel", _table(heading, _rows(dialect.to_steel, lost)))
+    yield from (f"### From {kind.title} to Steel", table(heading, _rows(dialect.to_steel, lost)))
 
 
 def _rows(direction: Direction, lost: dict[str, str]) -> list[list[str]]:
@@ -62,7 +63,3 @@ def _default(value: object, unit: str | None) -> str:
 
 def _code(keys: Iterable[str]) -> str:
     return ", ".join(f"`{key}`" for key in keys)
-
-
-def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---"] * len(heading), *rows])

@@ -137,7 +137,7 @@ def test_a_cell_run_50_times_leaks_no_context_listener_or_player(notebook):
     def held(runs):
         for _ in range(runs):
             notebook.run(0)
-            page.wait_for_function(f"document.querySelector('{PLAYER}')?.shadowRoot.querySelector('.u-over')")
+            page.wait_for_function(f"!!document.querySelector('{PLAYER}')?.shadowRoot.querySelector('.u-over')")
         page.evaluate("new Promise(done => setTimeout(done, 500))")
         tools.send("HeapProfiler.collectGarbage")
         count = "[window, document].flatMap(each => Object.values(getEventListeners(each)).flat()).length"

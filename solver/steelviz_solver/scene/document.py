@@ -21,7 +21,7 @@ FORMAT = 1
 KIND = "steelviz scene"
 
 
-class _Document(data.Data):
+class Document(data.Data):
     kind: Literal["steelviz scene"]
     format: Literal[1]
     worlds: Annotated[Whole, Field(ge=1, le=MAX_WORLDS)] = 1
@@ -41,11 +41,11 @@ class _Document(data.Data):
 
 
 def to_document(contents: Contents, settings: Settings) -> dict[str, Any]:
-    values = {key: getattr(contents, key) for key in _Document.model_fields if hasattr(contents, key)}
+    values = {key: getattr(contents, key) for key in Document.model_fields if hasattr(contents, key)}
     lists = {
         key: list(value.values()) for key, value in values.items() if isinstance(value, dict) and key != "materials"
     }
-    document = _Document.model_validate(
+    document = Document.model_validate(
         {"kind": KIND, "format": FORMAT, "settings": settings.to_dict(), **values, **lists}
     )
     return document.model_dump(mode="json", exclude_defaults=True)
@@ -59,7 +59,7 @@ def from_document(raw: Any, source: str) -> tuple[Contents, Settings]:
     if isinstance(version := raw.get("format"), int) and version > FORMAT:
         raise SceneError(f"{source} has 'format' {version}, and this steelviz reads up to {FORMAT}. Upgrade steelviz.")
     try:
-        document = _Document.model_validate(raw)
+        document = Document.model_validate(raw)
         return _contents_of(document), Settings(**document.settings)
     except ValidationError as error:
         raise SceneError(f"{source}: {first_fault(error)}. Correct that, or save the scene again.") from None
@@ -67,7 +67,7 @@ def from_document(raw: Any, source: str) -> tuple[Contents, Settings]:
         raise SceneError(f"{source}: {error}") from None
 
 
-def _contents_of(document: _Document) -> Contents:
+def _contents_of(document: Document) -> Contents:
     """Everything passes the same rules as when it was first added."""
     contents = Contents(document.worlds, document.seed, document.inertia_floor, dict(document.materials))
     contents.notes = list(document.notes)

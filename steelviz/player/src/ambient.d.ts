@@ -4,3 +4,4 @@ declare module "*.css" {
   export default text;
 }
 declare const PLAYER_ID: string;
+declare const PACKED_PLAYER: string;

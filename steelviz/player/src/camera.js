@@ -22,6 +22,7 @@ export const sphereAround = (box) => box.getBoundingSphere(new Sphere());
 export class SharedCamera {
   #lens = new PerspectiveCamera();
   #controls;
+  #surface;
   /** Tangents of the half angles, across and up, that take in what is framed. */
   #spread = new Vector2(1, 1);
   /** Everything that moves. */
@@ -32,15 +33,22 @@ export class SharedCamera {
   /** @param {HTMLElement} surface @param {() => void} onChange */
   constructor(surface, onChange) {
     this.#lens.up.set(0, 0, 1);
-    const controls = new OrbitControls(this.#lens, surface);
+    const controls = new OrbitControls(this.#lens);
     controls.addEventListener("change", onChange);
     controls.addEventListener("start", () => Object.assign(this, { isHeld: true }));
-    // The wheel and a vertical swipe scroll the page until the user has taken hold of the picture.
-    surface.style.touchAction = "pan-y";
+    // The wheel scrolls the page until the user has taken hold of the picture.
     controls.enableZoom = false;
     surface.addEventListener("pointerdown", () => Object.assign(controls, { enableZoom: true }));
     surface.addEventListener("mouseleave", () => Object.assign(controls, { enableZoom: false }));
     this.#controls = controls;
+    this.#surface = surface;
+  }
+
+  /** The controls listen on the whole document, which would keep a dropped player alive. @param {boolean} isOn */
+  listen(isOn) {
+    if (this.#controls.domElement) this.#controls.disconnect();
+    if (isOn) this.#controls.connect(this.#surface);
+    this.#surface.style.touchAction = "pan-y"; // A vertical swipe scrolls the page.
   }
 
   /** @param {Box3} box */
@@ -90,9 +98,5 @@ export class SharedCamera {
     const center = this.#controls.target.clone().add(carried);
     const lit = new Sphere(center, Math.min(1.3 * action.radius + center.distanceTo(action.center), distance));
     return { lens, distance, lit, pixel: (2 * slope * distance) / height };
-  }
-
-  dispose() {
-    this.#controls.dispose();
   }
 }

@@ -4,15 +4,16 @@ import { evenTimes } from "./samples.js";
 
 /** Where each quantity starts in the tables of a replay's `states`. */
 export const BODY = { position: 0, turn: 3, velocity: 7, spin: 10, force: 13, penetration: 16, awake: 17 };
-const BODY_COLUMNS = 18;
+export const [BODY_COLUMNS, CONTACT_COLUMNS] = [18, 10];
 const CONTACT = { point: 0, normal: 3, force: 6, body: 9 };
 
 /** @typedef {{point: number[], normal: number[], force: number[], body: number}} Contact */
 
-/** @param {string} text */
-function inflated(text) {
-  const planes = unzlibSync(bytesOf(text));
-  const [count, bytes] = [planes.length / 4, new Uint8Array(planes.length)];
+/** @param {string} text @param {number} count How many numbers it should hold. No more are unpacked. */
+function inflated(text, count) {
+  const planes = unzlibSync(bytesOf(text), { out: new Uint8Array(4 * count + 1) });
+  if (planes.length !== 4 * count) throw new Error("a table in 'states' has the wrong size");
+  const bytes = new Uint8Array(planes.length);
   for (let plane = 0; plane < 4; plane++) {
     for (let i = 0; i < count; i++) bytes[4 * i + plane] = planes[plane * count + i];
   }
@@ -36,9 +37,9 @@ export class Motion {
     this.contactsLeftOut = Boolean(states?.contacts_left_out);
     if (states) {
       this.times = Array.from(floatsOf(states.time), (time) => Number(time.toPrecision(7)));
-      this.#table = inflated(states.bodies);
-      this.#contacts = inflated(states.contacts);
       for (const count of states.contact_counts) this.#contactStarts.push(this.contactCount + count);
+      this.#table = inflated(states.bodies, BODY_COLUMNS * this.bodies * this.times.length);
+      this.#contacts = inflated(states.contacts, CONTACT_COLUMNS * this.contactCount);
     } else {
       this.times = evenTimes(json.frames, 1 / json.fps);
       this.#table = new Float32Array(BODY_COLUMNS * this.bodies * json.frames).fill(Number.NaN);

@@ -1,7 +1,7 @@
 // The little that every notebook output holds. Some outputs also carry the player, gzipped, and a page unpacks it once.
 
 import { element } from "./dom.js";
-import { bytesOf } from "./packing.js";
+import { gunzipped } from "./packing.js";
 
 /** @typedef {typeof import("./player.js")} PlayerModule */
 /** @typedef {{byId: Map<string, Promise<PlayerModule>>, waiting: ((player: Promise<PlayerModule>) => void)[]}} Shelf */
@@ -23,10 +23,7 @@ page[Symbol.for("steelviz players")] ??= { byId: new Map(), waiting: [] };
 const shelf = page[Symbol.for("steelviz players")];
 
 /** @param {string} packed @returns {Promise<PlayerModule>} */
-async function unpack(packed) {
-  const stream = new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Function(`${await new Response(stream).text()};return steelviz`)();
-}
+const unpack = async (packed) => new Function(`${await gunzipped(packed)};return steelviz`)();
 
 /** @param {string} packed */
 export function provide(packed) {
@@ -52,14 +49,16 @@ export async function show(output, { id, replay, still, alt }) {
   let player = anyPlayer();
   let excuse = 0;
   if (!player) {
-    holder.append(element("img", { src: `data:image/png;base64,${still}`, alt, style: "max-width: 100%" }));
+    holder.append(
+      element("img", { src: `data:image/png;base64,${still}`, alt, style: "width: 560px; max-width: 100%" }),
+    );
     excuse = setTimeout(() => holder.append(element("p", {}, STILL_ONLY)), PATIENCE_MS);
     player = new Promise((wake) => shelf.waiting.push(wake));
   }
-  const { Player } = await player;
+  const [{ Player }, json] = await Promise.all([player, gunzipped(replay)]);
   clearTimeout(excuse);
   holder.replaceChildren();
-  new Player(holder, JSON.parse(replay));
+  new Player(holder, JSON.parse(json));
 }
 
 /** An anywidget whose `content` the kernel can replace. All of them get the player from one hidden widget. */

@@ -8,3 +8,7 @@ export function bytesOf(text) {
 
 /** @param {string} text */
 export const floatsOf = (text) => new Float32Array(bytesOf(text).buffer);
+
+/** @param {string} text base64 of gzipped text */
+export const gunzipped = (text) =>
+  new Response(new Blob([bytesOf(text)]).stream().pipeThrough(new DecompressionStream("gzip"))).text();

@@ -15,6 +15,8 @@ import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
 
+export { readReplayFile } from "./reader.js";
+
 /**
  * For a replay that is still being computed, or that is one of a series.
  * @typedef {object} Progress
@@ -51,6 +53,8 @@ export class Player {
   #shown = "";
   #isVisible = false;
   #animation = 0;
+  /** Called after each new picture. */
+  onChange = () => {};
 
   /**
    * Add a player to `parent`, and start it.
@@ -61,7 +65,7 @@ export class Player {
   constructor(parent, json, progress = {}) {
     const frame = element("div", { class: "player", tabindex: "0", role: "group", "aria-label": "Replay" });
     this.#host.attachShadow({ mode: "open" }).append(element("style", {}, uplotStyle, playerStyle), frame);
-    this.#stage = new Stage(frame, this.#choices, () => this.#invalidate());
+    this.#stage = new Stage(this.#choices, () => this.#invalidate());
     const actions = {
       resetView: () => this.#stage.resetView(),
       toggleFullScreen: () => this.#toggleFullScreen(),
@@ -69,7 +73,14 @@ export class Player {
     };
     this.#toolbar = new Toolbar(this.#choices, actions);
     const footer = element("div", { class: "footer" }, this.#comparison, this.#notes, keyboardHelp());
-    frame.append(this.#transport.element, this.#toolbar.element, this.#state, this.#chart.element, footer);
+    frame.append(
+      this.#stage.element,
+      this.#transport.element,
+      this.#toolbar.element,
+      this.#state,
+      this.#chart.element,
+      footer,
+    );
     if (!sharedRenderer()) this.#stage.element.replaceWith(element("p", { class: "trouble", role: "alert" }, NO_WEBGL));
     listenToKeys(frame, { timeline: this.#timeline, choices: this.#choices, camera: this.#stage.camera, actions });
     this.#stage.element.addEventListener("pointerup", () => frame.focus({ preventScroll: true }));
@@ -110,10 +121,19 @@ export class Player {
     if (this.#isVisible) this.#refresh();
   }
 
+  /** Where it is paused, or null while it plays. */
+  get pausedAt() {
+    return this.#timeline.playing ? null : this.#timeline.time;
+  }
+
+  /** @param {number} time */
+  pauseAt(time) {
+    this.#timeline.pauseAt(time);
+  }
+
   dispose() {
     this.#visibility.disconnect();
     this.#setVisible(false);
-    this.#stage.camera.dispose();
     this.#host.remove();
   }
 
@@ -125,6 +145,7 @@ export class Player {
   #setVisible(isVisible) {
     cancelAnimationFrame(this.#animation);
     this.#isVisible = isVisible;
+    this.#stage.camera.listen(isVisible);
     if (!isVisible) {
       this.#stage.release();
       this.#chart.release();
@@ -160,6 +181,7 @@ export class Player {
     this.#chart.update();
     this.#stage.draw(time, theme);
     this.#shown = wanted.join();
+    this.onChange();
   }
 
   #invalidate() {

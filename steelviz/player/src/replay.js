@@ -70,7 +70,8 @@ function decodeVariant(json, index) {
   const frameTimes = evenTimes(json.frames, 1 / json.fps);
   const stepTimes = steps ? (steps.time ? [...floatsOf(steps.time)] : evenTimes(steps.count, steps.dt)) : null;
   return {
-    ...{ index, label, ghost, shapes, overflow, motion, stepTimes },
+    index: json.index ?? index,
+    ...{ label, ghost, shapes, overflow, motion, stepTimes },
     duration: motion.times.at(-1) ?? 0,
     slot: json.slot ?? null,
     scene: json.scene ?? null,

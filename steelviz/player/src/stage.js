@@ -27,10 +27,8 @@ export class Stage {
   #followed = null;
   scales = once(() => scalesOf([]));
 
-  /** @param {HTMLElement} parent Already in the shadow root, or the camera would listen on the whole page.
-   *  @param {Choices} choices @param {() => void} onChange */
-  constructor(parent, choices, onChange) {
-    parent.prepend(this.element);
+  /** @param {Choices} choices @param {() => void} onChange */
+  constructor(choices, onChange) {
     this.#choices = choices;
     this.camera = new SharedCamera(this.element, onChange);
     let pressed = [0, 0];

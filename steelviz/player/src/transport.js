@@ -48,9 +48,10 @@ export class Transport {
     this.#stepTimes = isOneClock ? runs[0].stepTimes : null;
     const speeds = [...new Set([...SPEEDS, this.#timeline.speed])].sort((a, b) => a - b);
     this.#speed.replaceChildren(...speeds.map((speed) => element("option", { value: String(speed) }, `${speed}×`)));
-    this.#marks.replaceChildren(
-      ...runs.flatMap((variant) => variant.events.map((event) => this.#mark(variant, event, runs.length > 1))),
-    );
+    const marks = runs.flatMap((variant) => variant.events.map((event) => this.#mark(variant, event, runs.length > 1)));
+    // Of marks at one time, the first is the worst, and lies on top.
+    for (const [place, mark] of marks.entries()) mark.style.zIndex = String(marks.length - place);
+    this.#marks.replaceChildren(...marks);
   }
 
   update() {

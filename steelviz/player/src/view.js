@@ -18,7 +18,7 @@ import { Trails } from "./trails.js";
 /** @typedef {{time: number, choices: Choices, scales: () => import("./layers.js").Scales, theme: import("./theme.js").Theme}} Moment */
 
 /** The share of a run for which a fault stays pointed out. */
-const FAULT_SPAN = 0.15;
+const FAULT_SPAN = 0.1;
 
 /** One picture: a run, and the ghosts over it. */
 export class View {
@@ -122,9 +122,10 @@ export class View {
     if (choices.layers.has("contacts")) drawContacts(sketch, crowd, sample, scales(), themeFor(theme, choices.layers));
     if (choices.layers.has("velocities")) drawVelocities(sketch, crowd, sample, scales(), theme);
     const since = (/** @type {number} */ start) => (time - start) / duration + 1e-6;
-    const faults = events.filter((event) => event.fault && since(event.time) >= 0 && since(event.time) < FAULT_SPAN);
+    const recent = events.filter((event) => event.fault && since(event.time) >= 0 && since(event.time) < FAULT_SPAN);
+    const faults = recent.filter((event) => event.time === recent.at(-1)?.time);
     for (const { body } of faults) if (body !== null) drawOutline(sketch, crowd, body, theme.force);
-    this.#faults.replaceChildren(...faults.slice(-3).map(({ label }) => element("span", {}, label)));
+    this.#faults.replaceChildren(...faults.slice(0, 1).map(({ label }) => element("span", {}, label)));
     const picked = findBody(crowd.variant, choices.body);
     if (picked >= 0 && !faults.some(({ body }) => body === picked)) drawOutline(sketch, crowd, picked, theme.ink);
     return sketch;

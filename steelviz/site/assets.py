@@ -1,0 +1,56 @@
+"""The files that pages load, and the markup that pages are made of."""
+
+import html
+import io
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from steelviz.pictures.stills import described, thumbnail
+from steelviz.player.payload import gzipped, replay_payload
+from steelviz_replay.files import write_atomically
+from steelviz_replay.format import Replay
+
+
+def data_script(value: object) -> str:
+    """What `site.js` loads."""
+    return f'document.currentScript.packed = "{gzipped(value)}";\n'
+
+
+def write_replay(folder: Path, name: str, replay: Replay) -> None:
+    """NAME.js for the player, and NAME.png for where that does not run."""
+    write_atomically(folder / f"{name}.js", data_script(replay_payload(replay)))
+    thumbnail(replay).quantize(128).save(picture := io.BytesIO(), "PNG")
+    write_atomically(folder / f"{name}.png", picture.getvalue())
+
+
+def holder(attributes: dict[str, Any], inner: str = "") -> str:
+    """An element that `site.js` fills."""
+    texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in attributes.items()}
+    data = "".join(f' data-{key}="{html.escape(text)}"' for key, text in texts.items())
+    return f'<div class="steelviz"{data}>{inner}</div>'
+
+
+def player(url: str, replay: Replay, *, plain: bool = False) -> str:
+    """`url` is that of `write_replay`'s files, less the suffix. A plain one keeps nothing in the address."""
+    still = f'<img class="still" src="{html.escape(url)}.png" alt="{html.escape(described(replay))}">'
+    return holder({"replay": f"{url}.js"} | ({"plain": ""} if plain else {}), still)
+
+
+def card(href: str, picture: str, title: str, text: str) -> str:
+    image = f'<img src="{html.escape(picture)}" alt="" loading="lazy">'
+    words = f"<b>{html.escape(title)}</b><span>{html.escape(text)}</span>"
+    return f'<a class="card" href="{html.escape(href)}">{image}{words}</a>'
+
+
+def raw(markup: str) -> str:
+    """HTML inside MyST Markdown."""
+    return f"```{{raw}} html\n{markup}\n```"
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [head, ["---"] * len(head), *rows]
+    return "\n".join(
+        f"| {' | '.join(' '.join(cell.replace('|', '&#124;').split()) for cell in line)} |" for line in lines
+    )

@@ -1,0 +1,47 @@
+"""The generated parts of the home page, by the name under which `index.md` includes them."""
+
+import html
+from collections.abc import Sequence
+
+from steelviz.lessons.catalog import LessonFile
+from steelviz.lessons.course import SYMPTOMS
+from steelviz.lessons.links import chapters, treating
+from steelviz.site.assets import card, player, raw
+from steelviz.site.pages import first_sentence
+from steelviz_solver.health.findings import LESSONS
+
+_ON_SHOW = "18"
+
+
+def home_parts(lessons: Sequence[LessonFile]) -> dict[str, str]:
+    shown = next(lesson for lesson in lessons if lesson.number == _ON_SHOW)
+    symptoms = "".join(_symptom(name, lessons) for name in SYMPTOMS if treating(name, lessons))
+    gallery, contents = [], []
+    for chapter, members in chapters(lessons).items():
+        cards = [card(_page(each), _picture(each), each.title, first_sentence(each.text)) for each in members]
+        gallery += [f"### {chapter}", raw(f'<div class="cards">{"".join(cards)}</div>')]
+        pages = "\n".join(f"lessons/{lesson.stem}" for lesson in members)
+        contents.append(f"```{{toctree}}\n:hidden:\n:caption: {chapter}\n\n{pages}\n```")
+    return {
+        "player": raw(player(f"data/{shown.stem}", shown.recording(), plain=True)),
+        "symptoms": raw(f'<div class="cards">{symptoms}</div>'),
+        "gallery": "\n\n".join(gallery),
+        "contents": "\n\n".join(contents),
+    }
+
+
+def _page(lesson: LessonFile) -> str:
+    return f"lessons/{lesson.stem}.html"
+
+
+def _picture(lesson: LessonFile) -> str:
+    return f"data/{lesson.stem}.png"
+
+
+def _symptom(name: str, lessons: Sequence[LessonFile]) -> str:
+    found = treating(name, lessons)
+    first = found[0]
+    links = [f'<a href="{_page(each)}" title="{html.escape(each.title)}">{each.number}</a>' for each in found]
+    doctor = ' · <a href="doctor.html">ask the doctor</a>' if name in LESSONS else ""
+    title = f'<a href="{_page(first)}"><img src="{_picture(first)}" alt="" loading="lazy"><b>{SYMPTOMS[name]}</b></a>'
+    return f'<div class="card">{title}<span>Lesson{"s" * (len(found) > 1)} {", ".join(links)}{doctor}</span></div>'
