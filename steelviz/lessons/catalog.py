@@ -113,5 +113,6 @@ def find_lesson(target: str) -> LessonFile:
     for lesson in lessons:
         if wanted.zfill(2) == lesson.number or wanted in (lesson.name, lesson.stem):
             return lesson
-    hint = did_you_mean(wanted, [lesson.name for lesson in lessons])
+    names = [lesson.name for lesson in lessons]
+    hint = did_you_mean(wanted, [name for name in names if wanted in name]) or did_you_mean(wanted, names)
     raise SteelvizError(f"There is no lesson {shown(target)}.{hint} `steelviz list` shows them all.")
