@@ -72,7 +72,8 @@ class Notebook:
     def __init__(self, browser: Browser, server: Server, **page_options: Any) -> None:
         self._server = server
         self.faults: list[str] = []
-        self.page: Page = browser.new_page(**{"viewport": {"width": 1250, "height": 1100}} | page_options)
+        page_options.setdefault("viewport", {"width": 1250, "height": 1100})
+        self.page: Page = browser.new_page(**page_options)
         self.page.set_default_timeout(90_000)
         self.page.on("pageerror", self._note)
         self.page.route(lambda url: not url.startswith((server.url, "blob:")), self._refuse)

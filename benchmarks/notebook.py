@@ -93,4 +93,4 @@ def _first_picture(notebook: Notebook) -> bool:
     ours, theirs = medians
     print(f"500 bodies: from a cell to its first picture\n  pythreejs          {theirs:6.0f} ms")
     print(f"  the player         {ours:6.0f} ms   {theirs / ours:.1f} times as fast (goal: 10 or more)")
-    return theirs / ours >= 10
+    return bool(theirs / ours >= 10)

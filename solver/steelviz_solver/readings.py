@@ -12,6 +12,7 @@ class Readings:
     """Each reading is of world 0, unless `world` names another. With "all", a worlds axis comes before the last."""
 
     _rows: slice | int
+    _trajectory: Trajectory
 
     def __init__(self, layout: Layout, trajectory: Trajectory) -> None:
         self._layout, self._trajectory = layout, trajectory

@@ -40,7 +40,10 @@ def _picture(lesson: LessonFile) -> str:
 
 def _symptom(name: str, lessons: Sequence[LessonFile]) -> str:
     found = treating(name, lessons)
-    first = found[0]
+    # Two symptoms may have one lesson, and should not have one picture.
+    own = LESSONS.get(name) if name not in ("start_overlap", "never_sleeps") else None
+    others = [each for each in found if int(each.number) not in LESSONS.values()]
+    first = next((each for each in found if int(each.number) == own), (others or found)[0])
     links = [f'<a href="{_page(each)}" title="{html.escape(each.title)}">{each.number}</a>' for each in found]
     doctor = ' · <a href="doctor.html">ask the doctor</a>' if name in LESSONS else ""
     title = f'<a href="{_page(first)}"><img src="{_picture(first)}" alt="" loading="lazy"><b>{SYMPTOMS[name]}</b></a>'

@@ -52,6 +52,6 @@ def _disturbances(run: "Run") -> dict[str, Any]:
         if track.quantity in ("force", "torque"):
             flags["push"][:, roster.find(track.of, "all")] |= (values.any(axis=1) | before.any(axis=1))[:, None]
         elif track.quantity in ("position", "velocity", "effort"):
-            is_on = (values != (before if track.quantity == "position" else 0)).any(axis=1)
+            is_on = np.count_nonzero(values - before if track.quantity == "position" else values, axis=1) > 0
             flags["steer"][:, joints.child[joints.joint[joints.roster.find(track.of, "all")]]] |= is_on[:, None]
     return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"]}

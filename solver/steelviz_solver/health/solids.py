@@ -43,7 +43,7 @@ class Solids:
         self.is_plane = colliders.kind == ShapeType.PLANE
         self.half[self.is_plane] = np.where(size[self.is_plane] > 0, size[self.is_plane] / 2, 1e30) * (1, 1, 0)
         self._own_middle, measured = np.zeros_like(self.half), {}
-        for shape in np.flatnonzero(np.isin(colliders.kind, MESH_TYPES) & colliders.collides):
+        for shape in np.flatnonzero(np.isin(colliders.kind, MESH_TYPES) & colliders.collides).tolist():
             points = colliders.mesh(shape)[0]
             if id(points) not in measured:  # Worlds share their meshes.
                 measured[id(points)] = (points, points.mean(axis=0), np.ptp(points, axis=0) / 2)
@@ -60,7 +60,7 @@ class Solids:
         kind, half = self.of.kind[shape], self.half[shape]
         radial, height = np.hypot(points[..., 0], points[..., 1]), points[..., 2]
         if kind == ShapeType.PLANE:
-            return np.maximum(height, (np.abs(points[..., :2]) - half[:2]).max(axis=-1))
+            return np.asarray(np.maximum(height, (np.abs(points[..., :2]) - half[:2]).max(axis=-1)))
         if kind == ShapeType.BOX:
             return _to_corner(np.abs(points) - half)
         if kind == ShapeType.CYLINDER:
@@ -69,7 +69,7 @@ class Solids:
             return np.asarray(np.hypot(radial, np.maximum(np.abs(height) - half[2] + half[0], 0)) - half[0])
         if kind == ShapeType.CONE:
             side = (2 * half[2] * radial + half[0] * (height - half[2])) / np.hypot(2 * half[2], half[0])
-            return np.maximum(side, -half[2] - height)
+            return np.asarray(np.maximum(side, -half[2] - height))
         if kind == ShapeType.CONVEX_MESH:
             faces = self._faces(shape)
             return np.asarray((points @ faces[:, :3].T + faces[:, 3]).max(axis=-1))

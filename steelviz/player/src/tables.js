@@ -31,11 +31,14 @@ export function stateTable(variants, picked, time) {
   return table([picked.name, ...STATE_HEADINGS, "state"], rows);
 }
 
-/** The settings and parameters that are not the same in all variants that have any. @param {Variant[]} variants */
-export function differingKeys(variants) {
+/**
+ * The settings and parameters that differ. Engines have different keys, so only those that all variants have count.
+ * @param {Variant[]} variants
+ */
+function differingKeys(variants) {
   const known = variants.map(({ inputs }) => inputs).filter((inputs) => inputs.size);
-  const keys = new Set(known.flatMap((inputs) => [...inputs.keys()]));
-  return [...keys].filter((key) => new Set(known.map((inputs) => formatInput(key, inputs.get(key)))).size > 1);
+  const keys = [...(known[0]?.keys() ?? [])].filter((key) => known.every((inputs) => inputs.has(key)));
+  return keys.filter((key) => new Set(known.map((inputs) => formatInput(key, inputs.get(key)))).size > 1);
 }
 
 /** @param {Variant[]} variants */

@@ -21,7 +21,7 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         motion = evidence.motion[first:last]
         travel = evidence.speeds[first:last].sum(axis=0)
         stays = (travel > span * allowed) & (np.linalg.norm(motion.sum(axis=0), axis=-1) < 0.5 * travel)
-        for body in np.flatnonzero(stays & evidence.is_dynamic):
+        for body in np.flatnonzero(stays & evidence.is_dynamic).tolist():
             sums = np.cumsum(motion[:, body], axis=0, dtype=float)
             smooth = (sums[smoothing:] - sums[:-smoothing]) / smoothing
             tremor = np.linalg.norm(motion[smoothing // 2 + 1 :, body][: len(smooth)] - smooth, axis=-1)
