@@ -6,6 +6,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 site recordings bench: export STEELVIZ_JOLT = $(CURDIR)/node_modules/jolt-physics
 
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PACKAGING := pyproject.toml constraints.txt hatch_build.py package-lock.json
 PLAYER_SOURCES := steelviz/player/build.mjs steelviz/player/palette.json $(wildcard steelviz/player/src/*)
@@ -18,11 +19,11 @@ lab: .venv/.lab
 
 test: check browser
 	npm test
-	$(BIN)/pytest
+	$(PYTEST)
 
 quick: check
 	npm test
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 check: .venv/.dev
 	$(BIN)/ruff check

@@ -40,12 +40,14 @@ def test_the_wheel_works_in_a_folder_with_a_users_solver_and_replay(tmp_path):
         for arguments in (["run", "18", "--record", "out.json"], ["lab", "--write-only"]):
             done = steelviz(*arguments, command=command)
             assert done.returncode == 0, done.stderr
+    played = steelviz("run", "47")
+    assert (played.returncode, "pip install" in played.stderr) == (2, True)  # The extra "engines" is not there.
     assert [variant["frames"] for variant in json.loads((work / "out.json").read_text())["variants"]] == [46, 46]
     assert "steelvizNotebook" in (work / "steelviz-lab" / "18_depenetration_velocity.ipynb").read_text()
     assert 'needs the extra "site"' in steelviz("site", "-o", "site").stderr
 
     installed = python(*pip, f"{wheel}[site]")
     assert installed.returncode == 0, installed.stderr
-    done = steelviz("site", "-o", "site")
+    done = steelviz("site", "--no-grids", "-o", "site")
     assert "WARNING" not in done.stderr
-    assert "steelviz.Player" in (work / "site" / "lessons" / "18_depenetration_velocity.html").read_text()
+    assert (work / "site" / "data" / "18_depenetration_velocity.js").is_file()

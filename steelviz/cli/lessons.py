@@ -1,6 +1,7 @@
 """Commands about lessons."""
 
 import contextlib
+import io
 import logging
 import sys
 from dataclasses import asdict
@@ -9,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from steelviz.cli.options import AsJson, Device, print_json
+from steelviz.cli.options import AsJson, Device, only_json_on_stdout, print_json
 from steelviz.lessons.catalog import LessonFile, all_lessons, find_lesson
 from steelviz.lessons.course import SYMPTOMS, checked_symptoms
 from steelviz.lessons.jupyter import serve
@@ -71,9 +72,15 @@ def list_lessons(
 
 def warmup(device: Device = None) -> None:
     """Compile the kernels that the lessons need ahead of time, for a class or a container image."""
-    logging.getLogger("steelviz").setLevel(logging.ERROR)  # The lessons' notes mean nothing here.
-    for lesson in [find_lesson("18"), *all_lessons()]:  # The start notebook has that scene.
-        lesson.plan().first_steps(device)
+    notes = logging.getLogger("steelviz")
+    level = notes.level
+    notes.setLevel(logging.ERROR)  # The lessons' notes mean nothing here, and nor does what their own loops print.
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            for lesson in [find_lesson("18"), *all_lessons()]:  # The start notebook has that scene.
+                lesson.plan().first_steps(device)
+    finally:
+        notes.setLevel(level)
     print("The lessons' kernels are compiled.", file=sys.stderr)
 
 
@@ -91,7 +98,7 @@ def check(targets: Lessons = None, device: Device = None, as_json: AsJson = Fals
     """Measure the numbers in the lessons' text. Exits with 1 if one does not hold."""
     lessons = _chosen(targets)
     claims = []
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+    with only_json_on_stdout(as_json):
         for lesson in lessons:
             try:
                 verdicts = lesson.plan().check(text=lesson.text, device=device)

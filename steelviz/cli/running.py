@@ -1,13 +1,11 @@
 """The command that runs a lesson or a scene."""
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from steelviz.cli.options import AsJson, Device, print_json
+from steelviz.cli.options import AsJson, Device, only_json_on_stdout, print_json
 from steelviz.lessons.catalog import find_lesson
 from steelviz.lessons.plan import Plan
 from steelviz_replay.summary import report, summary_document
@@ -35,7 +33,7 @@ def run(
 ) -> None:
     """Run a scene file, or each of a lesson's variants, and print the final metrics. Your settings override theirs."""
     overrides = Settings.flatten(values_of(settings, engine), parse_assignments(assignments or []))
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+    with only_json_on_stdout(as_json):
         if Path(target).suffix.lower() in ("", ".py"):
             lesson = find_lesson(target)
             plan, script = lesson.plan(), lesson.path

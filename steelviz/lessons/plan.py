@@ -1,5 +1,6 @@
 """What a lesson has declared, and running it."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -113,15 +114,29 @@ class Plan:
 
     def _run(self, recipes: Mapping[str, Recipe], device: str | None) -> dict[str, Run | Replay]:
         runs: dict[str, Run | Replay] = {}
-        for label, recipe in recipes.items():
-            if callable(recipe):
-                runs[label] = recipe(device)
-            else:
-                keywords: dict[str, Any] = {"seconds": self.seconds, "device": device} | recipe
-                if _engine_of(recipe) != "steel" and self.has_several_engines:
-                    keywords["device"] = None  # The device is for the runs on Steel.
-                runs[label] = compare(self.scene, {label: {}}, **keywords)[label]
+        # Neighbours that differ only in settings are one comparison, whose warnings name the variant.
+        for shared, members in itertools.groupby(recipes.items(), lambda item: self._shared(item[1], device)):
+            variants = {}
+            for label, recipe in members:
+                if callable(recipe):
+                    runs[label] = recipe(device)
+                else:
+                    variants[label] = {key: value for key, value in recipe.items() if key not in shared}
+            runs |= compare(self.scene, variants, **shared) if variants else {}
         return runs
+
+    def _shared(self, recipe: Recipe, device: str | None) -> dict[str, Any]:
+        """The keywords of `compare` that a variant cannot hold."""
+        if callable(recipe):
+            return {}
+        is_elsewhere = _engine_of(recipe) != "steel" and self.has_several_engines  # The device is for Steel's runs.
+        usual = {
+            "seconds": self.seconds,
+            "device": None if is_elsewhere else device,
+            "controller": None,
+            "settings": None,
+        }
+        return {key: recipe.get(key, value) for key, value in usual.items()}
 
     def _variant(self, label: str, run: Run | Replay) -> Variant:
         if isinstance(run, Replay):

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def build_site(folder: Path, *, replays: Path | None = None, with_grids: bool = 
     """The course, or a gallery of the folder `replays`. Returns the user's files that were left as they are."""
     if replays is None and not all(map(importlib.util.find_spec, ("sphinx", "furo", "myst_parser", "sphinxcontrib"))):
         raise SteelvizError('Building the site needs the extra "site". In the checkout: pip install ".[site]"')
-    with tempfile.TemporaryDirectory() as scratch:
+    with OwnedFolder(folder) as owned, tempfile.TemporaryDirectory() as scratch:
         source, html = Path(scratch) / "source", Path(scratch) / "html"
         if replays is None:
             _gather_sources(source, html, with_grids)
@@ -41,8 +42,7 @@ def build_site(folder: Path, *, replays: Path | None = None, with_grids: bool = 
         else:
             write_gallery(replays, html)
         pages = sorted(path.relative_to(html) for path in html.rglob("*") if path.is_file())
-        with OwnedFolder(folder) as owned:
-            return [folder / page for page in pages if not owned.write(page.as_posix(), (html / page).read_bytes())]
+        return [folder / page for page in pages if not owned.write(page.as_posix(), (html / page).read_bytes())]
 
 
 def _gather_sources(source: Path, html: Path, with_grids: bool) -> None:
@@ -109,6 +109,7 @@ def _run_sphinx(source: Path, html: Path) -> None:
     from sphinx.application import Sphinx
     from sphinx.util.docutils import docutils_namespace
 
-    with docutils_namespace():
+    with docutils_namespace(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", PendingDeprecationWarning)  # Sphinx's, about its own extensions.
         sphinx = Sphinx(source, source, html, source.parent / "doctrees", "html", status=None, warning=sys.stderr)
         sphinx.build()

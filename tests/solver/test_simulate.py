@@ -67,7 +67,10 @@ def test_compare_varies_settings_and_scene_parameters(tmp_path):
     runs = sv.compare(drop, {"low": {}, "high": {"height": np.float64(2), "iterations": 3}}, seconds=0.1, iterations=7)
     assert [(run.position("box")[0, 2], run.settings.iterations) for run in runs.values()] == [(0.5, 7), (2, 3)]
     variants = sv.load(runs.save(tmp_path / "both.json")).variants
-    assert [(variant.label, variant.parameters) for variant in variants] == [("low", {}), ("high", {"height": 2})]
+    assert [(variant.label, variant.parameters) for variant in variants] == [
+        ("low", {"height": 0.5}),
+        ("high", {"height": 2}),
+    ]
 
 
 def test_a_saved_run_has_frames_and_every_step_with_names_units_and_settings(tmp_path):

@@ -33,8 +33,8 @@ def test_config_schema_prints_a_schema(cli):
 
 
 def test_list(cli):
-    assert "18_depenetration_velocity  18 · Depenetration velocity" in cli("list").out
-    assert {"number": 18, "name": "depenetration_velocity"}.items() <= json.loads(cli("list", "--json").out)[0].items()
+    assert "Impacts and penetration\n  12_restitution" in cli("list").out
+    assert {"number": 18, "name": "depenetration_velocity"}.items() <= json.loads(cli("list", "--json").out)[17].items()
 
 
 @pytest.mark.parametrize("target", ["18", "Depenetration-Velocity", "18_depenetration_velocity", LESSON_18])
@@ -54,7 +54,7 @@ def test_run_takes_a_scene_file(cli):
     (imported,), (saved,) = (json.loads(each.out)["variants"] for each in done)
     assert imported["final"] == saved["final"]
     assert (imported["label"], imported["settings"]["dt"], imported["settings"]["iterations"]) == ("grasp", 1 / 60, 64)
-    assert "enable_joint_limits is off" in imported["notes"][0]
+    assert "enable_joint_limits is off" in imported["notes"][-1]
 
 
 def test_set_beats_the_settings_file_which_beats_the_lesson(cli):
@@ -112,6 +112,7 @@ def test_view_never_overwrites_the_replay(cli):
     assert Path("r.json").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_warmup(cli):
     done = cli("warmup", "--device", "cpu")
     assert (done.status, done.out) == (0, "")

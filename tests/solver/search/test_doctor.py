@@ -9,7 +9,7 @@ from pytest import approx
 import steelviz as sv
 from steelviz.showable import as_replay
 from tests.solver.health.scenes import arm, humanoid, roller, shot, slope, stack
-from tests.support import OLD_REPLAYS, SAMPLES, SCENES, bundled, one_box
+from tests.support import OLD_REPLAYS, SAMPLES, SCENES, bundled, one_box, python
 
 slow = pytest.mark.slow
 HIDING = {"linear_damping", "angular_damping", "enable_sleeping", "max_linear_velocity", "max_angular_velocity"}
@@ -206,3 +206,10 @@ def test_the_command(cli, tmp_path):
     assert cli("doctor", one_box().save(tmp_path / "box.json"), "--seconds", 0.2).status == 0
     assert cli("doctor", "box.json", "--record", "box.json").status == 2
     assert cli("run", SCENES / "wedged.xml", "--set", "strict=on").status == 1
+
+
+@slow
+def test_what_a_kernel_prints_stays_out_of_the_json(tmp_path):
+    done = python("-m", "steelviz", "doctor", "35", "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["fix"]["changes"] == {"enable_bilateral_preelimination": True}
+    assert "BODY_PARENT_F" in done.stderr
