@@ -59,8 +59,13 @@ def _max_speed(run: "Run") -> ArrayLike:
     return np.asarray(np.linalg.norm(run._trajectory.twists[..., :3].astype(float), axis=-1).max(axis=1))
 
 
+def _penetration(run: "Run") -> ArrayLike:
+    path = run._trajectory
+    return np.asarray(np.hstack([path.penetrations, *([path.point_depths] if path.points.size else [])]).max(axis=1))
+
+
 DEFAULT_METRICS = (
     Metric("max_speed", "m/s", _max_speed),
-    Metric("penetration", "m", lambda run: run._trajectory.penetrations.max(axis=1)),
+    Metric("penetration", "m", _penetration),
     Metric("energy", "J", lambda run: run.energy()),
 )

@@ -4,25 +4,24 @@ from typing import Any
 
 import numpy as np
 
+from steelviz_solver.deformable_readings import DeformableReadings
 from steelviz_solver.rotations import ORIGIN, Array, compose, from_rotation_vector, inverse, multiply, rotate, transform
 from steelviz_solver.trajectory import Layout, Trajectory, World
 
 
-class Readings:
+class Readings(DeformableReadings):
     """Each reading is of world 0, unless `world` names another. With "all", a worlds axis comes before the last."""
-
-    _rows: slice | int
-    _trajectory: Trajectory
 
     def __init__(self, layout: Layout, trajectory: Trajectory) -> None:
         self._layout, self._trajectory = layout, trajectory
 
     def position(self, body: str, world: World = 0) -> Array:
-        """Of the body's origin [m]."""
+        """Of the body's origin [m], or of the centre of mass of a cloth, a soft body or a liquid."""
         return self._of_body(self._trajectory.poses[..., :3], body, world)
 
     def orientation(self, body: str, world: World = 0) -> Array:
         """A quaternion xyzw."""
+        self._require_rigid(body, "orientation")
         return self._of_body(self._trajectory.poses[..., 3:], body, world)
 
     def velocity(self, body: str, world: World = 0) -> Array:
@@ -31,10 +30,12 @@ class Readings:
 
     def spin(self, body: str, world: World = 0) -> Array:
         """Angular velocity [rad/s], in the world's frame."""
+        self._require_rigid(body, "spin")
         return self._of_body(self._trajectory.twists[..., 3:], body, world)
 
     def contact_force(self, body: str, world: World = 0) -> Array:
         """The sum [N] over the body's contacts, in the step that has just ended."""
+        self._require_rigid(body, "contact force")
         return self._of_body(self._trajectory.contact_forces, body, world)
 
     def awake(self, body: str, world: World = 0) -> Array:

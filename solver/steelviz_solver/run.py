@@ -64,11 +64,15 @@ class Run(Readings):
 
     def penetration(self, body: str | None = None, world: World = 0) -> Array:
         """The deepest overlap [m] of one body, or of any in the world; zero where there is none."""
-        return self._over(body, world, lambda bodies: self._trajectory.penetrations[:, bodies].max(axis=1))
+        return self._over(body, world, lambda bodies: np.maximum(
+            self._trajectory.penetrations[:, bodies].max(axis=1),
+            self._of_points(self._trajectory.point_depths, bodies).max(axis=1, initial=0),
+        ))
 
     def energy(self, body: str | None = None, world: World = 0) -> Array:
         """Kinetic energy plus gravity's potential above the origin [J], of one body or all. Springs do not count."""
-        return self._over(body, world, self._energy_of)
+        return self._over(
+            body, world, lambda bodies: self._energy_of(bodies) + self._of_points(self._trajectory.point_energies, bodies).sum(axis=1))
 
     def save(self, path: PathLike, *, fps: float = DEFAULT_FPS, every_step: bool = False) -> Path:
         """Write the run as a replay, and return its path. A large run keeps all steps only with `every_step`."""
@@ -80,6 +84,11 @@ class Run(Readings):
             return np.stack([self._over(body, each, measure) for each in range(self.worlds)], axis=1)
         bodies = np.flatnonzero(np.isin(roster.world_of, (world, -1))) if body is None else [roster.find(body, world)]
         return np.asarray(measure(np.asarray(bodies)))
+
+    def _of_points(self, array: Array, bodies: Array) -> Array:
+        """The columns of the deformables that `bodies` mark."""
+        chosen = np.isin([piece.body for piece in self._layout.deformables.values()], bodies)
+        return array[:, chosen] if len(chosen) else np.zeros((len(self.time), 0), array.dtype)
 
     def _energy_of(self, bodies: Array) -> Array:
         layout = self._layout

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from steelviz_solver.deformable_survey import deformable_notes, recorded_size, refuse_unrunnable
 from steelviz_solver.names import listed
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.measures import bounds_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import Feature
+from steelviz_solver.settings.resolve import idle_notes
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,17 @@ def survey_of(contents: Contents, settings: Settings) -> Survey:
         "enable_joint_velocity_limits": "velocity_limit",
         "enable_joint_friction": "friction",
     }
+    features = {feature for feature, has in present.items() if has}
+    refuse_unrunnable(contents, settings, idle_notes(settings, features))
     return Survey(
-        moving_bodies=len(contents.moving()) * contents.worlds,
+        moving_bodies=len(contents.moving()) * contents.worlds + recorded_size(contents),
         diagonal=lambda: float(np.linalg.norm(np.ptp(bounds_of(bodies), axis=0))),
-        features={feature for feature, has in present.items() if has},
+        features=features,
         declared={
             switch: [joint.name for joint in contents.joints.values() if any(getattr(axis, key) for axis in joint.axes)]
             for switch, key in switches.items()
         },
-        notes=[*contents.notes, *_scene_notes(contents, settings)],
+        notes=[*contents.notes, *_scene_notes(contents, settings), *deformable_notes(contents)],
     )
 
 

@@ -14,6 +14,9 @@ from steelviz_replay.format import Shape
 from steelviz_solver.anatomy import Colliders, Mechanism
 from steelviz_solver.errors import SceneError
 from steelviz_solver.names import full_name
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.deformable_data import Clamp, Deformable
+from steelviz_solver.scene.lattices import Lattice
 from steelviz_solver.settings import Settings
 
 Indices = NDArray[np.intp]
@@ -82,6 +85,38 @@ class Joints:
 
 
 @dataclass(frozen=True)
+class Piece:
+    """A cloth, a soft body or a liquid."""
+
+    thing: Deformable
+    lattice: Lattice
+    body: int  # Has no shape, and marks its centre of mass.
+    span: slice  # Its part of the trajectory's points.
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A rod's segments, from its start."""
+
+    bodies: list[str]
+    half_lengths: NDArray[np.float64]
+    turns: NDArray[np.float64]  # At rest.
+    clamp: Clamp | None
+
+
+def chains_of(contents: Contents) -> dict[str, Chain]:
+    return {
+        rod.name: Chain(
+            rod.bodies,
+            np.array([contents.bodies[name].geoms[0].size[1] for name in rod.bodies]),
+            np.array([contents.bodies[name].pose[3:] for name in rod.bodies]),
+            rod.clamp,
+        )
+        for rod in contents.rods.values()
+    }
+
+
+@dataclass(frozen=True)
 class Layout:
     """What does not change during a run. The first axis of an array is the body."""
 
@@ -98,6 +133,12 @@ class Layout:
     # Without these, the health checks take the drawn shapes for colliders, and know of no limits or springs.
     colliders: Callable[[], Colliders] | None = None
     mechanism: Callable[[], Mechanism] | None = None
+    rods: Mapping[str, Chain] = field(default_factory=dict, kw_only=True)
+    deformables: Mapping[str, Piece] = field(default_factory=dict, kw_only=True)
+
+
+def _no_points() -> Any:
+    return field(default_factory=lambda: np.zeros((0, 0), np.float32), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -114,6 +155,10 @@ class Trajectory:
     joint_qd: Floats
     joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
     overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
+    points: Floats = _no_points()  # Of all deformables. From here on, the second axis is the deformable:
+    point_depths: Floats = _no_points()  # its deepest point inside a rigid shape,
+    point_crossings: Floats = _no_points()  # how many of its points have gone through one,
+    point_energies: Floats = _no_points()  # and its kinetic and potential energy.
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from steelviz_solver.scene.data import (
     Randomization,
     Track,
 )
+from steelviz_solver.scene.deformable_data import Cloth, ClothAccuracy, Deformable, Liquid, LiquidAccuracy, Pour, Rod, SoftBody
 
 
 @dataclass
@@ -36,12 +37,16 @@ class Contents:
     pushes: list[Push] = field(default_factory=list)
     randomizations: dict[tuple[str | None, str], Randomization] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    rods: dict[str, Rod] = field(default_factory=dict)
+    deformables: dict[str, Deformable] = field(default_factory=dict)  # What is made of points, not of bodies.
+    cloth_accuracy: ClothAccuracy = "default"
+    liquid_accuracy: LiquidAccuracy = "default"
     # Derived:
     groups: dict[str, list[str]] = field(default_factory=dict)  # The bodies of each robot or placed object.
     carrier: dict[str, Joint] = field(default_factory=dict)  # By child: its joint in the tree.
 
     def require_unused(self, name: str) -> None:
-        if any(name in taken for taken in (self.bodies, self.joints, self.mimics, self.groups)):
+        if any(name in taken for taken in (self.bodies, self.joints, self.mimics, self.groups, self.deformables)):
             raise SceneError(f"The scene already has an object named {shown(name)}. Choose another name.")
 
     def require_room(self, more_bodies: int) -> None:
@@ -53,6 +58,8 @@ class Contents:
             )
 
     def body(self, name: str) -> Body:
+        if isinstance(name, str) and name in self.deformables:
+            raise SceneError(f"{shown(name)} is a {self.deformables[name].kind}, and this takes a rigid body. Name one.")
         return self.bodies[full_name(name, self.bodies, "body")]
 
     def members(self, name: str) -> list[Body]:
@@ -63,6 +70,12 @@ class Contents:
 
     def moving(self) -> list[Body]:
         return [body for body in self.bodies.values() if body.motion != "static"]
+
+    def elastics(self) -> list[Cloth | SoftBody]:
+        return [each for each in self.deformables.values() if isinstance(each, Cloth | SoftBody)]
+
+    def liquids(self) -> list[Liquid | Pour]:
+        return [each for each in self.deformables.values() if isinstance(each, Liquid | Pour)]
 
     def axes(self) -> dict[str, tuple[Joint, int]]:
         """The degrees of freedom that take a target, by name: a hinge's or slider's own, or a compound's axis's."""
@@ -132,6 +145,16 @@ class Contents:
         if parent and parent.motion != "static" and child.shifts not in ((), parent.shifts):
             return f"{shown(child.name)} has positions of its own in each world, but must follow its parent."
         return None
+
+    def add_rod(self, rod: Rod) -> None:
+        if rod.segments > len(self.bodies) or not all(
+            name in self.bodies
+            and self.bodies[name].motion != "static"
+            and [geom.kind for geom in self.bodies[name].geoms] == ["capsule"]
+            for name in rod.bodies
+        ):
+            raise SceneError(f"Rod {shown(rod.name)} needs {rod.segments} moving bodies of one capsule each.")
+        self.rods[rod.name] = rod
 
     def add_mimic(self, mimic: Mimic) -> None:
         follower, leader = (full_name(name, self.joints, "joint") for name in (mimic.follower, mimic.leader))

@@ -16,6 +16,7 @@ from steelviz_solver.scene.kinds import (
     NonNegative,
     Number,
     Period,
+    PoissonRatio,
     Pose,
     Positive,
     Share,
@@ -30,6 +31,7 @@ GeomKind = Literal["plane", "sphere", "capsule", "ellipsoid", "cylinder", "box",
 JointKind = Literal["hinge", "slider", "ball", "fixed", "compound"]
 TargetKind = Literal["position", "velocity", "effort"]
 RandomField = Literal["position", "density", "mass", "friction", "restitution", "kp", "kd", "gravity"]
+Color = Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]
 Index = Annotated[Whole, Field(ge=0, lt=2**31)]
 
 
@@ -74,7 +76,7 @@ class Geom(Data):
     density: NonNegative = 1000.0
     friction: NonNegative = 1.0
     restitution: Share = 0.0
-    color: Annotated[str, Field(pattern="^#[0-9a-f]{6}$")] | None = None
+    color: Color | None = None
     contact_gap: NonNegative | None = None
     margin: NonNegative = 0.0
     collides: Switch = True
@@ -218,6 +220,14 @@ class Material(Data):
     density: Positive = 1000.0
     friction: NonNegative = 1.0
     restitution: Share = 0.0
+    youngs_modulus: Positive = 1e9
+    poisson_ratio: PoissonRatio = 0.3
+
+    @property
+    def lame(self) -> tuple[float, float]:
+        """Lamé's μ and λ [Pa]."""
+        shear = self.youngs_modulus / (2 + 2 * self.poisson_ratio)
+        return shear, 2 * shear * self.poisson_ratio / (1 - 2 * self.poisson_ratio)
 
 
 GeomReference = tuple[Name, Index]

@@ -10,6 +10,8 @@ from steelviz_solver.errors import SceneError
 from steelviz_solver.limits import MAX_BODIES, MAX_WORLDS
 from steelviz_solver.scene import data
 from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.deformable_data import ClothAccuracy, Deformable, LiquidAccuracy, Rod
+from steelviz_solver.scene.deformable_rules import add_deformable
 from steelviz_solver.scene.keywords import checked_overrides
 from steelviz_solver.scene.kinds import Name, NonNegative, Whole
 from steelviz_solver.scene.motion import add_push, add_track
@@ -38,6 +40,10 @@ class Document(data.Data):
     pushes: list[data.Push] = []
     randomizations: list[data.Randomization] = []
     notes: list[str] = []
+    cloth_accuracy: ClothAccuracy = "default"
+    liquid_accuracy: LiquidAccuracy = "default"
+    rods: list[Rod] = []
+    deformables: Annotated[list[Annotated[Deformable, Field(discriminator="kind")]], Field(max_length=MAX_BODIES)] = []
 
 
 def to_document(contents: Contents, settings: Settings) -> dict[str, Any]:
@@ -91,4 +97,9 @@ def _contents_of(document: Document) -> Contents:
         add_push(contents, push)
     for each in document.randomizations:
         add_randomization(contents, each.name, each.field, each.low, each.high, each.when)
+    contents.cloth_accuracy, contents.liquid_accuracy = document.cloth_accuracy, document.liquid_accuracy
+    for rod in document.rods:
+        contents.add_rod(rod)
+    for deformable in document.deformables:
+        add_deformable(contents, deformable)
     return contents

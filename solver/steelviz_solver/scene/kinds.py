@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, Strict, TypeAdapter, ValidationError
 
@@ -30,6 +30,7 @@ Positive = Annotated[Number, Field(ge=1e-12)]
 Period = Annotated[Number, Field(ge=1e-3)]
 Length = Annotated[Number, Field(ge=1e-6, le=1e6)]
 Share = Annotated[Number, Field(ge=0, le=1)]
+PoissonRatio = Annotated[Number, Field(ge=0, lt=0.5)]
 Whole = Annotated[int, Strict(), BeforeValidator(plain)]
 ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Switch = Annotated[bool, Strict()]
@@ -65,6 +66,7 @@ NON_NEGATIVE = Kind(NonNegative, "a number, 0 or more")
 POSITIVE = Kind(Positive, "a positive number")
 PERIOD = Kind(Period, "a number of seconds, 0.001 or more")
 SHARE = Kind(Share, "a number from 0 to 1")
+POISSON_RATIO = Kind(PoissonRatio, "a number from 0 to below 0.5")
 SWITCH = Kind(Switch, "True or False")
 COUNT = Kind(Annotated[Whole, Field(ge=0, lt=2**63)], "a whole number, 0 or more")
 LENGTH = Kind(Length, "a length from 1e-6 to 1e6 m")
@@ -72,6 +74,11 @@ LENGTHS = Kind(tuple[Length, Length, Length], "three lengths, each 1e-6 to 1e6 m
 VECTOR = Kind(Vector, "three finite numbers, such as (0, 0, 0.5)")
 QUATERNION = Kind(tuple[Number, Number, Number, Number], "four finite numbers")
 INTERVAL = Kind(Interval, "(lower, upper), finite and in that order")
+
+
+def one_of(words: Any) -> Kind:
+    """The kind of a `Literal` of words, in any case."""
+    return Kind(Annotated[words, ANY_CASE], " or ".join(map(repr, get_args(words))))
 
 
 def unit_length(values: tuple[float, ...], subject: str, key: str) -> tuple[float, ...]:

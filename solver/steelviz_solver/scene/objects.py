@@ -18,6 +18,8 @@ from steelviz_solver.scene.placing import frame_for, place_body, place_mechanism
 def place_object(contents: Contents, name: str, card: Contents, anchor: str, keywords: Mapping[str, Any]) -> str:
     subject = subject_of("Object", name)
     choices, part = choices_of(keywords, subject, contents, has_joints=bool(card.joints)), without_planes(card)
+    if card.deformables:
+        raise SceneError(f"{subject}: a card cannot hold cloth, soft bodies or liquid. Add those to the scene itself.")
     if not part.bodies:
         raise SceneError(f"{subject}: its card holds nothing but ground. Choose another.")
     low, high = bounds_of(part.bodies.values())

@@ -60,6 +60,8 @@ def place_mechanism(contents: Contents, name: str, part: Contents, choices: Choi
     for mimic in part.mimics.values():
         contents.add_mimic(mimic.but(name=full(mimic.name), follower=full(mimic.follower), leader=full(mimic.leader)))
     contents.never_collide += [((full(a), i), (full(b), j)) for (a, i), (b, j) in part.never_collide]
+    for rod in part.rods.values():
+        contents.add_rod(rod.but(name=full(rod.name)))
     for track in part.tracks.values():
         if track.quantity in ("position", "velocity", "effort"):
             contents.tracks[full(track.of), track.quantity] = track.but(of=full(track.of))

@@ -18,6 +18,8 @@ from steelviz_solver.names import listed
 from steelviz_solver.scene import kinds
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import PairFriction, RandomField
+from steelviz_solver.scene.deformable_data import ClothAccuracy, LiquidAccuracy
+from steelviz_solver.scene.deformables import Deformables
 from steelviz_solver.scene.document import from_document, to_document
 from steelviz_solver.scene.joints import Joints
 from steelviz_solver.scene.keywords import Keywords
@@ -38,7 +40,7 @@ if TYPE_CHECKING:
 _WORLDS = kinds.Kind(Annotated[kinds.Whole, Field(ge=1, le=MAX_WORLDS)], f"a whole number from 1 to {MAX_WORLDS:,}")
 
 
-class Scene(Solids, Joints, Motion):
+class Scene(Solids, Deformables, Joints, Motion):
     """Named objects in SI units, with z up. It is plain data, and saves as JSON.
 
     Args:
@@ -46,6 +48,8 @@ class Scene(Solids, Joints, Motion):
         worlds: How many copies run side by side, without meeting.
         seed: For everything that is random. The same seed gives the same run.
         roots: Folders of saved scenes, in which `add_object` looks before its built-in library.
+        cloth_accuracy: How hard the solver works to keep cloth from stretching.
+        liquid_accuracy: How close together a liquid's particles are: 3.3 mm, or 2 mm for "super".
     """
 
     def __init__(
@@ -55,9 +59,13 @@ class Scene(Solids, Joints, Motion):
         worlds: int = 1,
         seed: int = 0,
         roots: PathLike | Iterable[PathLike] = (),
+        cloth_accuracy: ClothAccuracy = "default",
+        liquid_accuracy: LiquidAccuracy = "default",
     ) -> None:
         self.settings = settings if isinstance(settings, Settings) else Settings.layered(settings or {})
         self._contents = Contents(_WORLDS.check(worlds, "Scene", "worlds"), kinds.COUNT.check(seed, "Scene", "seed"))
+        self._contents.cloth_accuracy = kinds.one_of(ClothAccuracy).check(cloth_accuracy, "Scene", "cloth_accuracy")
+        self._contents.liquid_accuracy = kinds.one_of(LiquidAccuracy).check(liquid_accuracy, "Scene", "liquid_accuracy")
         self._roots = [Path(root).expanduser() for root in ([roots] if isinstance(roots, str | os.PathLike) else roots)]
         for root in self._roots:
             if not root.is_dir():
@@ -154,8 +162,8 @@ class Scene(Solids, Joints, Motion):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The bodies, static ones too."""
-        return tuple(self._contents.bodies)
+        """The bodies, static ones too, and then the cloths, soft bodies and liquids."""
+        return (*self._contents.bodies, *self._contents.deformables)
 
     @property
     def joint_names(self) -> tuple[str, ...]:

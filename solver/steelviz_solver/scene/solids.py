@@ -16,6 +16,7 @@ from steelviz_solver.scene.keywords import Keywords, choices_of
 from steelviz_solver.scene.kinds import subject_of
 from steelviz_solver.scene.materials import find_material
 from steelviz_solver.scene.placing import place_body
+from steelviz_solver.scene.soft_bodies import place_soft_body
 
 _GROUND_KEYWORDS = ("material", "friction", "restitution", "contact_gap")
 
@@ -36,18 +37,23 @@ class Solids(SceneBase):
         size: ArrayLike | None = None,
         *,
         half_extents: ArrayLike | None = None,
+        rigid: bool = True,
         **keywords: Unpack[Keywords],
     ) -> str:
-        """A box with edges of `size`, or twice `half_extents`."""
+        """A box with edges of `size`, or twice `half_extents`. With `rigid=False` it is a soft body."""
         subject = subject_of("Box", name)
         half = _halves(kinds.LENGTHS, subject, size=size, half_extents=half_extents)
+        if not kinds.SWITCH.check(rigid, subject, "rigid"):
+            return place_soft_body(self._contents, name, "box", [2 * each for each in half], keywords)
         return self._add_primitive(name, "box", half, subject, keywords)
 
-    def add_sphere(self, name: str, radius: float, **keywords: Unpack[Keywords]) -> str:
+    def add_sphere(self, name: str, radius: float, *, rigid: bool = True, **keywords: Unpack[Keywords]) -> str:
+        """With `rigid=False` it is a soft body."""
         subject = subject_of("Sphere", name)
-        return self._add_primitive(
-            name, "sphere", (kinds.LENGTH.check(radius, subject, "radius"), 0, 0), subject, keywords
-        )
+        radius = kinds.LENGTH.check(radius, subject, "radius")
+        if not kinds.SWITCH.check(rigid, subject, "rigid"):
+            return place_soft_body(self._contents, name, "sphere", [2 * radius] * 3, keywords)
+        return self._add_primitive(name, "sphere", (radius, 0, 0), subject, keywords)
 
     def add_ellipsoid(self, name: str, radii: ArrayLike, **keywords: Unpack[Keywords]) -> str:
         subject = subject_of("Ellipsoid", name)
@@ -139,15 +145,24 @@ class Solids(SceneBase):
         density: float | None = None,
         friction: float | None = None,
         restitution: float | None = None,
+        youngs_modulus: float | None = None,
+        poisson_ratio: float | None = None,
         like: str = "default",
     ) -> str:
-        """A material for later objects: the material `like`, with the given values changed."""
+        """A material for later objects: the material `like`, with the given values changed.
+
+        Only rods, cloth and soft bodies have use for `youngs_modulus` [Pa] and `poisson_ratio`.
+        """
         subject = subject_of("Material", name)
         if name in self._contents.materials:
             raise SceneError(f"The scene already has a material named {shown(name)}. Choose another name.")
         given = {"density": density, "friction": friction, "restitution": restitution}
         choices = choices_of(given, subject, self._contents)
         changes = choices.surface | ({"density": choices.density} if choices.density else {})
+        if youngs_modulus is not None:
+            changes["youngs_modulus"] = kinds.POSITIVE.check(youngs_modulus, subject, "youngs_modulus")
+        if poisson_ratio is not None:
+            changes["poisson_ratio"] = kinds.POISSON_RATIO.check(poisson_ratio, subject, "poisson_ratio")
         self._contents.materials[name] = find_material(self._contents, like, subject).but(**changes)
         return name
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Body, Joint
+from steelviz_solver.scene.deformable_summary import deformable_lines, coupling_lines
 from steelviz_solver.scene.measures import mass_of
 from steelviz_solver.settings import Settings
 
@@ -16,10 +17,13 @@ class Summary(str):
 
 
 def summary_of(contents: Contents, settings: Settings) -> Summary:
+    in_rods = tuple(f"{name}/" for name in contents.rods)
     sections = {
-        "Bodies": [_body_line(body) for body in contents.bodies.values()],
+        "Bodies": [_body_line(body) for body in contents.bodies.values() if not body.name.startswith(in_rods)],
+        "Cloth, rods and liquids": deformable_lines(contents),
+        "Coupling": coupling_lines(contents),
         "Joints": [
-            *map(_joint_line, contents.joints.values()),
+            *(_joint_line(joint) for joint in contents.joints.values() if not joint.name.startswith(in_rods)),
             *(f"{m.name}: {m.follower} = {m.offset:g} + {m.ratio:g} × {m.leader}" for m in contents.mimics.values()),
         ],
         "Pair friction": [f"{p.first} and {p.second}: {p.mu:g}" for p in contents.pair_frictions.values()],

@@ -1,12 +1,14 @@
 """A request as a `newton.Model`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import newton
 import numpy as np
 
 from steelviz_solver.engines.steel.layout import layout_of
+from steelviz_solver.engines.steel.media.markers import add_markers
+from steelviz_solver.engines.steel.media.openings import narrow_opening_notes
 from steelviz_solver.engines.steel.translation import translate
 from steelviz_solver.engines.steel.user_builder import model_of_builder
 from steelviz_solver.engines.steel.variation import vary
@@ -15,7 +17,7 @@ from steelviz_solver.rotations import Array
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.randomness import draw_all
 from steelviz_solver.settings import Settings
-from steelviz_solver.trajectory import Layout
+from steelviz_solver.trajectory import Layout, chains_of
 
 if TYPE_CHECKING:
     from steelviz_solver.request import Request
@@ -59,15 +61,18 @@ def build_model(request: "Request", episode: int) -> Built:
     builder.gravity = settings.gravity
     translated = translate(contents, settings, builder)
     notes = [*translated.notes, *_raise_inertias(builder, contents.inertia_floor)]
+    pieces = add_markers(builder, contents)
     if contents.worlds > 1:
         one_world, builder = builder, new_builder()
         builder.gravity = settings.gravity
         builder.replicate(one_world, contents.worlds)
     model, drawn = builder.finalize(), draw_all(contents, episode)
     shifts = vary(model, contents, translated, drawn)
+    shifts = np.vstack([shifts, np.zeros((len(pieces), 3))])
     if contents.joints or shifts.any():  # Steel's state is joint_q, and the first contacts are found from body_q.
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
-    return Built(model, contents, layout_of(model, contents, drawn, translated.colors), shifts, notes)
+    layout = replace(layout_of(model, contents, drawn, translated.colors), rods=chains_of(contents), deformables=pieces)
+    return Built(model, contents, layout, shifts, notes + narrow_opening_notes(contents, layout))
 
 
 def set_body_settings(built: Built, request: "Request") -> None:

@@ -15,6 +15,7 @@ from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.errors import SceneError
+from steelviz_solver.progress import Progress, interrupt_held
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
 from steelviz_solver.scene.data import TargetKind
@@ -56,6 +57,7 @@ class SteelSession:
         self.notes: tuple[str, ...] = ()
         self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
         self._capacities: dict[str, int] = {}
+        self._progress = Progress(expected_steps)
         with exclusive_and_quiet():
             self._device = find_device(device)
         self._begin(rebuild=True)
@@ -73,13 +75,19 @@ class SteelSession:
         return self._stepper.steps_done
 
     def advance(self, steps: int, dt: float) -> None:
+        is_slow = bool(self._request.contents.deformables)
+        if self.steps_done + steps > self._progress.last:
+            self._progress = Progress(self.steps_done + steps)
         with self._turn():
             remaining = steps
             while remaining:
                 # Most scenes are at their busiest from the start, so the first check comes after one step.
-                batch = min(BATCH if self.steps_done else 1, remaining)
-                self._do(Stepper.advance, batch, dt, remaining)
+                batch = min(BATCH if self.steps_done and not is_slow else 1, remaining)
+                with interrupt_held() if is_slow else contextlib.nullcontext():
+                    self._do(Stepper.advance, batch, dt, remaining)
                 remaining -= batch
+                if is_slow or self._request.contents.rods:
+                    self._progress.reach(self.steps_done)
                 while larger := grown(self._stepper, self._request.settings):
                     self._capacities |= larger
                     self._play_again()
@@ -106,7 +114,9 @@ class SteelSession:
         reads = {after.declaration(key).read for key in changed}
         if request.builder is not None and before.explicit().keys() != after.explicit().keys():
             reads.add("model")  # Only the keys that were set override a builder's own values.
-        self._request, self._expected_steps = request, expected_steps
+        if request.contents.deformables:
+            reads.add("model")  # Their solvers keep more than a reset clears.
+        self._request, self._expected_steps, self._progress = request, expected_steps, Progress(expected_steps)
         with self._turn():
             if "model" not in reads:
                 set_body_settings(self._built, request)
@@ -148,7 +158,7 @@ class SteelSession:
         self._wall_seconds += time.perf_counter() - started
 
     def _begin(self, *, rebuild: bool) -> None:
-        self._commands = []
+        self._commands, self._progress = [], Progress(self._expected_steps)
         with self._turn():
             if rebuild:
                 with self._building():

@@ -10,6 +10,10 @@ import warp as wp
 from steelviz_solver.engines.steel.feeds import Feed
 from steelviz_solver.engines.steel.kinematics import KinematicPaths
 from steelviz_solver.engines.steel.layout import FreeJoints
+from steelviz_solver.engines.steel.media.elastics import Elastics
+from steelviz_solver.engines.steel.media.liquids import Liquids
+from steelviz_solver.engines.steel.media.log import MediumLog
+from steelviz_solver.engines.steel.media.medium import Medium
 from steelviz_solver.engines.steel.model import Built
 from steelviz_solver.engines.steel.recording import BATCH, Recording
 from steelviz_solver.engines.steel.schedule import Schedule
@@ -60,6 +64,12 @@ class Stepper:
         self._recording = Recording(model, self.solver, self._observed, has_joints)
         self._schedule = Schedule(built, episode)
         self._begin(expected_steps)
+        self._medium: Medium | None = None
+        self._medium_log: MediumLog | None = None
+        if built.contents.deformables:
+            self._medium = Elastics(built, settings.dt) if built.contents.elastics() else Liquids(built)
+            self._medium.place_bodies(self._state)
+            self._medium_log = MediumLog(self._medium, built.layout, expected_steps)
         places = dict(self._schedule.places)
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
@@ -99,12 +109,15 @@ class Stepper:
         first_row = self._recording.make_room(times[1:])
         for kind, values in self._inputs(times, dt, steps_in_call).items():
             self._feeds[kind].load(first_row, values)
-        for _ in range(steps):
+        for time in times[1:]:
             if dt == self.settings.dt:
                 wp.capture_launch(self._graphs[self.steps_done % 2])
             else:  # A graph keeps the dt that it was captured with.
                 self._step(self._state, self._states[1 - self.steps_done % 2], dt)
             self.steps_done += 1
+            if self._medium and self._medium_log:
+                self._medium.catch_up(self._state, float(time))
+                self._medium_log.record()
         if steps == steps_in_call and self._wrenches.any():
             self._hold_wrenches(np.zeros_like(self._wrenches))
 
@@ -117,6 +130,8 @@ class Stepper:
             self._commanded[kind] |= np.isin(self._feeds[kind].places, places)
 
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
+        if (name := self._layout.bodies.names[bodies[0]]) in self._layout.deformables:
+            raise SceneError(f"{name!r} is not rigid, so it has no pose to set. Move it with a kinematic body.")
         if (self._free.of_body[bodies] < 0).any():
             raise SceneError(f"{self._layout.bodies.names[bodies[0]]!r} has no free joint. Add it with add_body.")
         if self._layout.is_kinematic[bodies].all():
@@ -128,24 +143,29 @@ class Stepper:
         worlds[self._layout.bodies.world_of[bodies]] = True
         self.solver.reset(self._state, world_mask=wp.array(worlds, dtype=wp.bool))
         self._recording.amend(self._state)
+        if self._medium:
+            self._medium.place_bodies(self._state)
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
         self._wrenches[bodies] += wrenches
         self._hold_wrenches(self._wrenches)
 
     def latest(self) -> Trajectory:
-        return self._recording.latest()
+        return self._with_points(self._recording.latest())
 
     def trajectory(self) -> Trajectory:
         # No step has measured the last overlaps yet. An extra pass would break a warm start's contact matching.
         pipeline = self._new_pipeline() if self.settings.contact_warmstart else self._pipeline
         contacts = pipeline.contacts() if self.settings.contact_warmstart else self.contacts
         pipeline.collide(self._state, contacts)
-        return self._recording.trajectory(self._state, contacts)
+        return self._with_points(self._recording.trajectory(self._state, contacts))
 
     def recorded_contacts(self) -> Contacts:
         """Up to the last call of `trajectory`."""
         return self._recording.contacts.so_far()
+
+    def _with_points(self, rigid: Trajectory) -> Trajectory:
+        return self._medium_log.joined(rigid) if self._medium_log else rigid
 
     def _new_pipeline(self) -> Any:
         arguments = _with_warp_enums(pipeline_arguments(self.settings))
@@ -163,12 +183,16 @@ class Stepper:
         for kind, target in (targets | {"wrench": before.body_f, "twist": before.joint_qd}).items():
             if kind in self._feeds:
                 self._feeds[kind].launch(target)
+        if self._medium:
+            self._medium.before_step(before, dt)
         self._pipeline.collide(before, self.contacts)
         self._recording.overlaps(before, self.contacts)
         self.solver.step(before, after, self._control, self.contacts, dt, observables=self._observed)
         if "pose" in self._feeds:
             self._feeds["pose"].launch(after.joint_q)
             newton.eval_fk(self._model, after.joint_q, after.joint_qd, after)
+        if self._medium:
+            self._medium.after_step(before, after, dt)
         self._recording.step(after, self.contacts)
 
     def _inputs(self, times: Array, dt: float, steps_in_call: int) -> dict[str, Array]:

@@ -1,0 +1,1 @@
+"""Cloth, soft bodies and liquids: Newton's solvers for points, stepped beside Steel."""
