@@ -45,7 +45,9 @@ class DeformableReadings:
             return np.asarray(volume_of(piece.thing) * self.poured(name).mean(axis=-1))
         cells = piece.lattice.tetrahedra
         volumes = np.concatenate([signed_volumes(points, cells).sum(axis=1) for points in self._in_parts(piece)])
-        return np.asarray(volume_of(piece.thing) * volumes[self._rows] / signed_volumes(piece.lattice.points, cells).sum())
+        return np.asarray(
+            volume_of(piece.thing) * volumes[self._rows] / signed_volumes(piece.lattice.points, cells).sum()
+        )
 
     def poured(self, name: str) -> Array:
         """Whether each of a liquid's particles exists yet: (..., points)."""

@@ -64,15 +64,24 @@ class Run(Readings):
 
     def penetration(self, body: str | None = None, world: World = 0) -> Array:
         """The deepest overlap [m] of one body, or of any in the world; zero where there is none."""
-        return self._over(body, world, lambda bodies: np.maximum(
-            self._trajectory.penetrations[:, bodies].max(axis=1),
-            self._of_points(self._trajectory.point_depths, bodies).max(axis=1, initial=0),
-        ))
+        return self._over(
+            body,
+            world,
+            lambda bodies: np.maximum(
+                self._trajectory.penetrations[:, bodies].max(axis=1),
+                self._of_points(self._trajectory.point_depths, bodies).max(axis=1, initial=0),
+            ),
+        )
 
     def energy(self, body: str | None = None, world: World = 0) -> Array:
         """Kinetic energy plus gravity's potential above the origin [J], of one body or all. Springs do not count."""
         return self._over(
-            body, world, lambda bodies: self._energy_of(bodies) + self._of_points(self._trajectory.point_energies, bodies).sum(axis=1))
+            body,
+            world,
+            lambda bodies: (
+                self._energy_of(bodies) + self._of_points(self._trajectory.point_energies, bodies).sum(axis=1)
+            ),
+        )
 
     def save(self, path: PathLike, *, fps: float = DEFAULT_FPS, every_step: bool = False) -> Path:
         """Write the run as a replay, and return its path. A large run keeps all steps only with `every_step`."""

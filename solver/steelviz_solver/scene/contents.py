@@ -19,7 +19,16 @@ from steelviz_solver.scene.data import (
     Randomization,
     Track,
 )
-from steelviz_solver.scene.deformable_data import Cloth, ClothAccuracy, Deformable, Liquid, LiquidAccuracy, Pour, Rod, SoftBody
+from steelviz_solver.scene.deformable_data import (
+    Cloth,
+    ClothAccuracy,
+    Deformable,
+    Liquid,
+    LiquidAccuracy,
+    Pour,
+    Rod,
+    SoftBody,
+)
 
 
 @dataclass
@@ -59,7 +68,9 @@ class Contents:
 
     def body(self, name: str) -> Body:
         if isinstance(name, str) and name in self.deformables:
-            raise SceneError(f"{shown(name)} is a {self.deformables[name].kind}, and this takes a rigid body. Name one.")
+            raise SceneError(
+                f"{shown(name)} is a {self.deformables[name].kind}, and this takes a rigid body. Name one."
+            )
         return self.bodies[full_name(name, self.bodies, "body")]
 
     def members(self, name: str) -> list[Body]:

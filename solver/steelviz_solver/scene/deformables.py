@@ -124,7 +124,10 @@ class Deformables(SceneBase):
             raise SceneError(f"{subject}: the name cannot have a '/', which comes between it and its segments.")
         self._contents.require_unused(name)
         self._contents.require_room(rod.segments + 1)
-        radius, substance = kinds.LENGTH.check(radius, subject, "radius"), material_of(self._contents, material, choices)
+        radius, substance = (
+            kinds.LENGTH.check(radius, subject, "radius"),
+            material_of(self._contents, material, choices),
+        )
         place_rod(self._contents, rod, evenly_along(line, rod.segments), radius, substance, choices)
         return name
 

@@ -157,7 +157,9 @@ def _stream(pour: Pour, spacing: float) -> Lattice:
     return _drops(pour, layer[order % in_layer], spacing, pour.speed, births)
 
 
-def _drops(thing: Liquid | Pour, points: Array, spacing: float, speed: float = 0, births: Array | None = None) -> Lattice:
+def _drops(
+    thing: Liquid | Pour, points: Array, spacing: float, speed: float = 0, births: Array | None = None
+) -> Lattice:
     count = len(points)
     points = points + spacing * np.random.default_rng(0).uniform(-_JITTER, _JITTER, points.shape)
     return Lattice(

@@ -30,7 +30,7 @@ ELASTICITY = {
     "cardboard": (2e9, 0.3),
     "ceramic": (70e9, 0.2),
     "concrete": (30e9, 0.2),
-    "cotton": (2e5, 0.3),
+    "cotton": (1e6, 0.3),
     "foam": (1e5, 0.3),
     "glass": (70e9, 0.22),
     "ice": (9e9, 0.33),

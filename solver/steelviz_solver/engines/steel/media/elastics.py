@@ -18,14 +18,13 @@ from steelviz_solver.scene.lattices import Lattice, least_cell_of
 
 _FASTEST = 5.0  # Contacts are sought as far as this speed [m/s] goes in a step.
 _RETARDATION = 0.002  # Damping over stiffness [s].
-_CONTACT_STIFFNESS = 20  # As a multiple of a cell's, so that a contact gives little beside the material.
 _LEAST_FRICTION = 1e-4
 _AT_REST = {"pos": wp.vec3(), "rot": wp.quat(0, 0, 0, 1), "scale": 1.0, "vel": wp.vec3(), "density": 1.0}
 
 
 def elastic_model(built: Built, feels: Array) -> Any:
     things = built.contents.elastics()
-    stiffness = _CONTACT_STIFFNESS * max(map(_cell_stiffness, things))
+    stiffness = max(map(_contact_stiffness, things))
     friction = max(things[0].material.friction, _LEAST_FRICTION)
     contact = {"ke": stiffness, "kd": 0.0}
     # SolverVBD takes the geometric mean of two frictions. These values make that the mean, as it is in Steel.
@@ -103,8 +102,9 @@ class Elastics(Medium):
         return np.asarray(self._coupling.reactions.numpy()[:, :3])
 
 
-def _cell_stiffness(thing: Cloth | SoftBody) -> float:
-    return thing.material.youngs_modulus * (thing.thickness if isinstance(thing, Cloth) else least_cell_of(thing))
+def _contact_stiffness(thing: Cloth | SoftBody) -> float:
+    """Near that of a cell. A much stiffer contact chatters, holds its load too high, and rubs too hard."""
+    return thing.material.youngs_modulus * (thing.thickness if isinstance(thing, Cloth) else 3 * least_cell_of(thing))
 
 
 def _add_cloth(builder: Any, cloth: Cloth, lattice: Lattice) -> None:

@@ -60,7 +60,9 @@ class Liquids(Medium):
         search = {"soft_contact_gap": _SEARCH * self._fineness.cell, "rigid_contact_max": 1}
         self.probe = Probe(model, newton.CollisionPipeline(model, verify_buffers=False, **search))
         lattices = [piece.lattice for piece in built.layout.deformables.values()]
-        self._births = np.concatenate([np.zeros(len(each.points)) if each.births is None else each.births for each in lattices])
+        self._births = np.concatenate(
+            [np.zeros(len(each.points)) if each.births is None else each.births for each in lattices]
+        )
         self._spouts, self._velocities = (array.numpy().copy() for array in (model.particle_q, model.particle_qd))
         self._time, self._steps_behind = 0.0, 0
 
