@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from steelviz_replay.arrays import PackedFloats
+from steelviz_replay.deformables import ParticleGroup, Rod
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, write_atomically
 from steelviz_replay.opening import Opening
@@ -96,6 +97,7 @@ class Particles(Record):
     frames: PackedFloats
     radius: Annotated[Finite, Field(ge=0)]
     tris: list[Count] | None = None
+    groups: list[ParticleGroup] = Field(default=[], exclude_if=lambda groups: not groups)  # Format 1 adds this.
 
 
 class Steps(Record):
@@ -158,6 +160,7 @@ class Variant(Record):
     steps: Steps | None = None
     states: States | None = None
     events: list[Event] = []
+    rods: list[Rod] = Field(default=[], exclude_if=lambda rods: not rods)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -182,6 +185,12 @@ class Variant(Record):
             axes = {"frames": self.frames, "particles": cloud.count, "values": 3}
             cloud.frames = shaped("particles.frames", cloud.frames, **axes)
             _check_triangles("particles.tris", cloud.tris or [], cloud.count)
+            if cloud.groups and (total := sum(group.count for group in cloud.groups)) != cloud.count:
+                raise InconsistentError("particles.groups", f"count {total} particles, but 'count' is {cloud.count}")
+        capsules = {shape.b for shape in self.shapes if shape.t == ShapeType.CAPSULE} if self.rods else set()
+        for index, rod in enumerate(self.rods):
+            if not capsules.issuperset(rod.bodies):
+                raise InconsistentError(f"rods[{index}].bodies", "names a body that has no capsule")
         return self
 
     def __repr__(self) -> str:

@@ -7,11 +7,10 @@ import numpy as np
 from steelviz_solver.errors import SceneError
 from steelviz_solver.names import full_name
 from steelviz_solver.rotations import Array, inverse, multiply, transform
-from steelviz_solver.scene.lattices import signed_volumes, volume_of
+from steelviz_solver.scene.lattices import volume_of
 from steelviz_solver.trajectory import Chain, Layout, Piece, Trajectory, World
 
 _ELASTIC, _LIQUID = ("cloth", "soft body"), ("liquid", "pour")
-_NUMBERS_AT_ONCE = 2_000_000
 
 
 class DeformableReadings:
@@ -30,24 +29,14 @@ class DeformableReadings:
     def stretch(self, name: str) -> Array:
         """How much longer than at rest the most stretched edge of a cloth or a soft body is: 0.01 is 1%."""
         piece = self._piece(name, *_ELASTIC)
-        first, second = piece.lattice.edges.T
-        at_rest = np.linalg.norm(piece.lattice.points[first] - piece.lattice.points[second], axis=-1)
-        parts = [
-            (np.linalg.norm(points[:, first] - points[:, second], axis=-1) / at_rest).max(axis=1)
-            for points in self._in_parts(piece)
-        ]
-        return np.asarray(np.concatenate(parts)[self._rows] - 1)
+        return np.asarray(piece.lattice.stretch(self._points_of(piece))[self._rows])
 
     def volume(self, name: str) -> Array:
         """Of a liquid, as far as it has been poured, or of a soft body as it is squeezed [m³]."""
         piece = self._piece(name, "soft body", *_LIQUID)
         if piece.thing.kind in _LIQUID:
             return np.asarray(volume_of(piece.thing) * self.poured(name).mean(axis=-1))
-        cells = piece.lattice.tetrahedra
-        volumes = np.concatenate([signed_volumes(points, cells).sum(axis=1) for points in self._in_parts(piece)])
-        return np.asarray(
-            volume_of(piece.thing) * volumes[self._rows] / signed_volumes(piece.lattice.points, cells).sum()
-        )
+        return np.asarray(volume_of(piece.thing) * piece.lattice.swelling(self._points_of(piece))[self._rows])
 
     def poured(self, name: str) -> Array:
         """Whether each of a liquid's particles exists yet: (..., points)."""
@@ -90,11 +79,6 @@ class DeformableReadings:
 
     def _points_of(self, piece: Piece) -> Array:
         return self._trajectory.points[:, piece.span]
-
-    def _in_parts(self, piece: Piece) -> list[Array]:
-        """A few steps at a time, because the edges of all steps would take ten times the run's memory."""
-        points = self._points_of(piece)
-        return np.array_split(points, min(len(points), 1 + points.size // _NUMBERS_AT_ONCE))
 
     def _chain(self, rod: str, world: World) -> tuple[Chain, Any]:
         chain = self._layout.rods[full_name(rod, self._layout.rods, "rod")]

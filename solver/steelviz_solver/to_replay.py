@@ -11,6 +11,7 @@ from steelviz_replay.format import Replay, Steps, Variant, checked_fps, frame_co
 from steelviz_replay.provenance import new_replay
 from steelviz_solver.events import events_of
 from steelviz_solver.metrics import DEFAULT_METRICS, Metric
+from steelviz_solver.replay_deformables import particles_of, rods_of
 from steelviz_solver.replay_states import kept_steps, states_of
 from steelviz_solver.settings.declaration import plain
 
@@ -55,6 +56,8 @@ def variant_of(label: str, run: "Run", fps: float, metrics: Sequence[Metric], ev
         shapes=run._layout.shapes(),
         metric=[rounded_metrics({name: float(values[step]) for name, values in series.items()}) for step in steps],
         awake=run._trajectory.awake[steps].astype(int).tolist() if run.settings.enable_sleeping else None,
+        particles=particles_of(run, steps),
+        rods=rods_of(run),
         wall_s=round(run.wall_seconds, 3),
         overflow=run.overflow,
         body_names=run._layout.bodies.names,

@@ -133,12 +133,12 @@ class Layout:
     # Without these, the health checks take the drawn shapes for colliders, and know of no limits or springs.
     colliders: Callable[[], Colliders] | None = None
     mechanism: Callable[[], Mechanism] | None = None
-    rods: Mapping[str, Chain] = field(default_factory=dict, kw_only=True)
-    deformables: Mapping[str, Piece] = field(default_factory=dict, kw_only=True)
+    rods: Mapping[str, Chain] = field(default_factory=dict)
+    deformables: Mapping[str, Piece] = field(default_factory=dict)
 
 
-def _no_points() -> Any:
-    return field(default_factory=lambda: np.zeros((0, 0), np.float32), kw_only=True)
+def _no_points() -> Floats:
+    return np.zeros((0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -155,10 +155,11 @@ class Trajectory:
     joint_qd: Floats
     joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
     overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
-    points: Floats = _no_points()  # Of all deformables. From here on, the second axis is the deformable:
-    point_depths: Floats = _no_points()  # its deepest point inside a rigid shape,
-    point_crossings: Floats = _no_points()  # how many of its points have gone through one,
-    point_energies: Floats = _no_points()  # and its kinetic and potential energy.
+    points: Floats = field(default_factory=_no_points)  # Of all deformables. Then, for each of those:
+    point_depths: Floats = field(default_factory=_no_points)  # its deepest point inside a rigid shape,
+    point_crossings: Floats = field(default_factory=_no_points)  # how many of its points went through one,
+    point_energies: Floats = field(default_factory=_no_points)  # and its kinetic and potential energy.
+    point_reactions: Floats = field(default_factory=_no_points)  # Their part of `contact_forces`, by body.
 
 
 @dataclass(frozen=True)

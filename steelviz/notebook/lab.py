@@ -16,6 +16,7 @@ from steelviz.notebook.worker import Worker
 from steelviz_replay.errors import SteelvizError, reason_of
 from steelviz_replay.files import PathLike
 from steelviz_solver.engines import find_engine
+from steelviz_solver.progress import shown_elsewhere
 from steelviz_solver.run import Run
 from steelviz_solver.running import Rerunner, Running
 from steelviz_solver.settings import Settings
@@ -48,7 +49,10 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._worker.submit(self._reported(job))
         actions = ipywidgets.HBox([*self._buttons.values(), self._bar], layout={"flex_flow": "row wrap"})
         self.children = [*self.controls.values(), actions, self._status, self._player, self._code]
+        is_slow = rerunner.request(Settings.flatten(self._fixed, self._starts)).contents.is_slow
         for control in self.controls.values():
+            if is_slow and control.has_trait("continuous_update"):
+                control.continuous_update = False  # A run for each stop on the way would take minutes.
             control.observe(self._on_change, names="value")
 
     @property
@@ -138,7 +142,8 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
     def _compute(self, running: Running, label: str, started: float) -> Iterator[None]:
         next_picture, deadline = started, started + _FIRST_SLICE
         while True:
-            running.advance_until(deadline)
+            with shown_elsewhere():
+                running.advance_until(deadline)
             if not running.steps_left:
                 return
             self._bar.value, self._bar.layout.visibility = 1 - running.steps_left / running.steps, "visible"

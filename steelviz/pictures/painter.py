@@ -58,11 +58,11 @@ class Painter:
             points = cloud.frames[frame].astype(float)
             ball = Shape(b=0, t=int(ShapeType.SPHERE), s=[cloud.radius or self._camera.distance / 400], x=list(ORIGIN))
             corners = points[cloud.tris] if cloud.tris else points[:, None, None] + triangles_of(ball, 5)
-            corners = corners.reshape(-1, 3, 3)
-            ones = np.ones(len(corners))
-            parts.append(
-                (corners, np.outer(ones, rgb(cast.color)), ones * (GHOST_OPACITY if cast.is_ghost else 1), ones)
-            )
+            owners = np.array(cloud.tris[::3]) if cloud.tris else np.repeat(np.arange(cloud.count), corners.shape[1])
+            counts, names = zip(*cast.particle_colors or [(cloud.count, cast.color)], strict=True)
+            tints = np.repeat(list(map(rgb, names)), counts, axis=0)[owners].astype(float)
+            ones = np.ones(len(owners))
+            parts.append((corners.reshape(-1, 3, 3), tints, ones * (GHOST_OPACITY if cast.is_ghost else 1), ones))
         return parts
 
     def _brightness(self, triangles: Array) -> Array:

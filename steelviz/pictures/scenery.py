@@ -34,14 +34,18 @@ class Cast:
         self.grid = (1, 0.0, 0.0)  # Columns of worlds, and the distances across and deep.
         highest_start = variant.poses[0, :, 2].max() if variant.poses.size else math.inf
         shades = [shaded(self.color, shade) for shade in range(len(PALETTE["shades"]))]
+        groups = variant.particles.groups if variant.particles else []
+        has_liquid = any(group.kind == "liquid" for group in groups)
+        in_rods = {body for rod in variant.rods for body in rod.bodies}
+        self.particle_colors = [(group.count, self.color if is_ghost else group.c or self.color) for group in groups]
         self.pieces = []
         for shape in variant.shapes:
             if is_endless(shape) or (shape.b >= 0 and not variant.frames) or shape.i == []:
                 continue
             triangles = triangles_of(shape, segments)
             triangles = triangles if tuple(shape.x) == ORIGIN else transform(shape.x, triangles)
-            is_glass = shape.b < 0 and not shape.c and triangles[..., 2].max() > highest_start
-            usual = PALETTE["scenery"] if shape.b < 0 else shades[shape.b % len(shades)]
+            is_glass = not shape.c and (has_liquid or (shape.b < 0 and triangles[..., 2].max() > highest_start))
+            usual = PALETTE["scenery"] if shape.b < 0 else shades[0 if shape.b in in_rods else shape.b % len(shades)]
             color = usual if is_ghost else shape.c or usual
             opacity = GLASS_OPACITY if is_glass else GHOST_OPACITY if is_ghost else 1
             self.pieces.append(Piece(shape.b, shape.w or 0, triangles, color, opacity))

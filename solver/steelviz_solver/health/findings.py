@@ -19,6 +19,9 @@ LESSONS = {
     "jitter": 22,
     "frozen": 38,
     "never_sleeps": 38,
+    "penetration": 50,
+    "leak": 52,
+    "stretch": 50,
 }
 _INVALIDATING = {"dropped_rows", "non_finite"}
 Status = Literal["ok", "degraded", "invalid"]

@@ -43,6 +43,8 @@ def _disturbances(run: "Run") -> dict[str, Any]:
     flags = {kind: np.zeros((len(time), len(roster.names)), bool) for kind in ("push", "teleport", "steer")}
     for command in run._commands:
         flags[command.kind][command.first : command.last + 1, command.bodies] = True
+    if run._layout.deformables:
+        flags["push"] |= run._trajectory.point_reactions.any(axis=-1)
     for push in contents.pushes:
         is_on = (time >= push.every) & (time % push.every < push.duration + 2 * np.diff(time).max(initial=0))
         flags["push"][:, roster.find(push.body, "all")] |= is_on[:, None]

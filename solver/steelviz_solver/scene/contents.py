@@ -82,6 +82,11 @@ class Contents:
     def moving(self) -> list[Body]:
         return [body for body in self.bodies.values() if body.motion != "static"]
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether a run is likely to take seconds, and not a moment."""
+        return bool(self.deformables or self.rods)
+
     def elastics(self) -> list[Cloth | SoftBody]:
         return [each for each in self.deformables.values() if isinstance(each, Cloth | SoftBody)]
 

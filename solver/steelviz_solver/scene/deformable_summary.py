@@ -38,7 +38,8 @@ def _words(contents: Contents, thing: Deformable) -> str:
     if isinstance(thing, Cloth):
         pins = f", pinned at {', '.join(thing.pinned)}" if thing.pinned else ""
         traits = f"{mass}{pins}{'' if thing.self_contact else ', passes through itself'}"
-        return f"cloth of {thing.cells[0]} × {thing.cells[1]} cells, {traits}; SolverVBD, {contents.cloth_accuracy} accuracy"
+        across, along = thing.cells
+        return f"cloth of {across} × {along} cells, {traits}; SolverVBD, {contents.cloth_accuracy} accuracy"
     if isinstance(thing, SoftBody):
         return f"soft {thing.shape}, {mass}, Young's modulus {thing.material.youngs_modulus:g} Pa; SolverVBD"
     lasts = f" over {thing.volume / thing.rate:.3g} s" if isinstance(thing, Pour) else ""

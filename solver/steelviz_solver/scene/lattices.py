@@ -11,6 +11,7 @@ from steelviz_solver.scene.deformable_data import Cloth, Deformable, Liquid, Pou
 
 WATER_DENSITY = 1000.0
 _SKIN = 0.005  # A soft body's points lie this share of its least extent inside its surface.
+_NUMBERS_AT_ONCE = 2_000_000
 _JITTER = 0.2  # Of the spacing. Particles in perfect columns would stand on each other, and not flow.
 
 
@@ -27,11 +28,19 @@ class Lattice:
     pinned: Array = field(default_factory=lambda: np.zeros(0, int))
     births: Array | None = None  # When each point of a pour appears [s].
 
-    @property
-    def edges(self) -> Array:
+    def stretch(self, points: Array) -> Array:
+        """For each row of `points`, how much longer than at rest the most stretched edge is."""
         cells = self.tetrahedra if len(self.tetrahedra) else self.triangles
         pairs = cells[:, list(itertools.combinations(range(cells.shape[1]), 2))].reshape(-1, 2)
-        return np.unique(np.sort(pairs), axis=0)
+        first, second = np.unique(np.sort(pairs), axis=0).T
+        at_rest = np.linalg.norm(self.points[first] - self.points[second], axis=-1)
+        lengths = (np.linalg.norm(part[:, first] - part[:, second], axis=-1) for part in _in_parts(points))
+        return np.concatenate([(each / at_rest).max(axis=1) - 1 for each in lengths])
+
+    def swelling(self, points: Array) -> Array:
+        """For each row of `points`, the volume over that at rest."""
+        volumes = [_signed_volumes(part, self.tetrahedra).sum(axis=1) for part in _in_parts(points)]
+        return np.asarray(np.concatenate(volumes) / _signed_volumes(self.points, self.tetrahedra).sum())
 
 
 def volume_of(thing: Deformable) -> float:
@@ -73,7 +82,12 @@ def lattice_of(thing: Deformable, spacing: float) -> Lattice:
     return _pool(thing, spacing) if isinstance(thing, Liquid) else _stream(thing, spacing)
 
 
-def signed_volumes(points: Array, tetrahedra: Array) -> Array:
+def _in_parts(points: Array) -> list[Array]:
+    """A few steps at a time, because the edges of all steps would take ten times the run's memory."""
+    return np.array_split(points, min(len(points), 1 + points.size // _NUMBERS_AT_ONCE))
+
+
+def _signed_volumes(points: Array, tetrahedra: Array) -> Array:
     corners = points[..., tetrahedra, :]
     return np.asarray(np.linalg.det(corners[..., 1:, :] - corners[..., :1, :]) / 6)
 
@@ -130,7 +144,7 @@ def _solid(body: SoftBody) -> Lattice:
     return Lattice(
         points=arms + body.pose[:3],
         velocities=body.velocity + np.cross(body.spin, arms),
-        masses=mass_of(body) * _shares(tetrahedra, signed_volumes(arms, tetrahedra)),
+        masses=mass_of(body) * _shares(tetrahedra, _signed_volumes(arms, tetrahedra)),
         radius=skin,
         triangles=faces[first[uses == 1]],
         tetrahedra=tetrahedra,

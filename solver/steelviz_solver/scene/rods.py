@@ -46,7 +46,7 @@ def place_rod(contents: Contents, rod: Rod, nodes: Array, radius: float, materia
     density = choices.mass / (math.pi * radius**2 * lengths.sum()) if choices.mass else material.density
     surface = {"contact_gap": _CONTACT_GAP} | choices.surface
     for name, start, end, length, turn in zip(names, nodes, nodes[1:], lengths, turns, strict=False):
-        capsule = Geom(kind="capsule", size=(radius, float(length) / 2, 0), density=0, **surface)
+        capsule = Geom(kind="capsule", size=(radius, float(length) / 2, 0), density=0).but(**surface)
         segment = _cylinder(name, (*(start + end) / 2, *turn), radius, length, density)
         contents.add_body(segment.but(geoms=(capsule,), overrides=choices.overrides))
 

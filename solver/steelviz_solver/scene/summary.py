@@ -4,7 +4,7 @@ from collections import Counter
 
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Body, Joint
-from steelviz_solver.scene.deformable_summary import deformable_lines, coupling_lines
+from steelviz_solver.scene.deformable_summary import coupling_lines, deformable_lines
 from steelviz_solver.scene.measures import mass_of
 from steelviz_solver.settings import Settings
 

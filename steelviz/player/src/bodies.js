@@ -1,7 +1,8 @@
 import { Box3, Color, Group, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
 import { isEndless, matrixOf, recipeOf } from "./geometry.js";
-import { surface } from "./materials.js";
+import { surface, variedSurface } from "./materials.js";
 import { BODY } from "./motion.js";
+import { RodTube } from "./rods.js";
 import { samplesAround } from "./samples.js";
 import { colorOf, palette } from "./theme.js";
 
@@ -19,6 +20,8 @@ const EXTENT_BUDGET = 10_000;
 export class Bodies extends Group {
   /** @type {Map<InstancedMesh, Part[]>} */
   #batches = new Map();
+  /** @type {Map<RodTube, Part[]>} */
+  #tubes = new Map();
   #poses;
   #worldOf;
   /** Worlds are simulated in one place, and drawn in rows of `columns`. */
@@ -42,6 +45,8 @@ export class Bodies extends Group {
     const geometries = new Map();
     /** @type {Map<string, {geometry: BufferGeometry, shade: number, finish: Finish, parts: Part[]}>} */
     const batches = new Map();
+    const inRods = new Set(variant.rods.flatMap(({ bodies }) => bodies));
+    const hasLiquid = variant.particles?.groups?.some(({ kind }) => kind === "liquid");
     shapes.forEach((shape, index) => {
       const { b: body, w: world = 0 } = shape;
       if (isEndless(shape) || (body >= 0 && motion.times.length === 0)) return;
@@ -59,22 +64,25 @@ export class Bodies extends Group {
         this.bounds[body].union(box);
         this.#worldOf[body] = world;
       }
-      // Walls that stand higher than the bodies start would hide what happens in a bin.
-      const isGlass = body < 0 && !shape.c && box.max.z > highestStart;
+      // Walls that stand higher than the bodies start would hide what happens in a bin, and any cup its liquid.
+      const isGlass = !shape.c && (hasLiquid || (body < 0 && box.max.z > highestStart));
       const finish = isGlass ? "glass" : variant.ghost ? "ghost" : "solid";
       const shade = body % palette.shades.length;
-      const batch = batches.get(`${shade} ${finish} ${key}`) ?? { geometry, shade, finish, parts: [] };
+      const kind = `${shade} ${finish} ${key} ${inRods.has(body)}`;
+      const batch = batches.get(kind) ?? { geometry, shade, finish, parts: [] };
       batch.parts.push({ body, world, local, color: this.#colorOf(shape, shade) });
-      batches.set(`${shade} ${finish} ${key}`, batch);
+      batches.set(kind, batch);
     });
     for (const { geometry, shade, finish, parts } of batches.values()) {
       // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
       const mesh = new InstancedMesh(geometry, surface(finish, shade + (variant.ghost ? 0.5 : 1)), parts.length);
       mesh.castShadow = mesh.receiveShadow = finish === "solid";
       mesh.frustumCulled = false;
+      mesh.visible = !inRods.has(parts[0].body); // A tube is drawn in their place, but they can still be picked.
       this.#batches.set(mesh, parts);
       this.add(mesh);
     }
+    if (motion.times.length) for (const { bodies } of variant.rods) this.#addTube(bodies);
   }
 
   /** @param {number} time @param {Tint} tint */
@@ -89,6 +97,11 @@ export class Bodies extends Group {
       });
       mesh.instanceMatrix.needsUpdate = true;
       if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
+    }
+    for (const [tube, parts] of this.#tubes) {
+      tube.follow(
+        parts.map((part) => ({ pose: this.#inWorld(part, new Matrix4()), color: tint(part.body, part.color) })),
+      );
     }
   }
 
@@ -129,6 +142,26 @@ export class Bodies extends Group {
       if (look === 0) start.copy(moving);
     }
     return { start, moving, fixed };
+  }
+
+  /** @param {number[]} bodies */
+  #addTube(bodies) {
+    const { shapes, ghost } = this.variant;
+    const capsules = bodies.flatMap((body) => shapes.find(({ b }) => b === body) ?? []);
+    const material = variedSurface(ghost ? "ghost" : "solid", "#ffffff", { vertexColors: true });
+    const halfLengths = capsules.map(({ s }) => s[1]);
+    const tube = new RodTube(capsules[0].s[0], halfLengths, material);
+    tube.castShadow = !ghost;
+    const parts = capsules.map((shape) => {
+      return {
+        body: shape.b,
+        world: shape.w ?? 0,
+        local: matrixOf(shape.x, [1, 1, 1]),
+        color: this.#colorOf(shape, 0),
+      };
+    });
+    this.#tubes.set(tube, parts);
+    this.add(tube);
   }
 
   /** @param {import("./replay.js").Shape} shape @param {number} shade */

@@ -38,3 +38,12 @@ export const surface = once(
       polygonOffsetFactor: -0.15 * depth,
     }),
 );
+
+export const variedSurface = once(
+  /** @param {Finish} finish @param {string} color @param {import("three").MeshStandardMaterialParameters} changes */
+  (finish, color, changes) => {
+    const material = surface(finish, 0, color).clone();
+    material.setValues({ shadowSide: DoubleSide, ...changes });
+    return material;
+  },
+);

@@ -17,7 +17,14 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {number} [like] In place of `v` and `i`: the earlier shape whose mesh this one shares.
  * @typedef {(number | null)[]} Values
  * @typedef {{times: number[], values: Values, analytic: Values | null, unit: string}} Series
- * @typedef {{count: number, times: number[], positions: Float32Array, radius: number, tris: number[] | null}} Particles
+ * @typedef {{count: number, kind?: string, c?: string | null}} ParticleGroup
+ * @typedef {object} Particles
+ * @property {number} count
+ * @property {number[]} times
+ * @property {Float32Array} positions
+ * @property {number} radius
+ * @property {number[] | null} tris
+ * @property {ParticleGroup[]} [groups]
  * @typedef {{time: number, label: string, body: number | null, fault: boolean}} Mark
  * @typedef {object} Variant
  * @property {number} index Its position in the file, which picks its colour.
@@ -31,6 +38,7 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {string[]} bodyNames
  * @property {Values | null} bodyMasses
  * @property {Particles | null} particles
+ * @property {{bodies: number[]}[]} rods
  * @property {Map<string, Series>} metrics
  * @property {Mark[]} events
  * @property {Map<string, unknown>} inputs The scene's parameters, and the settings.
@@ -75,6 +83,7 @@ function decodeVariant(json, index) {
     duration: motion.times.at(-1) ?? 0,
     slot: json.slot ?? null,
     scene: json.scene ?? null,
+    rods: json.rods ?? [],
     notes: json.notes ?? [],
     events: (json.events ?? []).map((/** @type {object} */ event) => ({ body: null, fault: true, ...event })),
     bodyNames: Array.from({ length: json.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),

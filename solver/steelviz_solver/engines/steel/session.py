@@ -75,18 +75,18 @@ class SteelSession:
         return self._stepper.steps_done
 
     def advance(self, steps: int, dt: float) -> None:
-        is_slow = bool(self._request.contents.deformables)
+        has_points = bool(self._request.contents.deformables)  # Their steps are long, so they go one by one.
         if self.steps_done + steps > self._progress.last:
             self._progress = Progress(self.steps_done + steps)
         with self._turn():
             remaining = steps
             while remaining:
                 # Most scenes are at their busiest from the start, so the first check comes after one step.
-                batch = min(BATCH if self.steps_done and not is_slow else 1, remaining)
-                with interrupt_held() if is_slow else contextlib.nullcontext():
+                batch = min(BATCH if self.steps_done and not has_points else 1, remaining)
+                with interrupt_held() if has_points else contextlib.nullcontext():
                     self._do(Stepper.advance, batch, dt, remaining)
                 remaining -= batch
-                if is_slow or self._request.contents.rods:
+                if self._request.contents.is_slow:
                     self._progress.reach(self.steps_done)
                 while larger := grown(self._stepper, self._request.settings):
                     self._capacities |= larger

@@ -6,6 +6,8 @@ and Steel then applies that to the body. The stand-in's contacts are implicit, s
 stable as a heavy one.
 """
 
+# mypy: disable-error-code="untyped-decorator"
+
 from typing import Any
 
 import numpy as np

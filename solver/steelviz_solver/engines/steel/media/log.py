@@ -28,7 +28,7 @@ class MediumLog:
         rows = {name: array[-len(rigid.time) :] for name, array in self._history.filled().items()}
         rigid.poses[:, self._bodies, :3] = rows.pop("centers")
         rigid.twists[:, self._bodies, :3] = rows.pop("velocities")
-        return dataclasses.replace(rigid, contact_forces=rigid.contact_forces + rows.pop("reactions"), **rows)
+        return dataclasses.replace(rigid, contact_forces=rigid.contact_forces + rows["point_reactions"], **rows)
 
     def _row(self) -> dict[str, Array]:
         points, velocities = self._medium.points(), self._medium.state.particle_qd.numpy()
@@ -45,6 +45,6 @@ class MediumLog:
             "point_energies": sums[:, 1],
             "centers": np.where(sums[:, :1] > 0, means[:, :3], self._spouts),
             "velocities": means[:, 3:],
-            "reactions": self._no_forces + self._medium.reactions(),
+            "point_reactions": self._no_forces + self._medium.reactions(),
         }
         return {name: values[None].astype(np.float32) for name, values in row.items()}

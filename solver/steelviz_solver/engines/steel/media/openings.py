@@ -1,5 +1,7 @@
 """Finding openings that are too narrow for a liquid's grid: walls that face each other across a short gap."""
 
+# mypy: disable-error-code="untyped-decorator"
+
 from typing import Any
 
 import numpy as np

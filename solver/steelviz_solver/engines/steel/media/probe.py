@@ -1,5 +1,7 @@
 """Reading from Newton's soft contacts how deep points are in rigid shapes, and which have gone through one."""
 
+# mypy: disable-error-code="untyped-decorator"
+
 from typing import Any
 
 import numpy as np

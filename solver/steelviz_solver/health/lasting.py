@@ -1,0 +1,12 @@
+"""Telling what lasts from what passes."""
+
+from numpy.lib.stride_tricks import sliding_window_view
+
+from steelviz_solver.health.evidence import Evidence
+from steelviz_solver.rotations import Array
+
+
+def lasting(evidence: Evidence, values: Array, seconds: float) -> Array:
+    """From each row on, the least that `values` are for so many seconds. In a shorter run, for all of it."""
+    rows = min(evidence.rows_in(seconds, 4), len(values))
+    return sliding_window_view(values, rows).min(axis=1)  # type: ignore[no-any-return]
