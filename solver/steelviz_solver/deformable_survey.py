@@ -4,7 +4,7 @@ import math
 
 from steelviz_replay.errors import shown
 from steelviz_solver.errors import SceneError, SettingsError
-from steelviz_solver.limits import MAX_SUBSTEPS
+from steelviz_solver.limits import MAX_SOFT_ITERATIONS
 from steelviz_solver.names import listed
 from steelviz_solver.scene.accuracy import CLOTH, LIQUID, Effort
 from steelviz_solver.scene.contents import Contents
@@ -14,8 +14,9 @@ from steelviz_solver.settings import Settings
 
 _POINTS_A_BODY = 5  # Their record takes as much memory as a body's.
 _FOR_EVERY_SOLVER = ("dt", "gravity", "sanity_check", "strict")
-# SolverVBD's iterations carry news about a cell each, so sound may cross only so many cells in a substep.
-_SOFT_CELLS_A_SUBSTEP, _SOFT_ITERATIONS = 1.5, 5
+_CELLS_A_SUBSTEP, _ITERATIONS_A_CELL = 0.3, 5
+# Seconds. In less, what gravity adds to a position a metre from the origin is lost in single precision.
+_SHORTEST_SUBSTEP = 1 / 2400
 
 
 def recorded_size(contents: Contents) -> int:
@@ -88,12 +89,14 @@ def _refuse_for_elastics(contents: Contents, settings: Settings) -> None:
 
 
 def _soft_effort(body: SoftBody, dt: float) -> Effort:
+    """A solve that has not converged loses momentum. It takes the square of the cells that sound crosses in it."""
     shear, first = body.material.lame
-    crossings = dt * math.sqrt((first + 2 * shear) / body.material.density) / least_cell_of(body)
-    substeps = 2 * max(2, math.ceil(crossings / _SOFT_CELLS_A_SUBSTEP / 2))
-    if substeps > MAX_SUBSTEPS:
+    crossed = dt * math.sqrt((first + 2 * shear) / body.material.density) / least_cell_of(body)
+    substeps = 2 * max(1, round(min(crossed / _CELLS_A_SUBSTEP, dt / _SHORTEST_SUBSTEP) / 2))
+    iterations = math.ceil(2 + _ITERATIONS_A_CELL * (crossed / substeps) ** 2)
+    if substeps * iterations > MAX_SOFT_ITERATIONS:
         raise SceneError(
-            f"Soft body {shown(body.name)} is so stiff for its size that a step takes {substeps:,} substeps, past "
-            f"the limit of {MAX_SUBSTEPS}. Use a softer material, a smaller dt or a rigid body."
+            f"Soft body {shown(body.name)} is so stiff for its size that a step takes {substeps * iterations:,} "
+            f"iterations, past the limit of {MAX_SOFT_ITERATIONS:,}. Use a softer material, or a rigid body."
         )
-    return Effort(substeps, _SOFT_ITERATIONS)
+    return Effort(substeps, iterations)

@@ -18,4 +18,4 @@ MAX_ELASTIC_POINTS = 100_000  # Of all cloth and soft bodies.
 MAX_PARTICLES = 1_000_000  # Of all liquids.
 MAX_ROD_SEGMENTS = 128
 MAX_SOFT_MODULUS = 1e8  # Pa, for cloth and soft bodies.
-MAX_SUBSTEPS = 200  # Of a soft body, in one step.
+MAX_SOFT_ITERATIONS = 2000  # For a soft body, in all substeps of one step.

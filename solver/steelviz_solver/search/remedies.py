@@ -33,7 +33,7 @@ _SUSPECTS = {
 }
 # The first remedy for these is needed whatever the effort.
 NEED_THEIR_OWN = ("ejection", "joint_limit")
-_ONLY_A_SHORTER_STEP_HELPS = ("tunnelling", "non_finite", "energy_gain")
+_ONLY_A_SHORTER_STEP_HELPS = ("tunnelling", "non_finite", "energy_gain", "penetration", "leak", "stretch")
 _NO_EFFORT_HELPS = ("dropped_rows", "frozen")
 _ITERATIONS = (4, 12, 24, 40, 64, 100, 200, 400)
 _STEP_DIVISORS = (1, 2, 4, 8, 16)

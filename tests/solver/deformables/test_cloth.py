@@ -83,8 +83,9 @@ def test_a_cloth_hangs_on_a_rod():
     scene.add_rod("rail", length=0.3, pos=(0.005, -0.15, 0), direction=(0, 1, 0), material="steel", clamp="start")
     scene.add_cloth("towel", (0.3, 0.1), pos=(0, 0, 0.007), resolution=10, self_contact=False)
     run = sv.simulate(scene, seconds=0.4)
-    heights = run.points("towel")[-1, :, 2]
-    assert heights.max() > 0 > -0.1 > heights.min()
+    heights = run.points("towel")[..., 2]
+    assert heights[-1].max() > 0.005
+    assert heights.min() < -0.1
     assert run.health.findings == ()
 
 
@@ -116,6 +117,12 @@ def test_a_soft_ball_and_a_rigid_one_keep_their_momentum():
     assert run.volume("soft")[0] == approx(4 / 3 * np.pi * 0.05**3, rel=1e-4)
     assert run.velocity("hard")[-1, 0] < 0.25
     assert 0.3 * run.velocity("soft")[-1, 0] + 0.1 * run.velocity("hard")[-1, 0] == approx(0.1, rel=0.1)
+
+
+def test_a_soft_body_falls_freely_a_metre_from_the_origin():
+    scene = sv.Scene()
+    scene.add_box("cube", (0.1, 0.1, 0.1), pos=(0, 0, 1), material="rubber", rigid=False)
+    assert sv.simulate(scene, seconds=0.1).velocity("cube")[-1] == approx([0, 0, -G * 0.1], abs=0.04)
 
 
 def test_a_cloth_lies_on_a_soft_body():

@@ -103,7 +103,7 @@ REFUSALS = {
     "A sleeping body would not feel": lambda: sv.simulate(with_ball(napkin()), enable_sleeping=True),
     "one friction for all": lambda: sv.simulate(napkin(napkin(), "other", friction=0.1)),
     "could fall through 'napkin'": lambda: run_after(napkin(pinned="-x"), lambda s: s.add_rod("rod", length=1)),
-    "substeps, past the limit": lambda: run_after(
+    "iterations, past the limit": lambda: run_after(
         sv.Scene(), lambda scene: scene.add_sphere("pea", 0.001, material="rubber", rigid=False)
     ),
     "past this scene's limit": lambda: sv.simulate(napkin(size=(1, 1), resolution=200), seconds=100),

@@ -21,6 +21,7 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     energy = kinetic(evidence)
     gained = np.cumsum(unpaid(evidence, energy), axis=0)
     found: dict[int, Finding] = {}
+    in_rods = {name for rod in evidence.layout.rods.values() for name in rod.bodies}
     for body in suspects:
         group, g = evidence.articulation[body], evidence.g[body]
         members = evidence.articulation == group
@@ -32,6 +33,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
             is_clear = depths[peak:, body] < _CLEAR * depths[peak, body]
             # Without forces, a bare replay cannot tell a later overlap's push from the user's.
             if group in found or not is_clear.any() or (evidence.is_bare and not is_placed):
+                continue
+            if evidence.names[body] in in_rods and not is_placed:  # A whip gains a little energy as it cracks.
                 continue
             after = peak + int(np.argmax(is_clear))
             excess = min(own[after] - own[before], island[after] - island[before])

@@ -17,14 +17,16 @@ from steelviz_solver.scene.deformable_data import Cloth, SoftBody
 from steelviz_solver.scene.lattices import Lattice, least_cell_of
 
 _FASTEST = 5.0  # Contacts are sought as far as this speed [m/s] goes in a step.
-_RETARDATION = 0.002  # Damping over stiffness [s].
+# Damping over stiffness [s]. More would slow a soft body's convergence, and lose its momentum.
+_CLOTH_RETARDATION, _SOFT_RETARDATION = 0.002, 0.0002
+_COULOMB_SHARE = 0.22  # Found by measuring: sliding cloth then slows at about μg.
 _LEAST_FRICTION = 1e-4
 _AT_REST = {"pos": wp.vec3(), "rot": wp.quat(0, 0, 0, 1), "scale": 1.0, "vel": wp.vec3(), "density": 1.0}
 
 
-def elastic_model(built: Built, feels: Array) -> Any:
+def elastic_model(built: Built, feels: Array, dt: float) -> Any:
     things = built.contents.elastics()
-    stiffness = max(map(_contact_stiffness, things))
+    stiffness = max(_contact_stiffness(each, dt / effort_for(built.contents, dt).substeps) for each in things)
     friction = max(things[0].material.friction, _LEAST_FRICTION)
     contact = {"ke": stiffness, "kd": 0.0}
     # SolverVBD takes the geometric mean of two frictions. These values make that the mean, as it is in Steel.
@@ -71,7 +73,7 @@ class Elastics(Medium):
         # A link's true inertia is that of its whole mechanism, which a stand-in does not have.
         feels = ~built.layout.is_kinematic
         feels[joints.child] = feels[joints.parent[joints.parent >= 0]] = False
-        model = elastic_model(built, feels)
+        model = elastic_model(built, feels, dt)
         self.probe = Probe(model, newton.CollisionPipeline(model, verify_buffers=False, **pipeline_arguments(dt)))
         self._solver = newton.solvers.SolverVBD(
             model, rigid_body_particle_contact_buffer_size=self._room(model), **solver_arguments(built, dt)
@@ -102,9 +104,12 @@ class Elastics(Medium):
         return np.asarray(self._coupling.reactions.numpy()[:, :3])
 
 
-def _contact_stiffness(thing: Cloth | SoftBody) -> float:
-    """Near that of a cell. A much stiffer contact chatters, holds its load too high, and rubs too hard."""
-    return thing.material.youngs_modulus * (thing.thickness if isinstance(thing, Cloth) else 3 * least_cell_of(thing))
+def _contact_stiffness(thing: Cloth | SoftBody, substep: float) -> float:
+    """Near that of a cell. A much stiffer contact chatters, and holds its load too high."""
+    if isinstance(thing, SoftBody):
+        return 3 * thing.material.youngs_modulus * least_cell_of(thing)
+    # A solve that stops early rubs in proportion to this stiffness over the cloth's own, damping included.
+    return _COULOMB_SHARE * thing.material.youngs_modulus * thing.thickness * (1 + _CLOTH_RETARDATION / substep)
 
 
 def _add_cloth(builder: Any, cloth: Cloth, lattice: Lattice) -> None:
@@ -117,9 +122,9 @@ def _add_cloth(builder: Any, cloth: Cloth, lattice: Lattice) -> None:
         indices=lattice.triangles.ravel().tolist(),
         tri_ke=membrane * (1 - ratio) / 2,
         tri_ka=membrane * ratio,
-        tri_kd=_RETARDATION * membrane * (1 - ratio) / 2,
+        tri_kd=_CLOTH_RETARDATION * membrane * (1 - ratio) / 2,
         edge_ke=bending,
-        edge_kd=_RETARDATION * bending,
+        edge_kd=_CLOTH_RETARDATION * bending,
         particle_radius=lattice.radius,
         **_AT_REST,
     )
@@ -132,7 +137,7 @@ def _add_soft_body(builder: Any, body: SoftBody, lattice: Lattice) -> None:
         indices=lattice.tetrahedra.ravel().tolist(),
         k_mu=shear,
         k_lambda=first,
-        k_damp=_RETARDATION * shear,
+        k_damp=_SOFT_RETARDATION * shear,
         particle_radius=lattice.radius,
         **_AT_REST,
     )

@@ -17,6 +17,7 @@ from steelviz_solver.trajectory import Layout
 wp.set_module_options({"enable_backward": False})
 
 _CRACK = 0.001  # Anything narrower was meant to be shut.
+_FACING = wp.constant(-0.9)  # The cosine between two walls' normals. The ends of a cup's staves make wider notches.
 _CORNERS = np.array(list(np.ndindex(2, 2, 2))) * 2 - 1
 _SIDES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
 _BOX = _CORNERS[_SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
@@ -30,7 +31,7 @@ def _look_across(mesh: wp.uint64, reach: float, ends: wp.array2d[wp.vec3], faced
     normal = wp.mesh_eval_face_normal(mesh, face)
     if wp.abs(normal[2]) < 0.9:  # A wall, and not a floor or a lid.
         hit = wp.mesh_query_ray(mesh, start + 1e-5 * normal, normal, reach)
-        if hit.result and wp.dot(hit.normal, normal) < -0.7:
+        if hit.result and wp.dot(hit.normal, normal) < _FACING:
             ends[face, 0] = start
             ends[face, 1] = start + hit.t * normal
             faced[face] = hit.face
