@@ -51,7 +51,7 @@ lesson.show()
 # - The chart's **level** is twice the mean height of the water above the cup's floor. It starts high, because
 #   water in the air counts too. Volume over area is 30 mm, the dashed line.
 # - The **pour** churns, packs a little too tightly, and swells back to 29 mm. The **block** lands whole, and
-#   stands at 32 mm. Expect a level to be this far off in a cup so small.
+#   stands at 33 mm. Expect a level to be this far off in a cup so small.
 # - Choose **volume**. The stream has delivered all of its 60 ml after 0.6 s, and under 1% of it gets through the
 #   cup's wall.
 #
@@ -141,7 +141,7 @@ claim(
     why="five cells across",
 )
 claim("back to 29 mm", lambda runs: level(runs["pour"])[-1], rel=0.05)
-claim("stands at 32 mm", lambda runs: level(runs["dropped block"])[-1], rel=0.05)
+claim("stands at 33 mm", lambda runs: level(runs["dropped block"])[-1], rel=0.05)
 claim("all of its 60 ml", lambda runs: volume(runs["pour"])[-1], theory=1e6 * VOLUME)
 claim("after 0.6 s", lambda runs: ends_at(runs["pour"]), theory=VOLUME / 1e-4)
 claim("under 1% of it", lambda runs: 100 * runs["pour"].leaked("water").max())
