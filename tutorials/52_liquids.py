@@ -5,7 +5,7 @@
 # liquid keeps its volume, and a liquid made of particles does not do so by itself. It can stay as loose as
 # it fell, or pack tighter at every splash.
 #
-# Here 60 ml of water get into a cup in two ways: as a stream, and as a block that is dropped in.
+# Here one measure of water gets into a cup in two ways: as a stream, and as a block that is dropped in.
 
 # %%
 from math import pi, tan
@@ -113,8 +113,8 @@ lesson.explore(way=["pour", "block"], radius=[0.02, 0.025, 0.035], rate=[5e-5, 1
 #
 # ### Considerations
 #
-# - **Cost.** It goes with the particles, and so with the volume over the cube of the cell. Liquid is by far the
-#   slowest thing in a scene.
+# - **Cost.** It goes with the particles, and so with the volume over the cube of the cell. On a CPU, even
+#   this small cup runs many times slower than real time.
 # - **Accuracy.** Levels and streams are about right. There is no viscosity to set and no surface tension, so drops,
 #   films and wetting are not.
 # - **Interactions.** The coupling is one-way: a moving cup carries its water, but does not feel the weight, and

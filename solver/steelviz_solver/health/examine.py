@@ -49,7 +49,9 @@ def examine(run: "Run") -> Health:
 def refuse_if_unsound(start: "Run") -> None:
     """`start` is the first step of a run, which finds its contacts."""
     evidence = evidence_of(start)
-    faults = [finding.message for finding in findings_in(evidence, ["start_overlap"])] + cautions_of(evidence)
+    faults = [finding.message for finding in findings_in(evidence, ["start_overlap", "penetration"])] + cautions_of(
+        evidence
+    )
     faults += [note for note in start.notes if "Newton: " in note and "inertia" in note.lower()]
     if faults:
         listed = "".join(f"\n- {fault}" for fault in faults)

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 import steelviz as sv
+from steelviz_solver.errors import SceneError
 
 pytestmark = pytest.mark.slow
 
@@ -25,6 +26,8 @@ def test_cloth_that_starts_in_the_ground_penetrates():
     (finding,) = run.health.findings
     assert (finding.symptom, finding.time, finding.value) == ("penetration", 0, approx(0.005))
     assert run.penetration("rug")[0] == approx(0.005)
+    with pytest.raises(SceneError, match="starts 5 mm inside"):
+        sv.simulate(scene, seconds=0.1, sanity_check=True)
 
 
 def test_a_fast_jet_leaks_through_a_thin_plate():
@@ -36,6 +39,7 @@ def test_a_fast_jet_leaks_through_a_thin_plate():
     assert below > 0.1
     assert run.leaked("jet")[-1] == approx(below, abs=0.02)
     assert "leak" in run.health.symptoms
+    assert sv.simulate(scene, seconds=0.06, dt=1 / 960).leaked("jet")[-1] < 0.01
 
 
 def test_what_runs_over_an_edge_has_not_leaked():

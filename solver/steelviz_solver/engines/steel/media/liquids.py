@@ -65,6 +65,9 @@ class Liquids(Medium):
         )
         self._spouts, self._velocities = (array.numpy().copy() for array in (model.particle_q, model.particle_qd))
         self._time, self._steps_behind = 0.0, 0
+        with wp.ScopedCapture() as capture:  # The solver's own step can be captured only on CUDA.
+            self.probe.measure(self.state)
+        self._measuring = capture.graph
 
     def catch_up(self, rigid: Any, time: float) -> None:
         self._steps_behind += 1
@@ -79,7 +82,8 @@ class Liquids(Medium):
             self._solver.step(state, state, None, None, dt)
         self._pour(time)
         self._time, self._steps_behind = time, 0
-        self._follow(rigid)
+        wp.copy(state.body_q, rigid.body_q)
+        wp.capture_launch(self._measuring)
 
     def points(self) -> Array:
         return np.where((self._births <= self._time)[:, None], super().points(), np.nan)
