@@ -46,17 +46,17 @@ lesson.show()
 # %% [markdown]
 # ## What to look at
 #
-# - The chart follows the most stretched edge of the mesh. At **fast** it peaks at 13%, as the falling hem
+# - The chart follows the most stretched edge of the mesh. At **fast** it peaks at 11%, as the falling hem
 #   jerks the towel taut. At **default** the peak is 6.4%, and at **super** it is 5.3%.
-# - Over the whole run, the mean falls from 5.4% through 2.3% to 1.5%. The gains shrink, because what is left
+# - Over the whole run, the mean falls from 3.6% through 2.3% to 1.5%. The gains shrink, because what is left
 #   is the give of the cotton itself.
 # - Choose **clearance**. The mesh is the middle of the fabric, so contacts hold it half a thickness above the
 #   ball, at the dashed line. Even the landing leaves the vertices at least 0.4 mm outside it.
 #
 # ## Key parameter
 #
-# `Scene(cloth_accuracy=...)` is `"fast"`, `"default"` or `"super"`. Each level splits a step into more
-# substeps, and gives each more iterations. Steel's own `iterations` do nothing for cloth, and a scene in which
+# `Scene(cloth_accuracy=...)` is `"fast"`, `"default"` or `"super"`. A level says how many substeps make a
+# step, and how many iterations each gets. Steel's own `iterations` do nothing for cloth, and a scene in which
 # Steel moves nothing refuses them. In your own Newton code the same choice is made in two places:
 #
 # ```python
@@ -101,12 +101,12 @@ lesson.explore(accuracy=["fast", "default", "super"], thickness=[0.001, 0.002, 0
 #
 # where $E$ is Young's modulus, $\rho$ the density and $\ell$ the width of a cell. A solve that stops early leaves
 # the cloth longer than it should be. A stiffer material raises $\kappa$, and so gains little. A shorter substep
-# lowers it with its square, which is why the levels spend more on substeps than on iterations.
+# lowers it with its square, which is why `"super"` spends more on substeps than on iterations.
 #
 # ### In this scene
 #
 # The few cells on top of the ball carry the whole towel, so that is where the stretch is. The towel's faces
-# collide as well as its vertices, and the ball cannot poke through between them.
+# collide as well as its vertices, or the ball would bulge through between them.
 #
 # ### Considerations
 #
@@ -146,10 +146,10 @@ def crossings(run):
 
 
 claim = lesson.claim
-claim("peaks at 13%", lambda runs: stretch(runs["fast"]).max(), rel=0.05)
+claim("peaks at 11%", lambda runs: stretch(runs["fast"]).max(), rel=0.05)
 claim("the peak is 6.4%", lambda runs: stretch(runs["default"]).max(), rel=0.05)
 claim("it is 5.3%", lambda runs: stretch(runs["super"]).max(), rel=0.05)
-claim("from 5.4%", lambda runs: stretch(runs["fast"]).mean(), rel=0.05)
+claim("from 3.6%", lambda runs: stretch(runs["fast"]).mean(), rel=0.05)
 claim("through 2.3%", lambda runs: stretch(runs["default"]).mean(), rel=0.05)
 claim("to 1.5%", lambda runs: stretch(runs["super"]).mean(), rel=0.05)
 claim("at least 0.4 mm outside", lambda runs: clearance(runs["default"]).min())

@@ -26,7 +26,7 @@ def cantilever(segments=16, material="plastic", clamp="start"):
 
 
 def beam_theory(material):
-    """A cantilever's sag in millimetres. For a round rod, w / I is 4ρg / r²."""
+    """A cantilever's sag in millimetres. For a round rod, w / I is 4 g × density / r²."""
     density, modulus = MATERIALS[material]
     return 1000 * 4 * density * 9.81 / RADIUS**2 * LENGTH**4 / (8 * modulus)
 

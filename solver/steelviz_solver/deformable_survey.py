@@ -91,7 +91,8 @@ def _refuse_for_elastics(contents: Contents, settings: Settings) -> None:
 def _soft_effort(body: SoftBody, dt: float) -> Effort:
     """A solve that has not converged loses momentum. It takes the square of the cells that sound crosses in it."""
     shear, first = body.material.lame
-    crossed = dt * math.sqrt((first + 2 * shear) / body.material.density) / least_cell_of(body)
+    cell = least_cell_of(body) / (math.sqrt(3) if body.shape == "sphere" else 1)  # A ball is a cube, pressed round.
+    crossed = dt * math.sqrt((first + 2 * shear) / body.material.density) / cell
     substeps = 2 * max(1, round(min(crossed / _CELLS_A_SUBSTEP, dt / _SHORTEST_SUBSTEP) / 2))
     iterations = math.ceil(2 + _ITERATIONS_A_CELL * (crossed / substeps) ** 2)
     if substeps * iterations > MAX_SOFT_ITERATIONS:

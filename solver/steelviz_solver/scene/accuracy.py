@@ -25,5 +25,5 @@ class Fineness(NamedTuple):
         return 3 * self.cell
 
 
-CLOTH = {"fast": Effort(2, 3), "default": Effort(4, 4), "super": Effort(8, 5)}
+CLOTH = {"fast": Effort(4, 2), "default": Effort(4, 4), "super": Effort(8, 5)}
 LIQUID = {"default": Fineness(0.01, 2), "super": Fineness(0.006, 1)}

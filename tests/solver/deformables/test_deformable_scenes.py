@@ -126,9 +126,10 @@ def test_ctrl_c_ends_the_step_and_the_simulation_goes_on_from_there(monkeypatch)
             signal.raise_signal(signal.SIGINT)
         record(log)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(MediumLog, "record", interrupted)
+    monkeypatch.setattr(MediumLog, "record", interrupted)
+    with pytest.raises(KeyboardInterrupt):
         simulation.step(steps=10_000)
+    monkeypatch.setattr(MediumLog, "record", record)
     simulation.step(steps=7)
     whole = sv.simulate(scene, seconds=12 / 240)
     assert np.array_equal(simulation.run.points("napkin"), whole.points("napkin"))
