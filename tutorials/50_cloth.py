@@ -73,7 +73,7 @@ lesson.show()
 # These runs take seconds, so a slider waits until you let go of it.
 
 # %%
-lesson.explore(accuracy=["fast", "default", "super"], thickness=[0.001, 0.002, 0.004], setup=["drape", "fold"])
+lesson.explore(accuracy=["fast", "default", "super"], setup=["drape", "fold"])
 
 # %% [markdown]
 # <details><summary>How far apart do two napkins lie, one on the other?</summary>

@@ -72,7 +72,7 @@ lesson.show()
 # A slider waits until you let go of it.
 
 # %%
-lesson.explore(segments=[1, 2, 4, 8, 16, 32], material=list(MATERIALS))
+lesson.explore(segments=[2, 4, 8, 16], material=list(MATERIALS))
 
 # %% [markdown]
 # <details><summary>Steel is a hundred times as stiff as this plastic. Does it sag a hundredth as far?</summary>

@@ -76,7 +76,7 @@ lesson.show()
 # A run takes several seconds, so a slider waits until you let go of it. The player shows the run as it grows.
 
 # %%
-lesson.explore(way=["pour", "block"], radius=[0.02, 0.025, 0.035], rate=[5e-5, 1e-4, 2e-4])
+lesson.explore(way=["pour", "block"], rate=[1e-4, 2e-4])
 
 # %% [markdown]
 # <details><summary>What does a higher rate do to the stream?</summary>

@@ -99,13 +99,13 @@ def test_friction_holds_cloth_on_a_slope(friction, slides):
     assert (sv.simulate(scene, seconds=0.3).position("napkin")[-1, 0] > 0.02) == slides
 
 
-@pytest.mark.parametrize(("accuracy", "within"), [("fast", 0.35), ("default", 0.1), ("super", 0.1)])
-def test_sliding_cloth_slows_at_mu_g_with_the_mean_friction(accuracy, within):
+@pytest.mark.parametrize("accuracy", ["fast", "default", "super"])
+def test_sliding_cloth_slows_at_mu_g_with_the_mean_friction(accuracy):
     scene = sv.Scene(cloth_accuracy=accuracy)
     scene.add_ground(friction=0.2)
     thrown = {"pos": (0, 0, 0.0005), "velocity": (1, 0, 0), "friction": 0.4}
     scene.add_cloth("napkin", (0.1, 0.1), resolution=4, self_contact=False, **thrown)
-    assert 1 - sv.simulate(scene, seconds=0.1).velocity("napkin")[-1, 0] == approx(0.3 * G * 0.1, rel=within)
+    assert 1 - sv.simulate(scene, seconds=0.1).velocity("napkin")[-1, 0] == approx(0.3 * G * 0.1, rel=0.1)
 
 
 @pytest.mark.parametrize(("material", "modulus", "load"), [("foam", 1e5, 2.0), ("rubber", 1e6, 20.0)])

@@ -10,6 +10,7 @@ import pytest
 import steelviz as sv
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver import progress
+from steelviz_solver.engines.common import support
 from steelviz_solver.engines.steel.media.log import MediumLog
 from steelviz_solver.scene.materials import ELASTICITY
 from tests.support import ROOT
@@ -114,6 +115,13 @@ REFUSALS = {
 def test_what_cannot_be_run_is_refused_with_the_reason(reason):
     with pytest.raises(SteelvizError, match=re.escape(reason)):
         REFUSALS[reason]()
+
+
+@pytest.mark.parametrize("engine", ["rapier", "jolt", "mujoco"])
+def test_the_other_engines_refuse_them(engine, monkeypatch):
+    monkeypatch.setattr(support, "require_installed", lambda _: None)
+    with pytest.raises(SteelvizError, match=r"cannot run .*rods.*cloth, soft bodies or liquids"):
+        sv.simulate(dry(), engine=engine)
 
 
 @slow
