@@ -36,7 +36,7 @@ def above_ball(run):
     return 1000 * (np.linalg.norm(run.points("towel") - CENTER, axis=-1).min(axis=1) - RADIUS)
 
 
-lesson = sv.Lesson(cloth, seconds=0.6, symptoms=["wrong_shape", "slow"], speed=0.5, repeatable_until=0.25)
+lesson = sv.Lesson(cloth, seconds=0.6, symptoms=["stretch", "penetration", "slow"], speed=0.5, repeatable_until=0.25)
 stretch = lesson.metric("stretch", "%", lambda run: 100 * run.stretch("towel"))
 clearance = lesson.metric("clearance", "mm", above_ball, analytic=lambda run: 500 * run.parameters["thickness"])
 for accuracy in ("fast", "default", "super"):

@@ -36,7 +36,7 @@ def twice_the_mean_height(run):
     return 2000 * (run.position("water")[:, 2] - WALL)
 
 
-lesson = sv.Lesson(cup, seconds=1.3, symptoms=["wrong_shape", "tunnelling"], speed=0.5, repeatable_until=0.3)
+lesson = sv.Lesson(cup, seconds=1.3, symptoms=["leak", "wrong_shape"], speed=0.5, repeatable_until=0.3)
 level = lesson.metric(
     "level", "mm", twice_the_mean_height, analytic=lambda run: volume_over_area(run.parameters["radius"])
 )

@@ -144,6 +144,8 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         while True:
             with shown_elsewhere():
                 running.advance_until(deadline)
+                if next_picture == started and running.steps_left < running.steps / 2:  # A picture would only delay it.
+                    running.advance(running.steps_left)
             if not running.steps_left:
                 return
             self._bar.value, self._bar.layout.visibility = 1 - running.steps_left / running.steps, "visible"

@@ -3,14 +3,20 @@
 import html
 import io
 import json
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from steelviz.pictures.stills import described, thumbnail
 from steelviz.player.payload import gzipped, replay_payload
 from steelviz_replay.files import write_atomically
-from steelviz_replay.format import Replay
+from steelviz_replay.format import Replay, Variant
+
+_WIDEST_STRIDE = 4
+_LEADING_BITS = np.uint32(0xFFFFF000)  # To 1/2000 of a coordinate, so that it compresses.
 
 
 def data_script(value: object) -> str:
@@ -18,9 +24,28 @@ def data_script(value: object) -> str:
     return f'document.currentScript.packed = "{gzipped(value)}";\n'
 
 
-def write_replay(folder: Path, name: str, replay: Replay) -> None:
+def replay_script(replay: Replay, most_bytes: float, *, every_setting: bool = False) -> str:
+    """If it would be larger, the particles keep fewer frames. The player blends between those that are left."""
+    for stride in range(1, _WIDEST_STRIDE + 1):
+        thinned = replay.model_copy(update={"variants": [_thinned(variant, stride) for variant in replay.variants]})
+        script = data_script(replay_payload(thinned, every_setting=every_setting))
+        if len(script) <= most_bytes or not any(variant.particles for variant in replay.variants):
+            break
+    return script
+
+
+def _thinned(variant: Variant, stride: int) -> Variant:
+    if stride == 1 or not (variant.particles and variant.states):  # With states, only the particles need frames.
+        return variant
+    kept = np.minimum(np.arange(0, variant.frames + stride - 1, stride), variant.frames - 1)
+    coarse = (variant.particles.frames[kept].view(np.uint32) & _LEADING_BITS).view(np.float32)
+    particles = variant.particles.model_copy(update={"frames": coarse})
+    return variant.model_copy(update={"particles": particles, "frames": len(kept), "fps": variant.fps / stride})
+
+
+def write_replay(folder: Path, name: str, replay: Replay, most_bytes: float = math.inf) -> None:
     """NAME.js for the player, and NAME.png for where that does not run."""
-    write_atomically(folder / f"{name}.js", data_script(replay_payload(replay)))
+    write_atomically(folder / f"{name}.js", replay_script(replay, most_bytes))
     thumbnail(replay).quantize(128).save(picture := io.BytesIO(), "PNG")
     write_atomically(folder / f"{name}.png", picture.getvalue())
 

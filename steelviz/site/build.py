@@ -27,6 +27,7 @@ from steelviz_replay.files import write_atomically
 from steelviz_solver.errors import MissingEngineError
 from steelviz_solver.search.progress import Progress
 
+_RECORDING_BYTES = 480_000  # With the player, the fonts and one cell of a grid, a page stays under 1.5 MB.
 _NO_SCRIPTS = "<noscript>The sliders need JavaScript.</noscript>"
 
 
@@ -64,7 +65,7 @@ def _gather_sources(source: Path, html: Path, with_grids: bool) -> None:
 
 def _add_lesson(lesson: LessonFile, source: Path, html: Path, with_grids: bool) -> None:
     recording, files, grids = lesson.recording(), html / "files", []
-    write_replay(html / "data", lesson.stem, recording)
+    write_replay(html / "data", lesson.stem, recording, _RECORDING_BYTES)
     write_atomically(files / f"{lesson.stem}.py", lesson.source)
     write_atomically(files / f"{lesson.stem}.ipynb", nbformat.writes(notebook_of(lesson)))
     write_atomically(files / f"{lesson.stem}.md", lesson_markdown(lesson))

@@ -16,16 +16,17 @@ import steelviz_replay
 import steelviz_solver
 from steelviz.lessons.catalog import LessonFile
 from steelviz.lessons.plan import Exploration, Plan
-from steelviz.player.payload import replay_payload
-from steelviz.site.assets import data_script
+from steelviz.site.assets import data_script, replay_script
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_replay.provenance import new_replay
+from steelviz_solver.errors import MissingEngineError
 from steelviz_solver.scene.decomposition import cache_folder
 from steelviz_solver.settings import Settings
 
 Slider = dict[str, Any]
 MOST_CELLS, MOST_STOPS = 27, 9
+_CELL_BYTES = 160_000
 _SECONDS_A_GRID = 30  # A slow lesson gets fewer cells.
 
 
@@ -66,11 +67,14 @@ def _compute(plan: Plan, exploration: Exploration, most: int, folder: Path) -> l
         chosen = {key: stops[place] for (key, stops), place in zip(axes.items(), places, strict=True)}
         try:
             run = rerunner.run(Settings.flatten(fixed, chosen))
-            cell = replay_payload(plan.replay_of({label_of(chosen, starts): run}), every_setting=True)
-            cell["opening"]["overlay"] = False
+            replay = plan.replay_of({label_of(chosen, starts): run})
+            replay.opening = replay.opening.but(None, None, False)
+            script = replay_script(replay, _CELL_BYTES, every_setting=True)
+        except MissingEngineError:
+            raise
         except SteelvizError as error:
-            cell = {"refused": str(error)}
-        path = write_atomically(folder / f"{'-'.join(map(str, places))}.js", data_script(cell))
+            script = data_script({"refused": str(error)})
+        path = write_atomically(folder / f"{'-'.join(map(str, places))}.js", script)
         files[path.name] = _digest(path)
     sliders = [
         {
@@ -109,7 +113,7 @@ def _digest(path: Path) -> str:
 @functools.cache
 def _code_version() -> str:
     packages = [Path(package.__file__ or "").parent for package in (steelviz_replay, steelviz_solver)]
-    own = [Path(__file__), Path(__file__).parents[1] / "player" / "payload.py"]
+    own = [Path(__file__), Path(__file__).with_name("assets.py"), Path(__file__).parents[1] / "player" / "payload.py"]
     files = sorted([*own, *(path for package in packages for path in package.rglob("*.py"))])
     made_with = new_replay([], fps=1, device_name="")
     return f"{made_with.newton_version} {made_with.warp_version} {list(map(_digest, files))}"

@@ -86,7 +86,11 @@ function checkVariant(variant, key) {
     `${key}.events`,
     "must each have a time, a label, and a body that exists",
   );
+  const isRod = (/** @type {any} */ rod) => isList(rod?.bodies, (body) => isCount(body) && body < bodies);
+  insist(isList(variant.rods ?? [], isRod), `${key}.rods`, "must each list bodies that exist");
   if (particles != null) {
+    const isGroup = (/** @type {any} */ group) => isCount(group?.count) && group.count <= particles.count;
+    insist(isList(particles.groups ?? [], isGroup), `${key}.particles.groups`, "must each count some of the particles");
     insist(
       isCount(particles.count) && packedCount(particles.frames) === frames * particles.count * 3,
       `${key}.particles.frames`,

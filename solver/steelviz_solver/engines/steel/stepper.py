@@ -61,6 +61,9 @@ class Stepper:
         wanted = {"contact_f": True, "body_awake": settings.enable_sleeping, "body_parent_f": has_joints}
         self._observed = self.solver.observables({kind for kind in wanted if wanted[kind]}, contacts=self.contacts)
         self._states, self._control = (model.state(), model.state()), model.control()
+        # Steps swap the two states, with a graph for each order. Where the solvers keep nothing that alternates with
+        # them, copying the state back is the same, and spares a capture.
+        self._period = 2 if model.device.is_cuda or built.contents.deformables else 1
         self._recording = Recording(model, self.solver, self._observed, has_joints)
         self._schedule = Schedule(built, episode)
         self._begin(expected_steps)
@@ -74,8 +77,7 @@ class Stepper:
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
         self._feeds = {kind: Feed(each, BATCH, self._recording.row) for kind, each in places.items()}
-        # The two states swap roles at each step, so even and odd steps have a graph each.
-        self._graphs = [self._capture(*self._states), self._capture(*reversed(self._states))]
+        self._graphs = [self._capture(parity) for parity in range(self._period)]
 
     def restart(self, settings: Settings, expected_steps: int) -> None:
         """Go back to the start on the same graphs. `settings` may differ only in what a step reads from the model."""
@@ -101,7 +103,7 @@ class Stepper:
 
     @property
     def _state(self) -> Any:
-        return self._states[self.steps_done % 2]
+        return self._states[self.steps_done % self._period]
 
     def advance(self, steps: int, dt: float, steps_in_call: int) -> None:
         """At most `BATCH` steps. `steps_in_call` is how many the user's `step` call has left, these included."""
@@ -111,9 +113,9 @@ class Stepper:
             self._feeds[kind].load(first_row, values)
         for time in times[1:]:
             if dt == self.settings.dt:
-                wp.capture_launch(self._graphs[self.steps_done % 2])
+                wp.capture_launch(self._graphs[self.steps_done % self._period])
             else:  # A graph keeps the dt that it was captured with.
-                self._step(self._state, self._states[1 - self.steps_done % 2], dt)
+                self._step(self.steps_done % self._period, dt)
             self.steps_done += 1
             if self._medium and self._medium_log:
                 self._medium.catch_up(self._state, float(time))
@@ -173,12 +175,13 @@ class Stepper:
             self._model, verify_buffers=False, include_static_kinematic_pairs=False, **arguments
         )
 
-    def _capture(self, before: Any, after: Any) -> Any:
+    def _capture(self, parity: int) -> Any:
         with wp.ScopedCapture() as capture:
-            self._step(before, after, self.settings.dt)
+            self._step(parity, self.settings.dt)
         return capture.graph
 
-    def _step(self, before: Any, after: Any, dt: float) -> None:
+    def _step(self, parity: int, dt: float) -> None:
+        before, after = self._states[parity], self._states[1 - parity]
         targets = {kind: getattr(self._control, name) for kind, name in _CONTROLS.items()}
         for kind, target in (targets | {"wrench": before.body_f, "twist": before.joint_qd}).items():
             if kind in self._feeds:
@@ -194,6 +197,8 @@ class Stepper:
         if self._medium:
             self._medium.after_step(before, after, dt)
         self._recording.step(after, self.contacts)
+        if self._period == 1:
+            before.assign(after)
 
     def _inputs(self, times: Array, dt: float, steps_in_call: int) -> dict[str, Array]:
         inputs = {kind: self._schedule.values(kind, times) for kind in self._schedule.places}
