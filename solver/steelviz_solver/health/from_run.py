@@ -52,7 +52,7 @@ def _disturbances(run: "Run") -> dict[str, Any]:
         values = sampler_of(track)(time)
         before = np.vstack([values[:1], values[:-1]])
         if track.quantity in ("force", "torque"):
-            flags["push"][:, roster.find(track.of, "all")] |= (values.any(axis=1) | before.any(axis=1))[:, None]
+            flags["push"][:, roster.find(track.of, "all")] |= np.hstack([values, before]).any(axis=1, keepdims=True)
         elif track.quantity in ("position", "velocity", "effort"):
             is_on = np.count_nonzero(values - before if track.quantity == "position" else values, axis=1) > 0
             flags["steer"][:, joints.child[joints.joint[joints.roster.find(track.of, "all")]]] |= is_on[:, None]
