@@ -1,6 +1,16 @@
-import { CanvasTexture, Mesh, MeshLambertMaterial, PlaneGeometry, RepeatWrapping, SRGBColorSpace } from "three";
+import {
+  CanvasTexture,
+  Group,
+  Mesh,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  RepeatWrapping,
+  ShadowMaterial,
+  SRGBColorSpace,
+} from "three";
 import { matrixOf } from "./geometry.js";
 import { once } from "./materials.js";
+import { hasGpu, TOWARDS_SUN } from "./studio.js";
 
 /** @import { Theme } from "./theme.js" */
 
@@ -10,6 +20,12 @@ const CELLS = 1000;
 
 // In pieces, because depth is imprecise across one huge triangle.
 const cells = once(() => new PlaneGeometry(CELLS, CELLS, 20, 20));
+
+const square = once(() => new PlaneGeometry(2, 2));
+const shade = once(
+  () =>
+    new ShadowMaterial({ opacity: 0.22, depthWrite: false, fog: false, polygonOffset: true, polygonOffsetFactor: 1 }),
+);
 
 const gridMaterial = once((/** @type {Theme} */ theme) => {
   const tile = document.createElement("canvas");
@@ -21,14 +37,22 @@ const gridMaterial = once((/** @type {Theme} */ theme) => {
   pen.lineWidth = 3;
   pen.strokeRect(0, 0, TILE_PIXELS, TILE_PIXELS);
   const map = new CanvasTexture(tile);
-  Object.assign(map, { colorSpace: SRGBColorSpace, wrapS: RepeatWrapping, wrapT: RepeatWrapping, anisotropy: 4 });
+  Object.assign(map, {
+    colorSpace: SRGBColorSpace,
+    wrapS: RepeatWrapping,
+    wrapT: RepeatWrapping,
+    anisotropy: hasGpu() ? 8 : 1,
+  });
   map.repeat.setScalar(CELLS);
-  return new MeshLambertMaterial({ map, polygonOffset: true, polygonOffsetFactor: 1 });
+  return new MeshBasicMaterial({ map, polygonOffset: true, polygonOffsetFactor: 2 });
 });
 
 /** An endless plane, with a grid whose cell is the power of ten that suits the camera's distance. */
 export class Ground {
-  mesh = new Mesh(cells());
+  #grid = new Mesh(cells());
+  // Looking up shadows is the dearest part of a picture without a GPU, so only this patch does it.
+  #shadows = new Mesh(square(), shade());
+  mesh = new Group().add(this.#grid, this.#shadows);
   #pose;
   /** The side of a cell, in metres. */
   spacing = 1;
@@ -39,7 +63,8 @@ export class Ground {
   constructor(shape) {
     this.#pose = matrixOf(shape.x);
     this.isLevel = this.#pose.elements[10] > 0.9999;
-    Object.assign(this.mesh, { receiveShadow: true, matrixAutoUpdate: false, frustumCulled: false });
+    this.#pose.decompose(this.mesh.position, this.mesh.quaternion, this.mesh.scale);
+    Object.assign(this.#shadows, { receiveShadow: true, renderOrder: -1 });
   }
 
   /** The point of the plane that is nearest to `point`. @param {import("three").Vector3} point */
@@ -51,9 +76,16 @@ export class Ground {
   spreadUnder({ lens, lit, distance }, theme) {
     this.haze = 1.25 * Math.max(distance, 1.5 * Math.abs(this.#inPlane(lens.position).z));
     const spacing = 10 ** Math.round(Math.log10(this.haze / 25));
-    const { x, y } = this.#inPlane(lit.center).divideScalar(spacing).round().multiplyScalar(spacing);
-    this.mesh.matrix.multiplyMatrices(this.#pose, matrixOf([x, y, 0, 0, 0, 0, 1], [spacing, spacing, spacing]));
-    this.mesh.material = gridMaterial(theme);
+    const center = this.#inPlane(lit.center);
+    this.#grid.position.copy(center).divideScalar(spacing).round().multiplyScalar(spacing).setZ(0);
+    this.#grid.scale.setScalar(spacing);
+    this.#grid.material = gridMaterial(theme);
+    const sunward = this.#inPlane(lit.center.clone().add(TOWARDS_SUN)).sub(center);
+    this.#shadows.position
+      .copy(center)
+      .addScaledVector(sunward, -center.z / Math.max(sunward.z, 0.3))
+      .setZ(0);
+    this.#shadows.scale.setScalar(1.2 * lit.radius);
     this.spacing = spacing;
   }
 

@@ -5,7 +5,7 @@ import { Color, DirectionalLight, Fog, HemisphereLight, Scene, Vector3, WebGLRen
 import { once } from "./materials.js";
 import { palette } from "./theme.js";
 
-const TOWARDS_SUN = new Vector3(...palette.towardsSun).normalize();
+export const TOWARDS_SUN = new Vector3(...palette.towardsSun).normalize();
 
 /** The renderer, or null where the browser has no WebGL 2. */
 export const sharedRenderer = once(() => {
@@ -15,6 +15,15 @@ export const sharedRenderer = once(() => {
   if (renderer) renderer.shadowMap.enabled = true;
   return renderer;
 });
+
+/** Without one, fine filtering of the grid takes a third of a picture's time. */
+export function hasGpu() {
+  const context = sharedRenderer()?.getContext();
+  const details = context?.getExtension("WEBGL_debug_renderer_info");
+  return !/swiftshader|llvmpipe|software/i.test(
+    (details && context?.getParameter(details.UNMASKED_RENDERER_WEBGL)) ?? "",
+  );
+}
 
 const studio = once(() => {
   const [scene, fog, sun] = [new Scene(), new Fog(0), new DirectionalLight("#ffffff", 1.75)];
