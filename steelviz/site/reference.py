@@ -14,7 +14,6 @@ from steelviz.lessons.catalog import LessonFile
 from steelviz.site.assets import table
 from steelviz_replay.format import Replay
 from steelviz_replay.recorder import Recorder
-from steelviz_replay.take import Take
 from steelviz_solver.health.findings import Finding, Health
 from steelviz_solver.readings import State
 from steelviz_solver.scene.document import Document
@@ -27,7 +26,7 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.messages import choices_of
 
-_RETURNED = (State, Health, Finding, Diagnosis, Fix, Sweep, Tuning, Cell, Recorder, Take)
+RETURNED = (State, Health, Finding, Diagnosis, Fix, Sweep, Tuning, Cell, Recorder)
 
 
 def reference_pages(lessons: Sequence[LessonFile]) -> dict[str, str]:
@@ -78,7 +77,7 @@ def _api() -> Iterator[str]:
         if inspect.isfunction(item):
             yield from _described(f"### `sv.{name}`", item)
     yield "## Classes\n\n`sv.ReplayViewer` is described under [Replays](../replays.md)."
-    for item in [*filter(inspect.isclass, exported.values()), *_RETURNED]:
+    for item in [*filter(inspect.isclass, exported.values()), *RETURNED]:
         is_made_by_users = item in (steelviz.Scene, steelviz.Lesson, Recorder)
         yield from _described(f"### `{'sv.' * (item.__name__ in exported)}{item.__name__}`", item, is_made_by_users)
         for name, member in inspect.getmembers_static(item):
