@@ -37,8 +37,6 @@ def _mass_ratio(evidence: Evidence) -> Iterator[str]:
 def _inertia(evidence: Evidence) -> Iterator[str]:
     layout = evidence.layout
     moments = np.linalg.eigvalsh(np.nan_to_num(layout.inertia)) * evidence.is_dynamic[:, None]
-    for body in np.flatnonzero(moments[:, 0] + moments[:, 1] < 0.99 * moments[:, 2])[:3]:
-        yield f"No real body has the inertia of {evidence.name_of(body)}: two moments sum to less than the third."
     gyration = np.sqrt(np.abs(moments[:, 2]) / np.maximum(layout.mass, 1e-30))
     for body in worst(gyration * evidence.has_shape / (3 * evidence.reach), 3):
         yield (

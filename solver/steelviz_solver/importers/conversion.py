@@ -8,7 +8,7 @@ import newton
 import numpy as np
 
 from steelviz_replay.errors import shown
-from steelviz_solver.engines.steel.model import body_overrides
+from steelviz_solver.engines.steel.model import body_overrides, finalized
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.parsing import UNSET_GAP
 from steelviz_solver.names import full_name, listed
@@ -90,7 +90,7 @@ def convert(builder: Any, names: Names, joint_positions: Mapping[str, float], no
 
 def _add_bodies(contents: Contents, builder: Any, names: Names) -> dict[int, tuple[str, int]]:
     """In the order of the builder's shapes, on which the order of contacts depends."""
-    model = builder.finalize(device="cpu", skip_validation_joints=True)  # A USD may declare no articulation.
+    model = finalized(builder, device="cpu", skip_validation_joints=True)  # A USD may declare no articulation.
     if model.articulation_count:
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     carried = set(_tree_joints(builder))

@@ -139,6 +139,18 @@ def test_sanity_check_refuses_before_the_run(scene, message):
             start()
 
 
+def test_an_impossible_inertia_is_named(tmp_path):
+    (tmp_path / "part.urdf").write_text(
+        '<robot name="part"><link name="disc"><collision><geometry><box size=".1 .1 .1"/></geometry></collision>'
+        '<inertial><mass value="1"/><inertia ixx=".001" iyy=".001" izz=".01" ixy="0" ixz="0" iyz="0"/></inertial>'
+        "</link></robot>"
+    )
+    (note,) = [note for note in sv.doctor(tmp_path / "part.urdf", seconds=0.1).notes if "inertia" in note.lower()]
+    assert "inertia of 'part/disc' was impossible" in note
+    with pytest.raises(sv.SteelvizError, match="impossible"):
+        sv.simulate(tmp_path / "part.urdf", sanity_check=True)
+
+
 def test_sanity_check_leaves_a_sound_run_as_it_was():
     checked, plain = (sv.simulate(drop(tilt=0.4), seconds=0.6, sanity_check=on) for on in (True, False))
     assert np.array_equal(checked.position("thing"), plain.position("thing"))

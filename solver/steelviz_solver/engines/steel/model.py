@@ -1,5 +1,6 @@
 """A request as a `newton.Model`."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -61,18 +62,34 @@ def build_model(request: "Request", episode: int) -> Built:
     builder.gravity = settings.gravity
     translated = translate(contents, settings, builder)
     notes = [*translated.notes, *_raise_inertias(builder, contents.inertia_floor)]
+    given = np.array(builder.body_inertia, dtype=float).reshape(-1, 3, 3)
     pieces = add_markers(builder, contents)
     if contents.worlds > 1:
         one_world, builder = builder, new_builder()
         builder.gravity = settings.gravity
         builder.replicate(one_world, contents.worlds)
-    model, drawn = builder.finalize(), draw_all(contents, episode)
+    model, drawn = finalized(builder), draw_all(contents, episode)
+    notes += _altered_inertias(model, given)
     shifts = vary(model, contents, translated, drawn)
     shifts = np.vstack([shifts, np.zeros((len(pieces), 3))])
     if contents.joints or shifts.any():  # Steel's state is joint_q, and the first contacts are found from body_q.
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     layout = replace(layout_of(model, contents, drawn, translated.colors), rods=chains_of(contents), deformables=pieces)
     return Built(model, contents, layout, shifts, notes + narrow_opening_notes(contents, layout))
+
+
+def finalized(builder: Any, **options: Any) -> Any:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Inertia validation corrected")  # Our own note names the bodies.
+        return builder.finalize(**options)
+
+
+def _altered_inertias(model: Any, given: Array) -> list[str]:
+    used = model.body_inertia.numpy()[: len(given)]
+    is_altered = np.abs(used - given).max(axis=(1, 2)) > 1e-3 * np.abs(given).max(axis=(1, 2))
+    is_dynamic = model.body_flags.numpy()[: len(given)] & int(newton.BodyFlags.KINEMATIC) == 0
+    names = [model.body_label[body] for body in np.flatnonzero(is_altered & is_dynamic)]
+    return [f"Newton: the inertia of {listed(names)} was impossible or too small, and was altered."] if names else []
 
 
 def set_body_settings(built: Built, request: "Request") -> None:
