@@ -126,7 +126,7 @@ def test_it_plays_pauses_and_scrubs_with_the_chart_following(play, page):
 
 @pytest.mark.slow
 def test_one_drag_turns_every_view(play, page):
-    player = play(sv.load(RECORDING_18))
+    player = play(sv.load(SAMPLES / "overlap.json"))
     scrub_to(player, 0)
     before = coloured(pixels(player, 1))
     page.mouse.move(200, 300)

@@ -9,7 +9,7 @@ import steelviz as sv
 from steelviz.lessons import lesson as lesson_module
 from steelviz.lessons.catalog import find_lesson
 from steelviz_solver.engines import jolt_package
-from tests.support import OTHER_ENGINES, ROOT, SAMPLES, one_box
+from tests.support import OTHER_ENGINES, ROOT, SAMPLES, SCENES, one_box
 
 FILES = SAMPLES / "settings"
 
@@ -43,7 +43,7 @@ def test_a_missing_engine_gets_the_command_that_installs_it(cli, engine):
     command = "steelviz engines --install jolt" if engine == "jolt" else 'pip install ".[engines]"'
     listed = {each["name"]: each for each in json.loads(cli("engines", "--json").out)}
     assert (listed[engine]["ready"], listed[engine]["install"]) == (False, command)
-    done = cli("run", 18, "--engine", engine)
+    done = cli("run", SCENES / "ok_rest.xml", "--engine", engine)
     assert (done.status, command in done.err) == (2, True)
     assert sv.translate({}, "steel", engine).settings.dt == 1 / 240
 
