@@ -46,7 +46,8 @@ def file_of(url):
 
 def assert_drawn(player):
     settle(player)
-    assert coloured(pixels(player)).sum() > 20
+    picture = pixels(player)  # Under the penetration layer bodies are pale, but darker than any shadow on one side.
+    assert (coloured(picture) | ((picture.max(axis=-1) < 170) & picture.any(axis=-1))).sum() > 20
 
 
 def test_every_page_loads_small_and_offline_with_its_links_whole_and_its_player_drawn(site, page):
