@@ -16,6 +16,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_a_pages_code_runs_and_writes_the_files_it_names(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

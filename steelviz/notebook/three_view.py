@@ -51,6 +51,7 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
         self.renderer = three.Renderer(
             self.scene, self.camera, controls=[orbit], width=_WIDTH, height=_HEIGHT, antialias=True
         )
+        orbit.exec_three_obj_method("update")  # Or the camera would face the origin until the first drag.
         super().__init__([self.renderer, ipywidgets.HBox(self._transport(), layout={"max_width": f"{_WIDTH}px"})])
 
     def _objects(self, cast: Cast) -> list[Any]:
@@ -124,7 +125,7 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
 
 def _camera(framed: Camera) -> Any:
     focal = np.linalg.norm(np.cross(framed.lens[1], framed.lens[2]))
-    camera = three.PerspectiveCamera(
+    return three.PerspectiveCamera(
         position=as_tuple(framed.eye),
         up=(0, 0, 1),
         fov=math.degrees(2 * math.atan(framed.height / 2 / focal)),
@@ -132,8 +133,6 @@ def _camera(framed: Camera) -> Any:
         near=framed.distance / 100,
         far=framed.distance * 100,
     )
-    camera.lookAt(as_tuple(framed.target))
-    return camera
 
 
 def _lights() -> list[Any]:

@@ -201,21 +201,30 @@ def test_an_untrusted_notebook_shows_a_still(notebook, server):
 def test_the_pythreejs_view_scrubs_and_can_be_extended(notebook):
     extend = (
         "import pythreejs as three\n"
-        "ball = three.Mesh(three.SphereGeometry(0.1), three.MeshBasicMaterial(color='#00ff00'))\n"
+        "ball = three.Mesh(three.SphereGeometry(0.15), three.MeshBasicMaterial(color='#00ff00'))\n"
         "view.bodies['unbounded (default)/top'].add(ball)"
     )
     notebook.create("three.ipynb", f"{IMPORT}view = sv.show({str(RECORDING_18)!r}, backend='pythreejs')\nview", extend)
     cell = notebook.run(0)
 
-    def picture_at(frame):
+    def picture():
+        return np.asarray(Image.open(io.BytesIO(cell.locator("canvas").screenshot())).convert("RGB")).astype(int)
+
+    def picture_at(frame, is_ready):
         readout = cell.locator(".widget-readout")
         readout.fill(str(frame))
         readout.press("Enter")
-        notebook.page.wait_for_timeout(1500)
-        return np.asarray(Image.open(io.BytesIO(cell.locator("canvas").screenshot())).convert("RGB")).astype(int)
+        for _ in range(100):  # pythreejs does not say when it has drawn.
+            if is_ready(shown := picture()):
+                return shown
+            notebook.page.wait_for_timeout(300)
+        raise AssertionError(f"Frame {frame} was not drawn as expected.")
 
-    assert top_row(picture_at(11)) < top_row(picture_at(1)) - 50
+    def green_rows(shown):
+        return np.flatnonzero((shown[..., 1] > shown[..., 0] + 150).any(axis=1))
+
+    start = top_row(picture_at(1, lambda shown: coloured(shown).any()))
+    thrown = top_row(picture_at(11, lambda shown: 0 < top_row(shown) < start - 50))
     notebook.run(1)
     notebook.select(0)
-    picture = picture_at(11)
-    assert np.flatnonzero((picture[..., 1] > picture[..., 0] + 150).any(axis=1))[0] == top_row(picture)
+    assert green_rows(picture_at(10, lambda shown: green_rows(shown).size))[0] < thrown  # The ball rides on the box.

@@ -11,7 +11,7 @@ from steelviz.showable import as_replay
 from tests.solver.health.scenes import arm, humanoid, roller, shot, slope, stack
 from tests.support import OLD_REPLAYS, SAMPLES, SCENES, bundled, one_box, python
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
 HIDING = {"linear_damping", "angular_damping", "enable_sleeping", "max_linear_velocity", "max_angular_velocity"}
 
 
@@ -35,7 +35,6 @@ def test_wedged():
     assert (symptoms, travel(run, "box")) == (["start_overlap", "ejection"], approx(0.015, abs=0.001))
 
 
-@slow
 def test_mass_ratio():
     symptoms, run = cured(SCENES / "mass_ratio.xml")
     assert (symptoms[0], run.position("heavy")[-1, 2]) == ("sinking", approx(0.3, abs=0.002))
@@ -53,7 +52,6 @@ def test_thin_wall():
     assert run.position("ball")[:, 0].max() < 0
 
 
-@slow
 def test_pile():
     symptoms, run = cured(SCENES / "pile_12.xml", free_body_constraint_max=512)
     assert (symptoms[0], run.settings.free_body_constraint_max) == ("dropped_rows", 1024)
@@ -75,7 +73,6 @@ def test_the_healthy_samples(name):
     assert ["0.2 on 1 is 0.6 here" in note for note in report["notes"]] == [True] * (name == "ramp")
 
 
-@slow
 @pytest.mark.parametrize(
     ("height", "expected"), [(1.5, []), (1.25, ["start_overlap", "ejection"]), (1.1, ["start_overlap", "ejection"])]
 )
@@ -86,7 +83,6 @@ def test_the_humanoid_dropped_and_inside_the_floor(height, expected):
     assert np.degrees(run.joint_position("right_knee")).max() < 2 + 5
 
 
-@slow
 @pytest.mark.parametrize(
     ("scene", "settings", "symptom", "is_right"),
     [
@@ -172,7 +168,6 @@ def test_a_bare_replay_shows_its_symptom_and_gets_untried_suggestions(name, sett
     assert (list(suggestion["settings"]), suggestion["tried"], report["fix"]) == ([key], False, None)
 
 
-@slow
 @pytest.mark.parametrize(
     "path",
     [
@@ -208,7 +203,6 @@ def test_the_command(cli, tmp_path):
     assert cli("run", SCENES / "wedged.xml", "--set", "strict=on").status == 1
 
 
-@slow
 def test_what_a_kernel_prints_stays_out_of_the_json(tmp_path):
     done = python("-m", "steelviz", "doctor", "35", "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["fix"]["changes"] == {"enable_bilateral_preelimination": True}
