@@ -11,6 +11,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_solver.choice import SETTINGS_OF
 from steelviz_solver.request import parameters_of
 from steelviz_solver.running import Rerunner
+from steelviz_solver.search.spelling import spelt_value
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.messages import choices_of, is_whole
@@ -38,7 +39,7 @@ def label_of(chosen: Mapping[str, Any], starts: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} {value_text(key, value)}" for key, value in (moved or chosen).items())
 
 
-def is_span(key: str, value: object) -> bool:
+def _is_span(key: str, value: object) -> bool:
     """Whether a keyword's value asks for a control: `(low, high)`, or a list of stops."""
     if isinstance(value, tuple):
         return len(value) == 2 and all(isinstance(end, int | float) for end in value)
@@ -52,15 +53,19 @@ def value_text(key: str, value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     unit = f" {declared.unit}" if declared and declared.unit not in (None, "1") else ""
-    if key == "dt" and value > 0 and math.isclose(1 / value, round(1 / value)):
-        return f"1/{round(1 / value)}{unit}"
-    return f"{value:g}{unit}"
+    return spelt_value(key, float(value)) + unit
 
 
 def controls_for(
-    rerunner: Rerunner, keys: Sequence[str], spans: Mapping[str, Any], fixed: Mapping[str, Any]
-) -> dict[str, Any]:
-    """A setting's control starts at the value that the scene, or else `fixed`, gives it."""
+    rerunner: Rerunner, keys: Sequence[str], values: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The controls for `explore`'s arguments, and those of `values` that are fixed.
+
+    A setting's control starts at the value that the scene, or else a fixed value, gives it.
+    """
+    spans = {key: value for key, value in values.items() if _is_span(key, value)}
+    fixed = {key: value for key, value in values.items() if key not in spans}
+    keys = [*keys, *spans]
     if not keys:
         raise SteelvizError('Name a setting to explore, such as explore(scene, "baumgarte").')
     parameters, controls = parameters_of(rerunner.scene), {}
@@ -75,7 +80,7 @@ def controls_for(
         settings = start.settings if is_steels else start.engine_settings
         settings.declaration(key)
         controls[key] = setting_control(key, getattr(settings, key), spans.get(key), type(settings))
-    return {key: controls[key] for key in keys}
+    return {key: controls[key] for key in keys}, fixed
 
 
 def setting_control(key: str, start: Any, span: Span | None, kind: type[BaseSettings] = Settings) -> Any:

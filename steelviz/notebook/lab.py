@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets
 
 from steelviz.notebook.bench import Bench, Result
-from steelviz.notebook.controls import as_stop, controls_for, is_span, label_of, value_of
+from steelviz.notebook.controls import as_stop, controls_for, label_of, value_of
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
 from steelviz.notebook.worker import Worker
 from steelviz_replay.errors import SteelvizError, reason_of
@@ -32,9 +32,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, rerunner: Rerunner, bench: Bench, keys: Sequence[str], values: Mapping[str, Any]) -> None:
         super().__init__()
         self._rerunner, self._bench = rerunner, bench
-        spans = {key: value for key, value in values.items() if is_span(key, value)}
-        self._fixed = {key: value for key, value in values.items() if key not in spans}
-        self.controls = controls_for(rerunner, [*keys, *spans], spans, self._fixed)
+        self.controls, self._fixed = controls_for(rerunner, keys, values)
         self._starts = self._chosen()
         self._worker = Worker(find_engine(rerunner.engine).is_busy)
         self._player, self._code = PlayerWidget(""), CodeWidget()

@@ -54,12 +54,10 @@ def _kept(folder: Path) -> list[Slider] | None:
 
 
 def _compute(plan: Plan, exploration: Exploration, most: int, folder: Path) -> list[Slider]:
-    from steelviz.notebook.controls import controls_for, is_span, label_of, stops_of, value_of, value_text
+    from steelviz.notebook.controls import controls_for, label_of, stops_of, value_of, value_text
 
     rerunner = exploration.rerunner()
-    spans = {key: value for key, value in exploration.values.items() if is_span(key, value)}
-    fixed = {key: value for key, value in exploration.values.items() if key not in spans}
-    controls = controls_for(rerunner, [*exploration.keys, *spans], spans, fixed)
+    controls, fixed = controls_for(rerunner, exploration.keys, exploration.values)
     starts = {key: value_of(control) for key, control in controls.items()}
     axes = _thinned({key: stops_of(control) for key, control in controls.items()}, starts, most)
     files = {}

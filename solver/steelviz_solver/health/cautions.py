@@ -8,9 +8,9 @@ from steelviz_solver.health.checks.dropped_rows import needs
 from steelviz_solver.health.energy import dofs_of_joints
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import length, rounded, speed
+from steelviz_solver.settings.keys.capacities import NEWTON_FREE_BODY_ROWS
 
 _EXTREME_MASS_RATIO = 50
-_NEWTON_FREE_BODY_ROWS = 512
 _NO_LIMIT = 1e6
 
 
@@ -74,7 +74,7 @@ def capacity_notes(evidence: Evidence, asked: dict[str, object]) -> Iterator[str
     """What steelviz sized by itself, and a plain Newton program would have to set."""
     for key, needed in needs(evidence).items():
         is_beyond_default = {
-            "free_body_constraint_max": needed > _NEWTON_FREE_BODY_ROWS,
+            "free_body_constraint_max": needed > NEWTON_FREE_BODY_ROWS,
             "rigid_contact_max": False,  # Newton's own estimate is far above what steelviz starts from.
         }.get(key, evidence.settings.get(key) is not None)  # Steel sizes these, and steelviz sets them only if short.
         if is_beyond_default and asked.get(key) is None:

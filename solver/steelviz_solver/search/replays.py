@@ -15,6 +15,7 @@ from steelviz_solver.search.advice import scene_advice
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.remedies import direct_remedies, efforts
 from steelviz_solver.settings import Settings
+from steelviz_solver.settings.keys.capacities import NEWTON_FREE_BODY_ROWS
 
 _BARE = (
     "This replay has only poses at its frames. Every shape was taken to collide, gravity and the step to be the "
@@ -64,7 +65,7 @@ def _suggestion(finding: Finding, evidence: Evidence) -> dict[str, Any] | None:
     # A file spells some values as words, and may hold anything.
     known = {key: value for key, value in evidence.settings.items() if isinstance(value, int | float)}
     if finding.symptom == "dropped_rows":
-        return {"free_body_constraint_max": 4 * int(known.get("free_body_constraint_max", 512))}
+        return {"free_body_constraint_max": 4 * int(known.get("free_body_constraint_max", NEWTON_FREE_BODY_ROWS))}
     evidence = dataclasses.replace(evidence, settings={"contact_gap": 0.0} | known, dt=known.get("dt") or evidence.dt)
     direct = [] if finding.symptom == "sinking" else direct_remedies(finding, evidence)
     change = next(iter([*direct, *list(efforts(finding, evidence))[1:2]]), None)

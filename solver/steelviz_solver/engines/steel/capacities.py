@@ -5,9 +5,8 @@ from typing import Any
 
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.keys.capacities import MAX_CAPACITY
+from steelviz_solver.settings.keys.capacities import MAX_CAPACITY, NEWTON_FREE_BODY_ROWS
 
-NEWTON_FREE_BODY_ROWS = 512
 # Collision takes time for every slot, used or not, so this starts far below Newton's own estimate.
 CONTACTS_PER_SHAPE = 12
 ROWS_PER_BODY = 32

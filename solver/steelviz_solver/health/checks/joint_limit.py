@@ -16,7 +16,9 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     joints = evidence.layout.joints
     if evidence.mechanism is None or evidence.rows < 2:
         return
-    owners, dofs, axes = (each[~joints.is_ball[dofs_of_joints(evidence)[0]]] for each in dofs_of_joints(evidence))
+    owners, dofs, axes = dofs_of_joints(evidence)
+    has_limits = ~joints.is_ball[owners]
+    owners, dofs, axes = owners[has_limits], dofs[has_limits], axes[has_limits]
     low, high = evidence.mechanism.limits[dofs].T
     q, is_linear = evidence.path.joint_q[:, joints.q_start[owners] + axes], axes < joints.linear_axes[owners]
     excess = np.maximum(low - q, q - high)

@@ -5,6 +5,7 @@ from steelviz_solver.settings.declaration import setting
 from steelviz_solver.settings.keys.idle import NO_CONTACT
 
 MAX_CAPACITY = 2**22
+NEWTON_FREE_BODY_ROWS = 512
 _CAPACITY = {"within": (1, MAX_CAPACITY), "word": "auto", "slider": (16, 8192)}
 _WASTE = "Memory and time go on empty slots."
 
