@@ -150,9 +150,7 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
     try:
         from distributed import Client
     except ImportError:
-        raise SteelvizError(
-            '--scheduler needs the extra "cluster": pip install ".[cluster]" in the checkout.'
-        ) from None
+        raise SteelvizError(f"--scheduler {needs_extra('cluster')}") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -9,6 +9,7 @@ import steelviz as sv
 from steelviz.lessons import lesson as lesson_module
 from steelviz.lessons.catalog import find_lesson
 from steelviz_solver.engines import jolt_package
+from steelviz_solver.extras import pip_command
 from tests.support import OTHER_ENGINES, ROOT, SAMPLES, SCENES, one_box
 
 FILES = SAMPLES / "settings"
@@ -40,7 +41,7 @@ def test_all_engines_are_ready(cli):
 @pytest.mark.usefixtures("no_engines")
 @pytest.mark.parametrize("engine", OTHER_ENGINES)
 def test_a_missing_engine_gets_the_command_that_installs_it(cli, engine):
-    command = "steelviz engines --install jolt" if engine == "jolt" else 'pip install ".[engines]"'
+    command = "steelviz engines --install jolt" if engine == "jolt" else pip_command("steelviz[engines]")
     listed = {each["name"]: each for each in json.loads(cli("engines", "--json").out)}
     assert (listed[engine]["ready"], listed[engine]["install"]) == (False, command)
     done = cli("run", SCENES / "ok_rest.xml", "--engine", engine)

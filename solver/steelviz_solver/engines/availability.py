@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from steelviz_solver.choice import SETTINGS_OF
 from steelviz_solver.engines import jolt_package
 from steelviz_solver.errors import MissingEngineError
+from steelviz_solver.extras import pip_command
 
 _PACKAGES = {"steel": "newton", "rapier": "rapier3d", "mujoco": "mujoco"}
-INSTALL_EXTRA = 'pip install ".[engines]"'
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,10 @@ def availability_of(engine: str) -> Availability:
         return Availability(engine, jolt_package.NAME, version, command)
     package = _PACKAGES[engine]
     if importlib.util.find_spec(package) is None:
-        return Availability(engine, package, None, INSTALL_EXTRA)
+        return Availability(engine, package, None, pip_command("steelviz[engines]"))
     return Availability(engine, package, importlib.metadata.version(package), None)
 
 
 def require_installed(engine: str) -> None:
     if command := availability_of(engine).install:
-        where = " in steelviz's checkout" if command == INSTALL_EXTRA else ""
-        raise MissingEngineError(f"{SETTINGS_OF[engine].title} is not installed. To install it, run{where}: {command}")
+        raise MissingEngineError(f"{SETTINGS_OF[engine].title} is not installed. To install it, run: {command}")

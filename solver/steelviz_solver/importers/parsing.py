@@ -10,6 +10,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_solver.engines.steel.model import new_builder
 from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
 from steelviz_solver.errors import SceneError
+from steelviz_solver.extras import needs_extra
 
 # No file has this gap, so a shape that ends up with it did not set its own.
 UNSET_GAP = 0.123456789
@@ -38,9 +39,7 @@ def parsing(source: str, notes: list[str]) -> Iterator[Any]:
         except SteelvizError:
             raise
         except ImportError as error:
-            raise SceneError(
-                f'{source} needs a package that is missing ({error}). Try: pip install ".[import]"'
-            ) from error
+            raise SceneError(f"A package is missing ({error}). {source} {needs_extra('import')}") from error
         except Exception as error:  # The importers raise whatever a bad file leads them into.
             raise SceneError(
                 f"Newton cannot import {source}: {type(error).__name__}: {' '.join(str(error).split())}"

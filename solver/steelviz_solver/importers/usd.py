@@ -9,6 +9,7 @@ import newton
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import read_bytes
 from steelviz_solver.errors import SceneError
+from steelviz_solver.extras import needs_extra
 from steelviz_solver.importers.conversion import Names, convert, last_parts
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.parsing import parsing
@@ -29,7 +30,7 @@ def read(path: Path, options: Options) -> Imported:
     except SteelvizError as error:
         raise SceneError(str(error)) from None
     if not importlib.util.find_spec("pxr"):
-        raise SceneError(f'{path} is USD, which needs the extra "import": pip install ".[import]"')
+        raise SceneError(f"{path} is USD, which {needs_extra('import')}")
     notes: list[str] = []
     with parsing(str(path), notes) as builder:
         found = builder.add_usd(

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_solver.errors import SceneError
+from steelviz_solver.extras import needs_extra
 from steelviz_solver.scene.data import Mesh
 
 # The input is closed already, and CoACD's remeshing would thicken it.
@@ -26,9 +27,7 @@ def convex_parts(mesh: Mesh, subject: str) -> list[Mesh]:
     try:
         import coacd
     except ImportError:
-        raise SceneError(
-            f'{subject}: collision="decompose" needs the extra "import": pip install ".[import]"'
-        ) from None
+        raise SceneError(f'{subject}: collision="decompose" ' + needs_extra("import")) from None
     recipe = f"{importlib.metadata.version('coacd')} {_OPTIONS} {mesh.vertices.size}".encode()
     key = hashlib.sha256(recipe + mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()
     path, as_json = cache_folder() / "convex-parts" / f"{key}.json", TypeAdapter(list[Mesh])
