@@ -25,6 +25,7 @@ from steelviz.cli.options import (
 from steelviz.lessons.catalog import find_lesson
 from steelviz.showable import as_replay
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.extras import needs_extra
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.settings.assignments import parse_assignments
 from steelviz_solver.settings.declaration import plain

@@ -25,6 +25,7 @@ from steelviz.site.reference import reference_pages
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_solver.errors import MissingEngineError
+from steelviz_solver.extras import needs_extra
 from steelviz_solver.search.progress import Progress
 
 _RECORDING_BYTES = 480_000  # With the player, the fonts and one cell of a grid, a page stays under 1.5 MB.
@@ -34,7 +35,7 @@ _NO_SCRIPTS = "<noscript>The sliders need JavaScript.</noscript>"
 def build_site(folder: Path, *, replays: Path | None = None, with_grids: bool = True) -> list[Path]:
     """The course, or a gallery of the folder `replays`. Returns the user's files that were left as they are."""
     if replays is None and not all(map(importlib.util.find_spec, ("sphinx", "furo", "myst_parser", "sphinxcontrib"))):
-        raise SteelvizError('Building the site needs the extra "site". In the checkout: pip install ".[site]"')
+        raise SteelvizError(f"Building the site {needs_extra('site')}")
     with OwnedFolder(folder) as owned, tempfile.TemporaryDirectory() as scratch:
         source, html = Path(scratch) / "source", Path(scratch) / "html"
         if replays is None:
