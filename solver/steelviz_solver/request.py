@@ -110,8 +110,8 @@ def make_request(scene: SceneLike, *layers: SettingsLike, engine: str | None = N
         raise SceneError("Nothing in this scene can move. Add a body, such as scene.add_box(...).")
     if choice.engine != "steel":
         settings = made_absolute(settings, survey.diagonal)
-        other, said = settings_for_a_run(choice.engine, settings, choice.own)
-        said += [*idle_notes(other, survey.features), *contents.notes]
+        other, said = settings_for_a_run(choice.engine, settings, choice.own, survey.features)
+        said += contents.notes
         return Request(contents, None, settings, survey.moving_bodies, parameters, tuple(said), other)
     notes = (*idle_notes(settings, survey.features), *survey.notes, *unenforced_notes(survey, settings))
     return Request(contents, builder, made_absolute(settings, survey.diagonal), survey.moving_bodies, parameters, notes)

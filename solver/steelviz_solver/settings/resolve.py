@@ -1,6 +1,6 @@
 """Holding settings against a scene and a device."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from steelviz_solver.errors import SettingsError
@@ -9,13 +9,13 @@ from steelviz_solver.settings.base import BaseSettings
 AnySettings = TypeVar("AnySettings", bound=BaseSettings)
 
 
-def _changed(settings: BaseSettings) -> list[str]:
+def changed_keys(settings: BaseSettings) -> list[str]:
     return [key for key, value in settings.explicit().items() if value != settings.declaration(key).default]
 
 
 def made_absolute(settings: AnySettings, measure_diagonal: Callable[[], float]) -> AnySettings:
     """Replace each key that has a positive `*_relative` twin, given a way to measure the scene [m]."""
-    for twin in _changed(settings):
+    for twin in changed_keys(settings):
         if key := settings.declaration(twin).relative_to:
             diagonal = measure_diagonal()
             try:
@@ -27,24 +27,29 @@ def made_absolute(settings: AnySettings, measure_diagonal: Callable[[], float]) 
     return settings
 
 
+def why_idle(settings: BaseSettings, key: str, features: Collection[str]) -> list[str]:
+    """The reasons why other settings, or a scene with only `features`, leave `key` without effect."""
+    declared = settings.declaration(key)
+    reasons = [idle.because for idle in declared.idle if idle.when(settings)]
+    if getattr(settings, f"{key}_relative", 0) > 0:
+        reasons.append(f"{key}_relative replaces it")
+    if declared.needs and declared.needs not in features:
+        reasons.append(f"the scene has no {declared.needs}")
+    return reasons
+
+
+def idle_note(key: str, reasons: Iterable[str]) -> str:
+    return f"Setting {key!r} has no effect, because {' and '.join(reasons)}."
+
+
 def idle_notes(settings: BaseSettings, features: Collection[str]) -> list[str]:
-    """A note for each changed key that other settings, or a scene with only `features`, leave idle."""
-    notes = []
-    for key in _changed(settings):
-        declared = settings.declaration(key)
-        reasons = [idle.because for idle in declared.idle if idle.when(settings)]
-        if getattr(settings, f"{key}_relative", 0) > 0:
-            reasons.append(f"{key}_relative replaces it")
-        if declared.needs and declared.needs not in features:
-            reasons.append(f"the scene has no {declared.needs}")
-        if reasons:
-            notes.append(f"Setting {key!r} has no effect, because {' and '.join(reasons)}.")
-    return notes
+    reasons = {key: why_idle(settings, key, features) for key in changed_keys(settings)}
+    return [idle_note(key, each) for key, each in reasons.items() if each]
 
 
 def refuse_cuda_only(settings: BaseSettings) -> None:
     """Raise if `settings` ask for anything that the CPU would refuse or silently skip."""
-    for key in _changed(settings):
+    for key in changed_keys(settings):
         if (declared := settings.declaration(key)).cuda_only:
             raise SettingsError(
                 f"Setting {key}={getattr(settings, key)!r} needs a CUDA GPU, and this run is on the CPU. "

@@ -4,17 +4,14 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from steelviz_solver.errors import SettingsError
+from steelviz_solver.settings.resolve import changed_keys
 
 if TYPE_CHECKING:
     from steelviz_solver.settings.steel import Settings
 
 
 def _changed(settings: "Settings", target: str) -> dict[str, Any]:
-    return {
-        key: value
-        for key, value in settings.explicit().items()
-        if (declared := settings.declaration(key)).target == target and value != declared.default
-    }
+    return {key: getattr(settings, key) for key in changed_keys(settings) if settings.declaration(key).target == target}
 
 
 def solver_arguments(settings: "Settings") -> dict[str, Any]:

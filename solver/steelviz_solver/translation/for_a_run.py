@@ -1,32 +1,36 @@
 """The settings for a run on another engine: its own as they are given, and Steel's translated."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from steelviz_solver.errors import SettingsError
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.settings.others.base import SharedSettings
+from steelviz_solver.settings.resolve import changed_keys, idle_note, why_idle
 from steelviz_solver.translation.carrying import Carried, carry
 from steelviz_solver.translation.dialects import DIALECTS
 
 
-def settings_for_a_run(engine: str, steel: Settings, own: Mapping[str, Any]) -> tuple[OtherSettings, list[str]]:
-    """The engine's settings, and notes on what was approximate. `steel` has no relative value left."""
-    kind, carried = DIALECTS[engine].settings, _carried(engine, steel)
-    notes: dict[str, list[str]] = {}
-    for key, entry in carried.entries.items():
-        overruled = [name for name in entry.becomes if name in own]
-        if overruled and key in steel.explicit():
-            notes[f"is overruled by {', '.join(overruled)}, as given."] = [key]
-        elif entry.limits and not overruled:
-            notes.setdefault(f"became {entry.outcome}, which is approximate. {entry.limits}", []).append(key)
-    said = [f"Steel's {' with '.join(keys)} {fate}" for fate, keys in notes.items()]
+def settings_for_a_run(
+    engine: str, steel: Settings, own: Mapping[str, Any], features: Collection[str]
+) -> tuple[OtherSettings, list[str]]:
+    """The engine's settings, and notes on what was approximate or is idle. `steel` has no relative value left."""
+    carried = _carried(engine, steel)
+    settings = DIALECTS[engine].settings(**carried.values | dict(own))
+    said = _fates(carried, steel, own)
     if carried.values.keys() - SharedSettings.declarations().keys() and not said:
-        said.append(f"Steel's settings were translated for {kind.title}, all of them exactly.")
-    settings = kind(**carried.values | dict(own))
+        said.append(f"Steel's settings were translated for {settings.title}, all of them exactly.")
     if getattr(settings, "length_unit", 1) != 1:
         said.append("The scene is in metres whatever length_unit says, so it only scales Rapier's tolerances and caps.")
+    # A key is idle under the name by which it was given, if all that it became is.
+    becomes = {key: carried.entries[key].becomes for key in changed_keys(steel) if key in carried.entries}
+    becomes |= {key: {key: own[key]} for key in changed_keys(settings) if key in own}
+    for key, names in becomes.items():
+        reasons = [why_idle(settings, name, features) for name in names]
+        if reasons and all(reasons):
+            said.append(idle_note(key, dict.fromkeys(itertools.chain(*reasons))))
     return settings, said
 
 
@@ -39,6 +43,17 @@ def settings_of_a_body(settings: OtherSettings, overrides: Mapping[str, Any]) ->
             raise SettingsError(f"{settings.title} has one {key} for all bodies. Give it as a setting of the run.")
         changes |= dict(becomes)
     return settings.replace(**changes) if changes else settings
+
+
+def _fates(carried: Carried, steel: Settings, own: Mapping[str, Any]) -> list[str]:
+    keys_of: dict[str, list[str]] = {}
+    for key, entry in carried.entries.items():
+        overruled = [name for name in entry.becomes if name in own]
+        if overruled and key in steel.explicit():
+            keys_of.setdefault(f"is overruled by {', '.join(overruled)}, as given.", []).append(key)
+        elif entry.limits and not overruled:
+            keys_of.setdefault(f"became {entry.outcome}, which is approximate. {entry.limits}", []).append(key)
+    return [f"Steel's {' with '.join(keys)} {fate}" for fate, keys in keys_of.items()]
 
 
 def _carried(engine: str, steel: Settings) -> Carried:

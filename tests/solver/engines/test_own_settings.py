@@ -14,6 +14,7 @@ from pytest import approx
 import steelviz as sv
 from steelviz.notebook.controls import setting_control
 from steelviz_solver.engines import jolt_package
+from steelviz_solver.request import make_request
 from steelviz_solver.settings.messages import choices_of
 from steelviz_solver.settings.others import OTHER_SETTINGS, JoltSettings, MujocoSettings, RapierSettings
 from tests.support import OTHER_ENGINES, G, one_box
@@ -198,6 +199,26 @@ def test_an_engines_own_key_wins_over_a_translated_one_and_idle_keys_get_a_note(
     assert run.settings.mBaumgarte == 0.3
     assert "Steel's baumgarte is overruled by mBaumgarte, as given." in run.notes
     assert "Setting 'mTimeBeforeSleep' has no effect, because mAllowSleeping is off." in run.notes
+
+
+@pytest.mark.parametrize(
+    ("given", "idle"),
+    [
+        ({"enable_joint_limits": True}, ["enable_joint_limits"]),
+        ({"enable_joint_limits": False}, []),  # Steel's default, though not MuJoCo's.
+        ({"limit": False}, ["limit"]),
+        ({"baumgarte": 0.1, "sleep_linear_threshold": 0.1}, ["sleep_linear_threshold"]),
+    ],
+)
+def test_an_idle_key_is_named_as_it_was_given(given, idle):
+    notes = make_request(one_box(), given, engine="mujoco").notes
+    assert [note.split("'")[1] for note in notes if "has no effect" in note] == idle
+
+
+def test_each_key_that_is_overruled_is_named():
+    given = {"baumgarte": 0.1, "contact_regularization": 0.1, "cone": "pyramidal"}
+    notes = make_request(one_box(), given, engine="mujoco").notes
+    assert "Steel's baumgarte with contact_regularization is overruled by cone, as given." in notes
 
 
 def test_a_name_that_both_have_is_the_engines_unless_it_comes_in_steels_settings():
