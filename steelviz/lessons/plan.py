@@ -53,10 +53,6 @@ class Plan:
         return list(self.metrics.values() or DEFAULT_METRICS)
 
     @property
-    def has_own_loops(self) -> bool:
-        return any(map(callable, (self.variants | self.experiments).values()))
-
-    @property
     def has_several_engines(self) -> bool:
         return len(set(map(_engine_of, (self.variants | self.experiments).values()))) > 1
 

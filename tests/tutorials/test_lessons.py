@@ -70,7 +70,7 @@ def test_its_recording_is_not_stale(lesson, plan, runs):
 @slow
 def test_it_holds_under_another_cpus_rounding(lesson, plan, monkeypatch):
     """Gravity and masses that are off in their last bits stand in for that. A lesson's own loop is out of reach."""
-    if plan.has_own_loops:
+    if any(map(callable, (plan.variants | plan.experiments).values())):
         pytest.skip("it compares with a loop of its own")
     build_model = session.build_model
 

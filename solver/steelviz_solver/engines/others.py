@@ -3,8 +3,9 @@
 import importlib
 from dataclasses import dataclass
 
+from steelviz_solver.engines.common.abilities import Abilities
 from steelviz_solver.engines.common.session import OtherSession
-from steelviz_solver.engines.common.support import Abilities, check_request
+from steelviz_solver.engines.common.support import check_request
 from steelviz_solver.request import Request
 
 

@@ -4,27 +4,26 @@ import math
 
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.others import JoltSettings
-from steelviz_solver.translation.rules import (
+from steelviz_solver.translation.rules import Dialect, Direction, Rule
+from steelviz_solver.translation.shared_rules import (
     ENDLESS,
-    FREE_BODIES_ONLY,
     MATCHING,
     NO_CCD,
     PAIR_GAP,
     PER_AXIS,
     SHARED,
     SWEEPS,
-    Dialect,
-    Direction,
-    Rule,
     always,
     because,
     bound_from_steel,
     bound_to_steel,
+    damping,
     only,
     require,
     same,
     scaled,
     unless_endless,
+    warm_start_to_steel,
 )
 
 _POSITION_STEPS = JoltSettings.declaration("mNumPositionSteps").default
@@ -44,14 +43,6 @@ def _cap(jolt: JoltSettings) -> tuple[float]:
     require(jolt.mBaumgarte * jolt.mNumPositionSteps > 0, "These settings correct no overlap, so there is no cap.")
     speed = unless_endless(jolt.mMaxPenetrationDistance) * jolt.mBaumgarte * jolt.mNumPositionSteps / jolt.dt
     return (unless_endless(speed),)
-
-
-def _warm_start(jolt: JoltSettings) -> tuple[bool]:
-    require(
-        not (jolt.mConstraintWarmStart and jolt.mAllowSleeping),
-        "Steel cannot both warm-start and sleep, and sleeping was kept.",
-    )
-    return (jolt.mConstraintWarmStart,)
 
 
 _FROM_STEEL = (
@@ -84,8 +75,8 @@ _FROM_STEEL = (
     only("contact_regularization", 0.0, "Jolt's contacts are rigid."),
     scaled("contact_gap", "mSpeculativeContactDistance", 2, "twice the gap, as a pair adds its two", PAIR_GAP),
     same("restitution_velocity_threshold", "mMinVelocityForRestitution"),
-    same("linear_damping", "mLinearDamping", FREE_BODIES_ONLY, exact_when=lambda steel: steel.linear_damping == 0),
-    same("angular_damping", "mAngularDamping", FREE_BODIES_ONLY, exact_when=lambda steel: steel.angular_damping == 0),
+    damping("linear_damping", "mLinearDamping"),
+    damping("angular_damping", "mAngularDamping"),
     bound_from_steel("max_linear_velocity", "mMaxLinearVelocity", PER_AXIS),
     bound_from_steel("max_angular_velocity", "mMaxAngularVelocity", PER_AXIS),
     same("enable_sleeping", "mAllowSleeping"),
@@ -112,13 +103,13 @@ _TO_STEEL = (
         _NO_SPEED,
     ),
     same("mNumVelocitySteps", "iterations", SWEEPS),
-    Rule(("mConstraintWarmStart",), ("contact_warmstart",), _warm_start, "the same value, if no body sleeps", MATCHING),
+    warm_start_to_steel("mConstraintWarmStart", MATCHING),
     only("mPenetrationSlop", 0.0, "Steel leaves no overlap alone."),
     only("mApplyGyroscopicForce", True, "Steel always applies gyroscopic forces."),
     scaled("mSpeculativeContactDistance", "contact_gap", 0.5, "half, as a pair adds its two gaps", PAIR_GAP),
     same("mMinVelocityForRestitution", "restitution_velocity_threshold"),
-    same("mLinearDamping", "linear_damping", FREE_BODIES_ONLY, exact_when=lambda jolt: jolt.mLinearDamping == 0),
-    same("mAngularDamping", "angular_damping", FREE_BODIES_ONLY, exact_when=lambda jolt: jolt.mAngularDamping == 0),
+    damping("mLinearDamping", "linear_damping"),
+    damping("mAngularDamping", "angular_damping"),
     bound_to_steel("mMaxLinearVelocity", "max_linear_velocity", PER_AXIS),
     bound_to_steel("mMaxAngularVelocity", "max_angular_velocity", PER_AXIS),
     same("mAllowSleeping", "enable_sleeping"),
@@ -139,10 +130,7 @@ JOLT = Dialect(
     to_steel=Direction(
         _TO_STEEL,
         {
-            **because(
-                NO_CCD,
-                *("mMotionQuality", "mLinearCastThreshold", "mLinearCastMaxPenetration"),
-            ),
+            **because(NO_CCD, "mMotionQuality", "mLinearCastThreshold", "mLinearCastMaxPenetration"),
             **because(
                 "It tunes how Jolt keeps contacts from step to step, and Steel finds them anew.",
                 *("mUseBodyPairContactCache", "mBodyPairCacheMaxDeltaPositionSq"),

@@ -4,17 +4,8 @@ import math
 
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.others import MujocoSettings
-from steelviz_solver.translation.rules import (
-    SHARED,
-    Dialect,
-    Direction,
-    Rule,
-    always,
-    because,
-    only,
-    require,
-    same,
-)
+from steelviz_solver.translation.rules import Dialect, Direction, Rule
+from steelviz_solver.translation.shared_rules import SHARED, always, because, only, require, same, warm_start_to_steel
 
 _HARDEST = 0.9999  # The most impedance that MuJoCo takes.
 _SOLREF, _SOLIMP = MujocoSettings.vectors.values()
@@ -48,11 +39,6 @@ def _is_steels_law(mujoco: MujocoSettings) -> bool:
 def _friction(mujoco: MujocoSettings) -> tuple[bool]:
     require(mujoco.condim <= 3, _NO_SPIN)
     return (mujoco.condim == 3,)
-
-
-def _warm_start(mujoco: MujocoSettings) -> tuple[bool]:
-    require(not (mujoco.warmstart and mujoco.sleep), "Steel cannot both warm-start and sleep, and sleeping was kept.")
-    return (mujoco.warmstart,)
 
 
 _FROM_STEEL = (
@@ -98,7 +84,7 @@ _TO_STEEL = (
     same("contact", "enable_contact"),
     same("limit", "enable_joint_limits"),
     Rule(("condim",), ("enable_friction",), _friction, "on for 3, and off for 1"),
-    Rule(("warmstart",), ("contact_warmstart",), _warm_start, "the same value, if no body sleeps", _WARM),
+    warm_start_to_steel("warmstart", _WARM),
     same("sleep", "enable_sleeping", _SLEEP, exact_when=lambda mujoco: not mujoco.sleep),
     same("sleep_tolerance", "sleep_linear_threshold", _SLEEP),
     only("cone", "elliptic", "Steel's friction is the same in every direction."),

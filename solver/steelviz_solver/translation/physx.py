@@ -2,53 +2,25 @@
 
 import math
 from dataclasses import replace
-from typing import Any, ClassVar
 
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.declaration import setting
-from steelviz_solver.settings.others import OtherSettings
-from steelviz_solver.translation.rules import (
+from steelviz_solver.settings.others.physx import PhysxSettings
+from steelviz_solver.translation.rules import Dialect, Direction, Rule
+from steelviz_solver.translation.shared_rules import (
     ENDLESS,
-    FREE_BODIES_ONLY,
     GRAVITY,
     PAIR_GAP,
     PER_AXIS,
     SHARED,
-    Dialect,
-    Direction,
-    Rule,
     always,
     because,
     bound_from_steel,
     bound_to_steel,
+    damping,
     only,
     same,
     unless_endless,
 )
-
-
-def _number(unit: str, means: str, least: float = 0.0, most: float = 1e39) -> Any:
-    # Isaac Lab leaves what is not given to each asset, so these defaults are never translated.
-    return setting(0, unit=unit, within=(least, most), means=means)
-
-
-class PhysxSettings(OtherSettings):
-    engine: ClassVar[str] = "physx"
-    title: ClassVar[str] = "PhysX"
-    sections = ("sim", "physx", "rigid_props", "collision_props", "articulation_props")
-
-    max_depenetration_velocity: float = _number("m/s", "Fastest that a contact may push an overlap out.")
-    solver_position_iteration_count: int = _number("1", "Iterations that correct positions.", least=1, most=255)
-    solver_velocity_iteration_count: int = _number("1", "Iterations that follow those.", least=0, most=255)
-    contact_offset: float = _number("m", "How far around each shape contacts are sought.")
-    rest_offset: float = _number("m", "How far from a shape's surface others come to rest.", least=-1e6)
-    bounce_threshold_velocity: float = _number("m/s", "Least closing speed at which a contact bounces.")
-    sleep_threshold: float = _number("J/kg", "Kinetic energy for each kilogram below which a body may sleep.")
-    linear_damping: float = _number("1/s", "Rate at which a body loses speed.")
-    angular_damping: float = _number("1/s", "Rate at which a body loses spin.")
-    max_linear_velocity: float = _number("m/s", "Bound on a body's speed.")
-    max_angular_velocity: float = _number("deg/s", "Bound on a body's spin.")
-
 
 _SUBSTEPS = "PhysX's default solver, TGS, makes a substep of each position iteration, and so gains more from one."
 _ENERGY = "PhysX adds the energy of spin to that of travel, and Steel has a threshold for each."
@@ -68,8 +40,8 @@ _FROM_STEEL = (
     same("velocity_iterations", "solver_velocity_iteration_count", _SUBSTEPS),
     same("contact_gap", "contact_offset", PAIR_GAP),
     same("restitution_velocity_threshold", "bounce_threshold_velocity"),
-    same("linear_damping", limits=FREE_BODIES_ONLY, exact_when=lambda steel: steel.linear_damping == 0),
-    same("angular_damping", limits=FREE_BODIES_ONLY, exact_when=lambda steel: steel.angular_damping == 0),
+    damping("linear_damping"),
+    damping("angular_damping"),
     bound_from_steel("max_linear_velocity", "max_linear_velocity", PER_AXIS),
     Rule(
         ("max_angular_velocity",),
@@ -96,8 +68,8 @@ _TO_STEEL = (
     same("contact_offset", "contact_gap", PAIR_GAP),
     only("rest_offset", 0.0, "In Steel this is a shape's margin, and not a setting."),
     same("bounce_threshold_velocity", "restitution_velocity_threshold"),
-    same("linear_damping", limits=FREE_BODIES_ONLY, exact_when=lambda physx: physx.linear_damping == 0),
-    same("angular_damping", limits=FREE_BODIES_ONLY, exact_when=lambda physx: physx.angular_damping == 0),
+    damping("linear_damping"),
+    damping("angular_damping"),
     bound_to_steel("max_linear_velocity", "max_linear_velocity", PER_AXIS),
     Rule(
         ("max_angular_velocity",),

@@ -4,9 +4,9 @@ import math
 
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.others import RapierSettings
-from steelviz_solver.translation.rules import (
+from steelviz_solver.translation.rules import Dialect, Direction, Rule
+from steelviz_solver.translation.shared_rules import (
     CHECKS,
-    FREE_BODIES_ONLY,
     GRAVITY,
     MATCHING,
     NO_CCD,
@@ -14,13 +14,11 @@ from steelviz_solver.translation.rules import (
     PER_AXIS,
     SHARED,
     SWEEPS,
-    Dialect,
-    Direction,
-    Rule,
     always,
     because,
     bound_from_steel,
     bound_to_steel,
+    damping,
     only,
     require,
     same,
@@ -105,8 +103,8 @@ _FROM_STEEL = (
     bound_from_steel("max_depenetration_velocity", "normalized_max_corrective_velocity", is_contact_model=True),
     scaled("contact_gap", "normalized_prediction_distance", 2, "twice the gap, as a pair adds its two", PAIR_GAP),
     bound_from_steel("max_linear_velocity", "normalized_max_linear_velocity", PER_AXIS),
-    same("linear_damping", limits=FREE_BODIES_ONLY, exact_when=lambda steel: steel.linear_damping == 0),
-    same("angular_damping", limits=FREE_BODIES_ONLY, exact_when=lambda steel: steel.angular_damping == 0),
+    damping("linear_damping"),
+    damping("angular_damping"),
     same("enable_sleeping", "can_sleep"),
     same("sleep_quiet_time", "time_until_sleep"),
     same("sleep_linear_threshold", "linear_threshold", _SLEEP_TEST),
@@ -154,8 +152,8 @@ _TO_STEEL = (
     bound_to_steel("normalized_max_corrective_velocity", "max_depenetration_velocity"),
     bound_to_steel("normalized_max_linear_velocity", "max_linear_velocity", PER_AXIS),
     scaled("normalized_prediction_distance", "contact_gap", 0.5, "half, as a pair adds its two gaps", PAIR_GAP),
-    same("linear_damping", limits=FREE_BODIES_ONLY, exact_when=lambda rapier: rapier.linear_damping == 0),
-    same("angular_damping", limits=FREE_BODIES_ONLY, exact_when=lambda rapier: rapier.angular_damping == 0),
+    damping("linear_damping"),
+    damping("angular_damping"),
     Rule(("can_sleep",), ("enable_sleeping",), _sleeping, "the same value, with no warm start or stabilization"),
     same("time_until_sleep", "sleep_quiet_time"),
     same("linear_threshold", "sleep_linear_threshold", _SLEEP_TEST),
@@ -176,10 +174,7 @@ RAPIER = Dialect(
     to_steel=Direction(
         _TO_STEEL,
         {
-            **because(
-                NO_CCD,
-                *("max_ccd_substeps", "min_ccd_dt", "ccd_enabled"),
-            ),
+            **because(NO_CCD, "max_ccd_substeps", "min_ccd_dt", "ccd_enabled"),
             **because(
                 "Steel finds every contact anew at every step, and merges none.",
                 *("contact_recycling", "normalized_contact_recycle_distance", "contact_clustering"),

@@ -2,7 +2,7 @@
 
 from steelviz_solver.settings.keys.capacities import CapacityKeys
 from steelviz_solver.settings.keys.execution import ExecutionKeys
-from steelviz_solver.translation.rules import because
+from steelviz_solver.translation.shared_rules import because
 
 STEEL_ONLY = {
     **because("It sizes or watches Steel's buffers, and the other engine sizes its own.", *CapacityKeys.declarations()),

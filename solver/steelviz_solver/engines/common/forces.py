@@ -3,10 +3,8 @@
 import numpy as np
 
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.engines.common.world import COLLIDERS, DISTANCE, FORCE, POINT, Inputs
+from steelviz_solver.engines.common.world import COLLIDERS, DISTANCE, FORCE, POINT, TOUCHING, Inputs
 from steelviz_solver.rotations import Array, inverse, rotate, transform
-
-_TOUCHING = 1e-4  # m
 
 
 def loads_of(
@@ -35,7 +33,7 @@ def loads_of(
         is_free[[end for link in model.links for end in (link.parent, link.child) if 0 <= end < count]] = False
         contact[:, :count] = np.where((touched[:, :count] & is_free)[..., None], needed, 0)
         # On any other body a contact's share cannot be told from that of its joints or its path.
-        is_near = table[:, DISTANCE] < _TOUCHING + inputs.dt * np.abs(twists[..., :3]).max(axis=(1, 2))[steps] * 2
+        is_near = table[:, DISTANCE] < TOUCHING + inputs.dt * np.abs(twists[..., :3]).max(axis=(1, 2))[steps] * 2
         touched[:] = False
         touched[steps[is_near, None], owners[is_near]] = True
         contact[:, :count][touched[:, :count] & ~is_free] = np.nan

@@ -5,13 +5,21 @@ import numpy as np
 from steelviz_solver.engines.common.forces import loads_of
 from steelviz_solver.engines.common.joints import coordinates_of, motions_of
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.engines.common.world import COLLIDERS, DISTANCE, FORCE, NORMAL, POINT, Inputs, Steps, table_of
+from steelviz_solver.engines.common.world import (
+    COLLIDERS,
+    DISTANCE,
+    FORCE,
+    NORMAL,
+    POINT,
+    TOUCHING,
+    Inputs,
+    Steps,
+    table_of,
+)
 from steelviz_solver.history import History
 from steelviz_solver.limits import MAX_CONTACTS_A_RUN, MAX_CONTACTS_A_STEP
 from steelviz_solver.rotations import ORIGIN, Array
 from steelviz_solver.trajectory import Contacts, Trajectory
-
-_RESTING = 1e-4  # A contact that is this near [m] is kept, although the engine may not say that it pushed.
 
 
 class Recording:
@@ -93,7 +101,7 @@ class Recording:
         return depths[:, :-1]
 
     def _keep(self, steps: Array, table: Array, count: int) -> None:
-        matters = (table[:, DISTANCE] < _RESTING) | table[:, FORCE].any(axis=1)
+        matters = (table[:, DISTANCE] < TOUCHING) | table[:, FORCE].any(axis=1)
         steps, table = steps[matters], table[matters]
         room = MAX_CONTACTS_A_STEP if self._contacts.length < MAX_CONTACTS_A_RUN else 0
         found = np.bincount(steps, minlength=count)

@@ -6,13 +6,13 @@ from typing import Any, cast
 
 import numpy as np
 
+from steelviz_solver.engines.common.abilities import Abilities
 from steelviz_solver.engines.common.commands import Commands
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.notes import scene_notes, short_way_notes, unknown_force_notes
 from steelviz_solver.engines.common.recording import Recording
-from steelviz_solver.engines.common.support import Abilities
-from steelviz_solver.engines.common.world import Inputs, World
+from steelviz_solver.engines.common.world import World
 from steelviz_solver.errors import SceneError
-from steelviz_solver.names import listed
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
 from steelviz_solver.scene.data import TargetKind
@@ -62,7 +62,7 @@ class OtherSession:
         drags = np.array([getattr(each, drag_key) if drag_key else 0.0 for each in own])
         self._recording = Recording(model, drags, self._expected_steps)
         self._world = self._make_world(model, settings, own)
-        self.notes = tuple(model.notes)
+        self.notes = (*scene_notes(model, settings.title, self._abilities), *model.notes)
 
     def advance(self, steps: int, dt: float) -> None:
         if dt != self._pace[2]:
@@ -77,7 +77,10 @@ class OtherSession:
             self._wall_seconds += time.perf_counter() - started
             self._commands.arrive(inputs)
             self._recording.add(times[1:], inputs, done, self._world.knows_forces)
-            self.notes = tuple(dict.fromkeys([*self.notes, *done.notes, *self._short_way_notes(inputs)]))
+            said = [*self.notes, *done.notes]
+            if self._model.carriers and not self._abilities.joint_coordinates:
+                said += short_way_notes(self._model, self.settings.title, inputs.targets[-1], self.latest().joint_q[-1])
+            self.notes = tuple(dict.fromkeys(said))
             self.time, self.steps_done, steps = float(times[-1]), self.steps_done + batch, steps - batch
         self._commands.wrenches[:] = 0
 
@@ -117,27 +120,5 @@ class OtherSession:
             wall_seconds=self._wall_seconds,
             overflow=(),
             watermarks={},
-            notes=(*self.notes, *self._unknown_force_notes(trajectory)),
+            notes=(*self.notes, *unknown_force_notes(self._model, self.settings.title, trajectory)),
         )
-
-    def _short_way_notes(self, inputs: Inputs) -> list[str]:
-        if self._abilities.joint_coordinates or not self._model.carriers:
-            return []
-        angles = self._recording.latest().joint_q[-1]
-        return [
-            f"{self.settings.title} drives a hinge the short way round, and the target of {link.joint.name!r} "
-            "is more than half a turn from it."
-            for link, start in zip(self._model.carriers, self.layout.joints.q_start, strict=True)
-            if link.joint.kind == "hinge"
-            and link.joint.axes[0].kp
-            and abs(inputs.targets[-1, link.first_dof, 0] - angles[start]) > np.pi
-        ]
-
-    def _unknown_force_notes(self, trajectory: Trajectory) -> list[str]:
-        unknown = np.isnan(trajectory.contact_forces).any(axis=(0, 2)) & np.isfinite(trajectory.poses).all(axis=(0, 2))
-        names = [self.layout.bodies.names[body] for body in np.flatnonzero(unknown)]
-        note = (
-            f"{self.settings.title} does not report whole contact forces, and those on a jointed or kinematic body "
-            f"do not follow from its motion. They read NaN while {listed(names)} touches something."
-        )
-        return [note] if names else []

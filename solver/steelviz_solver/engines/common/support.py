@@ -3,13 +3,13 @@
 import dataclasses
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.engines.availability import require_installed
+from steelviz_solver.engines.common.abilities import Abilities
 from steelviz_solver.errors import SceneError
 from steelviz_solver.request import Request
 from steelviz_solver.scene.contents import Contents
@@ -35,26 +35,6 @@ _WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Abilities:
-    """Where the engines differ.
-
-    Attributes:
-        joint_coordinates: Its joints are coordinates, and not constraints between free bodies. They take armature,
-            dry friction, efforts and limits of any width, and close no loop.
-        hulls: The primitives that it lacks, and gets as convex hulls.
-        mixing: How it combines two shapes' friction or restitution, where that is not by Steel's mean.
-        has_margins: Its shapes can hold others off by a margin.
-        drag_key: Its setting for linear damping.
-    """
-
-    hulls: tuple[str, ...]
-    joint_coordinates: bool = False
-    mixing: dict[str, str] = dataclasses.field(default_factory=dict)
-    has_margins: bool = False
-    drag_key: str | None = None
-
-
 def check_request(request: Request, device: str | None, abilities: Abilities) -> None:
     settings = request.other
     assert settings is not None
@@ -71,7 +51,7 @@ def check_request(request: Request, device: str | None, abilities: Abilities) ->
         _check_overrides(body, settings)
 
 
-def is_gimbal(joint: Joint) -> bool:
+def _is_gimbal(joint: Joint) -> bool:
     """Whether it is a ball joint with limits, drives or springs, which a scene holds as three hinges."""
     hinges = [axis.direction for axis in joint.axes if not axis.linear]
     return joint.kind == "compound" and len(hinges) == len(joint.axes) == 3 and np.allclose(hinges, np.eye(3))
@@ -116,7 +96,7 @@ def _lacking_of_body(body: Body, abilities: Abilities) -> Iterator[str]:
 def _lacking_of_joint(joint: Joint, abilities: Abilities) -> Iterator[str]:
     name = f"joint {shown(joint.name)}"
     yield from (f"the {key} of {name}" for key in _beyond(joint, _JOINT))
-    if joint.kind not in ("hinge", "slider", "ball", "fixed") and not is_gimbal(joint):
+    if joint.kind not in ("hinge", "slider", "ball", "fixed") and not _is_gimbal(joint):
         yield f"the {joint.kind} {name}"
     if joint.closes_loop and abilities.joint_coordinates:
         yield f"the loop that {name} closes"

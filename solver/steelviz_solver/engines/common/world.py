@@ -6,11 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import Axis
 
 # The columns of a table of contacts. The normal points from the first collider to the second, which gets the force.
 COLLIDERS, POINT, NORMAL, FORCE, DISTANCE = slice(0, 2), slice(2, 5), slice(5, 8), slice(8, 11), 11
 CONTACT_COLUMNS = 12
+TOUCHING = 1e-4  # A contact that is this near [m] counts, although the engine may not say that it pushed.
 
 
 @dataclass(frozen=True)
@@ -42,32 +42,3 @@ class World(Protocol):
 
 def table_of(rows: object) -> Array:
     return np.array(rows, dtype=float).reshape(-1, CONTACT_COLUMNS)
-
-
-@dataclass(frozen=True)
-class Motor:
-    """An axis's drive, spring and damping as the one spring that Rapier and Jolt have."""
-
-    axis: Axis
-
-    @property
-    def stiffness(self) -> float:
-        return self.axis.kp + self.axis.stiffness
-
-    @property
-    def damping(self) -> float:
-        return self.axis.kd + self.axis.damping
-
-    @property
-    def is_on(self) -> bool:
-        return bool(self.stiffness or self.damping)
-
-    @property
-    def limit(self) -> float | None:
-        return self.axis.effort_limit if self.axis.kp or self.axis.kd else None
-
-    def goals(self, targets: Array) -> Array:
-        """From (steps, 3) of the drive's targets to (steps, 2) of the motor's position and velocity."""
-        axis = self.axis
-        position = (axis.kp * targets[:, 0] + axis.stiffness * axis.rest) / (self.stiffness or 1)
-        return np.stack([position, axis.kd * targets[:, 1] / (self.damping or 1)], axis=1)

@@ -25,7 +25,7 @@ class JoltProcess:
     """It holds one world at a time, and ends when nothing refers to it any more."""
 
     def __init__(self) -> None:
-        self._worlds, self._is_in_step = 0, True
+        self._worlds, self._is_in_sync = 0, True
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
         command = [
             str(jolt_package.node()),
@@ -51,15 +51,15 @@ class JoltProcess:
 
     def give_back(self) -> None:
         self._worlds += 1
-        if self._is_in_step and self._worlds < _MOST_WORLDS and len(_idle) < _MOST_IDLE:
+        if self._is_in_sync and self._worlds < _MOST_WORLDS and len(_idle) < _MOST_IDLE:
             _idle.append(self)
 
     def ask(self, command: str, **arguments: Any) -> Any:
-        if not self._is_in_step:
+        if not self._is_in_sync:
             raise SceneError("This run on Jolt was interrupted in a step. Start it again, or call reset().")
         assert self._node.stdin
         assert self._node.stdout
-        self._is_in_step = False  # Until the answer has been read whole.
+        self._is_in_sync = False  # Until the answer has been read whole.
         try:
             self._node.stdin.write(json.dumps({"command": command, **arguments}).encode() + b"\n")
             self._node.stdin.flush()
@@ -70,7 +70,7 @@ class JoltProcess:
             raise SceneError(f"Jolt's process ended. It needs Node.js 20 or later. Its last words: {said}") from None
         if "error" in answer:
             raise SceneError(f"Jolt cannot run this scene: {answer['error']}")
-        self._is_in_step = True
+        self._is_in_sync = True
         return answer["result"]
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from steelviz_solver.engines.common.joints import Link, gimbal_turn
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.motor import Motor
 from steelviz_solver.engines.common.shapes import Y_TO_Z, Collider
-from steelviz_solver.engines.common.world import Inputs, Motor, Steps, table_of
+from steelviz_solver.engines.common.world import Inputs, Steps, table_of
 from steelviz_solver.engines.jolt.process import JoltProcess
 from steelviz_solver.rotations import ORIGIN, Array, compose, rotate
 from steelviz_solver.settings.others import JoltSettings

@@ -19,8 +19,8 @@ from steelviz_solver.settings.others import MujocoSettings
 # A mocap body has no velocity, and so drags nothing along. A kinematic body is a free one, of this many times the
 # scene's mass, that is put back on its path at every step.
 _IMMOVABLE = 1e6
-CHOICES = {"solver": "mjSOL", "cone": "mjCONE", "jacobian": "mjJAC", "integrator": "mjINT"}
-CHOICES |= {"fricmix": "mjFRICMIX", "solmix": "mjSOLMIX"}
+_CHOICES = {"solver": "mjSOL", "cone": "mjCONE", "jacobian": "mjJAC", "integrator": "mjINT"}
+_CHOICES |= {"fricmix": "mjFRICMIX", "solmix": "mjSOLMIX"}
 _ENUMS = {
     name: value
     for kind in ("Solver", "Cone", "Jacobian", "Integrator", "FricMix", "SolMix", "DisableBit", "EnableBit")
@@ -72,8 +72,8 @@ def _set_options(option: Any, settings: MujocoSettings) -> None:
     option.disableflags = int(_ENUMS["mjDSBL_FILTERPARENT"]) | int(_ENUMS["mjDSBL_AUTORESET"])
     for key in settings.declarations():
         value, flag = getattr(settings, key), key.upper()
-        if key in CHOICES:
-            setattr(option, key, int(_ENUMS[f"{CHOICES[key]}_{value.upper()}"]))
+        if key in _CHOICES:
+            setattr(option, key, int(_ENUMS[f"{_CHOICES[key]}_{value.upper()}"]))
         elif f"mjDSBL_{flag}" in _ENUMS and isinstance(value, bool):
             option.disableflags |= int(_ENUMS[f"mjDSBL_{flag}"]) * (not value)
         elif f"mjENBL_{flag}" in _ENUMS:

@@ -8,8 +8,8 @@ import rapier3d as rapier
 from steelviz_solver.engines.common.inertia import principal_axes
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.motor import Motor
 from steelviz_solver.engines.common.shapes import Y_TO_Z, Collider
-from steelviz_solver.engines.common.world import Motor
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import Array, compose
 from steelviz_solver.settings.others import RapierSettings

@@ -6,7 +6,8 @@ import numpy as np
 import rapier3d as rapier
 
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.engines.common.world import Inputs, Motor, Steps, table_of
+from steelviz_solver.engines.common.motor import Motor
+from steelviz_solver.engines.common.world import Inputs, Steps, table_of
 from steelviz_solver.engines.rapier import build
 from steelviz_solver.engines.rapier.build import isometry, vector
 from steelviz_solver.rotations import Array, compose, transform

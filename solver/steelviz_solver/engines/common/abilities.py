@@ -1,0 +1,23 @@
+"""What an engine declares of itself."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """Where the engines differ.
+
+    Attributes:
+        joint_coordinates: Its joints are coordinates, and not constraints between free bodies. They take armature,
+            dry friction, efforts and limits of any width, and close no loop.
+        hulls: The primitives that it lacks, and gets as convex hulls.
+        mixing: How it combines two shapes' friction or restitution, where that is not by Steel's mean.
+        has_margins: Its shapes can hold others off by a margin.
+        drag_key: Its setting for linear damping.
+    """
+
+    hulls: tuple[str, ...]
+    joint_coordinates: bool = False
+    mixing: dict[str, str] = field(default_factory=dict)
+    has_margins: bool = False
+    drag_key: str | None = None
