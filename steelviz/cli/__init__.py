@@ -6,6 +6,7 @@ import warnings
 import typer
 
 from steelviz.cli import engines, lessons, publishing, running, searching, settings
+from steelviz.console import escape_what_stdout_lacks
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.errors import UnhealthyError
 
@@ -36,6 +37,7 @@ app.command("site")(publishing.site)
 
 
 def main() -> None:
+    escape_what_stdout_lacks()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:

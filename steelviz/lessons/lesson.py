@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from steelviz.console import escape_what_stdout_lacks
 from steelviz.lessons.claims import Claim, Measure
 from steelviz.lessons.course import checked_symptoms
 from steelviz.lessons.plan import Exploration, OwnLoop, Plan, Recipe
@@ -117,8 +118,8 @@ class Lesson:
                 print(f"This is the lesson's recording, and not a new run. {error}")
                 show(recording)
         elif not self._only_declares:
-            parser = script_parser()
-            arguments = parser.parse_args(own_arguments())
+            escape_what_stdout_lacks()
+            arguments = script_parser().parse_args(own_arguments())
             try:
                 report(self._plan.record(script=running_script(), device=arguments.device), arguments.record)
             except SteelvizError as error:

@@ -9,7 +9,7 @@ import numpy as np
 
 from steelviz_solver.rotations import Array
 
-PALETTE: dict[str, Any] = json.loads((Path(__file__).parents[1] / "player" / "palette.json").read_text())
+PALETTE: dict[str, Any] = json.loads((Path(__file__).parents[1] / "player" / "palette.json").read_bytes())
 LIGHT: dict[str, str] = PALETTE["light"]
 TOWARDS_VIEWER, TOWARDS_SUN = (
     np.divide(PALETTE[name], np.linalg.norm(PALETTE[name])) for name in ("towardsViewer", "towardsSun")

@@ -10,7 +10,7 @@ from steelviz.lessons import lesson as lesson_module
 from steelviz.lessons.catalog import find_lesson
 from steelviz_solver.engines import jolt_package
 from steelviz_solver.extras import pip_command
-from tests.support import OTHER_ENGINES, ROOT, SAMPLES, SCENES, one_box
+from tests.support import OTHER_ENGINES, ROOT, SAMPLES, SCENES, one_box, python
 
 FILES = SAMPLES / "settings"
 
@@ -94,6 +94,14 @@ def test_a_file_for_another_engine_names_it(cli, target):
     for more in ([], ["--engine", target]):
         assert engine_of(cli, "box.json", "--settings", "x.toml", *more).items() >= report["settings"].items()
     assert "and this run is on Steel" in cli("run", "box.json", "--settings", "x.toml", "--engine", "steel").err
+
+
+@pytest.mark.slow
+def test_a_report_prints_where_the_console_lacks_its_characters(tmp_path):
+    sv.Settings(baumgarte=0.1).save(tmp_path / "steel.toml")
+    arguments = ["translate", "steel.toml", "--from", "steel", "--to", "rapier", "-o", "rapier.toml"]
+    done = python("-m", "steelviz", *arguments, cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, r"damping ratio \u03b6" in done.stdout) == (0, True), done.stderr
 
 
 def test_run_takes_an_engines_own_file_and_keys(cli):

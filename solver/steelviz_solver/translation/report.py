@@ -36,7 +36,7 @@ class Entry:
         source = f"{self.key} = {_short(self.value)}" if self.key else "built in"
         details = {"how": self.formula, "limits": self.limits, "why": self.reason}
         lines = [f"    {word}: {text}" for word, text in details.items() if text and text != "the same value"]
-        return "\n".join([f"{source}: {self.status}{f' → {self.outcome}' if self.becomes else ''}", *lines])
+        return "\n".join([f"{source}: {self.status}{f' -> {self.outcome}' if self.becomes else ''}", *lines])
 
     @property
     def outcome(self) -> str:
