@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from pytest import approx
+from scipy.integrate import solve_ivp
 
 import steelviz as sv
 from steelviz_solver.engines.common import support
@@ -249,6 +250,49 @@ def test_an_imported_robot_falls_as_on_steel_and_its_speed_limits_are_not_hidden
     assert any("speed limits of 12 joint(s)" in note for note in run.notes)
     with pytest.raises(sv.SteelvizError, match="enable_joint_velocity_limits=True has no counterpart"):
         sv.simulate(robot, engine=engine, enable_joint_velocity_limits=True)
+
+
+def _pendulum(folder, *, tool_mass):
+    """A URDF file as ROS has them, with links that only name a place."""
+
+    def joint(parent, child, kind="fixed", at="0 0 0"):
+        ends = f'<parent link="{parent}"/><child link="{child}"/>'
+        return f'<joint name="to_{child}" type="{kind}">{ends}<origin xyz="{at}"/><axis xyz="0 1 0"/></joint>'
+
+    def link(name, mass=0):
+        inertia = '<inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/>'
+        lump = f'<inertial><origin xyz="0.2 0 0"/><mass value="{mass}"/>{inertia}</inertial>'
+        return f'<link name="{name}">{lump if mass else ""}</link>'
+
+    parts = [link("world"), link("stand"), link("arm", 2), link("tool0", tool_mass)]
+    parts += [joint("world", "stand", at="0 0 1"), joint("stand", "arm", "continuous")]
+    parts += [link("flange"), joint("arm", "flange", at="0.3 0 0"), joint("flange", "tool0", at="0.1 0 0")]
+    (folder / "arm.urdf").write_text(f'<robot name="arm">{"".join(parts)}</robot>', "utf-8")
+    return folder / "arm.urdf"
+
+
+@pytest.mark.slow
+@on_others
+def test_links_without_mass_follow_and_weigh_nothing(engine, tmp_path):
+    run = sv.simulate(_pendulum(tmp_path, tool_mass=0), seconds=0.2, engine=engine, linear_damping=0, angular_damping=0)
+    swing = solve_ivp(
+        lambda _, y: (y[1], 2 * G * 0.2 * np.cos(y[0]) / (0.01 + 2 * 0.2**2)), (0, 0.2), (0, 0), rtol=1e-8
+    )
+    angle = run.joint_position("to_arm")[-1]
+    assert angle == approx(swing.y[0, -1], rel=0.03)  # A step of 1/240 s is 2% ahead by then.
+    assert run.position("tool0")[-1] == approx((0.4 * np.cos(angle), 0, 1 - 0.4 * np.sin(angle)), abs=2e-3)
+    assert [run.mass(name) for name in ("world", "stand", "arm", "flange", "tool0")] == [0, 0, 2, 0, 0]
+    assert run.health.ok
+
+
+@pytest.mark.slow
+def test_a_link_without_mass_carries_a_load_only_where_joints_are_coordinates(tmp_path):
+    path = _pendulum(tmp_path, tool_mass=1)
+    steel, run = (sv.simulate(path, seconds=0.2, engine=engine) for engine in ("steel", "mujoco"))
+    assert run.joint_position("to_arm") == approx(steel.joint_position("to_arm"), abs=1e-3)
+    for engine in ("rapier", "jolt"):
+        with pytest.raises(sv.SteelvizError, match="cannot run 'arm/flange', which moves and has no mass"):
+            sv.simulate(path, engine=engine)
 
 
 def test_mujoco_keeps_a_files_margins_and_the_others_refuse_them():

@@ -19,10 +19,11 @@ if TYPE_CHECKING:
 
 def layout_of(model: "RigidModel", settings: OtherSettings, abilities: Abilities) -> Layout:
     moving, owners = model.bodies[: model.moving], np.array([each.body for each in model.colliders], dtype=np.intp)
+    has_mass = np.array([body.name not in model.stand_ins for body in moving])
     return Layout(
         bodies=Roster("moving body", [body.name for body in moving], np.zeros(model.moving, np.intp), 1),
-        mass=_floats([lump.mass for lump in model.inertials]),
-        inertia=_floats([lump.inertia for lump in model.inertials]),
+        mass=_floats([lump.mass for lump in model.inertials]) * has_mass,
+        inertia=_floats([lump.inertia for lump in model.inertials]) * has_mass[:, None, None],
         center_of_mass=_floats(model.centers[: model.moving]),
         gravity=_floats([settings.gravity] * model.moving),
         is_kinematic=np.array([body.motion == "kinematic" for body in moving]),

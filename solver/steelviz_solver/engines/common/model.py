@@ -6,6 +6,7 @@ from steelviz_solver.engines.common.abilities import Abilities
 from steelviz_solver.engines.common.inertia import inertial_of_body
 from steelviz_solver.engines.common.joints import Link, first_dofs, motions_of, start_of_child
 from steelviz_solver.engines.common.layout import layout_of
+from steelviz_solver.engines.common.massless import stand_in_inertials
 from steelviz_solver.engines.common.shapes import apart_pairs, colliders_of
 from steelviz_solver.rotations import ORIGIN, Array, compose
 from steelviz_solver.scene.articulations import articulations_of
@@ -18,6 +19,7 @@ class RigidModel:
     bodies: The `moving` ones first, in the scene's order, and then the static ones.
     links: Those that carry a body, parents before children, and then those that close a loop.
     axes: Of all links, one for each degree of freedom.
+    inertials: What the engine is given for each moving body. Those named in `stand_ins` really have no mass.
     poses, twists: Of all bodies at the start. A twist is the velocity of the centre of mass, and the spin.
     notes: What the engine has to say as it builds the model.
     """
@@ -30,7 +32,10 @@ class RigidModel:
         self.kinematic = np.flatnonzero([body.motion == "kinematic" for body in self.bodies])
         self.colliders = colliders_of(self.bodies, abilities.hulls)
         self.apart = apart_pairs(contents, self.bodies, settings.title)
-        self.inertials = [inertial_of_body(body) for body in self.bodies[: self.moving]]
+        self.stand_ins = stand_in_inertials(contents, joint_coordinates=abilities.joint_coordinates)
+        self.inertials = [
+            self.stand_ins.get(body.name) or inertial_of_body(body) for body in self.bodies[: self.moving]
+        ]
         self.centers = np.zeros((len(self.bodies), 3))
         self.centers[: self.moving] = [lump.center for lump in self.inertials]
 

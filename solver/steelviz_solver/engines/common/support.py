@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.engines.availability import require_installed
 from steelviz_solver.engines.common.abilities import Abilities
+from steelviz_solver.engines.common.massless import stand_in_inertials
 from steelviz_solver.errors import SceneError
 from steelviz_solver.request import Request
 from steelviz_solver.scene.contents import Contents
@@ -69,7 +70,10 @@ def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
     for name in (field.name for field in dataclasses.fields(contents) if field.name not in _CONTENTS):
         if getattr(contents, name) != getattr(empty, name):
             yield f"the scene's {_WORDS.get(name, name.replace('_', ' '))}"
+    stand_ins = stand_in_inertials(contents, joint_coordinates=abilities.joint_coordinates)
     for body in contents.bodies.values():
+        if body.motion == "dynamic" and not mass_of(body) and body.name not in stand_ins:
+            yield f"{shown(body.name)}, which moves and has no mass"
         yield from _lacking_of_body(body, abilities)
     for joint in contents.joints.values():
         yield from _lacking_of_joint(joint, abilities)
@@ -81,8 +85,6 @@ def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
 def _lacking_of_body(body: Body, abilities: Abilities) -> Iterator[str]:
     name = shown(body.name)
     yield from (f"the {key} of {name}" for key in _beyond(body, _BODY))
-    if body.motion == "dynamic" and not mass_of(body):
-        yield f"{name}, which moves and has no mass"
     for geom in (geom for geom in body.geoms if geom.collides):
         yield from (
             f"the {key} of {name}" for key in _beyond(geom, _GEOM | ({"margin"} if abilities.has_margins else set()))
