@@ -82,10 +82,14 @@ class LessonFile:
 
     def plan(self) -> Plan:
         """Run the file for what it declares. Nothing is simulated."""
+        try:
+            code = compile(self.source, self.path, "exec")
+        except SyntaxError as error:
+            raise SteelvizError(f"{self.path} is not valid Python. Correct line {error.lineno}: {error.msg}.") from None
         plans: list[Plan] = []
         token = collected_plans.set(plans)
         try:
-            exec(compile(self.source, self.path, "exec"), {"__name__": "lesson", "__file__": str(self.path)})
+            exec(code, {"__name__": "lesson", "__file__": str(self.path)})
         finally:
             collected_plans.reset(token)
         if len(plans) != 1:

@@ -51,11 +51,11 @@ def test_the_doctor_points_to_lessons_that_treat_the_symptom():
 def test_an_edited_notebook_is_neither_overwritten_nor_signed(cli, monkeypatch):
     monkeypatch.setattr("steelviz.lessons.notebooks.all_lessons", lambda: [find_lesson("18")])
     cli("lab", "--write-only")
-    edited = NOTEBOOK.read_text().replace("0.16, 0.16", "0.20, 0.16")
-    NOTEBOOK.write_text(edited)
+    edited = NOTEBOOK.read_text("utf-8").replace("0.16, 0.16", "0.20, 0.16")
+    NOTEBOOK.write_text(edited, "utf-8")
     for _ in range(2):
         assert f"Kept your edits to {NOTEBOOK}" in cli("lab", "--write-only").err
-    assert NOTEBOOK.read_text() == edited
+    assert NOTEBOOK.read_text("utf-8") == edited
     assert not is_trusted(NOTEBOOK)
     NOTEBOOK.unlink()
     assert "Kept" not in cli("lab", "--write-only").err
@@ -83,3 +83,9 @@ def test_jupyter_listens_on_loopback_unless_told_otherwise(tmp_path):
     assert "--ServerApp.ip=127.0.0.1" in jupyter_arguments(tmp_path, NOTEBOOK, ["--port=9000"])
     given = jupyter_arguments(tmp_path, NOTEBOOK, ["--ip", "::1"])
     assert [argument for argument in given if argument.startswith(("--ip", "--ServerApp.ip"))] == ["--ip"]
+
+
+def test_a_lesson_of_ones_own_that_is_not_python_is_told_by_line(cli):
+    Path("mine.py").write_bytes(b"import steelviz as sv\nlesson = sv.Lesson(\n")
+    done = cli("check", "mine.py")
+    assert (done.status, "mine.py is not valid Python. Correct line 2" in done.err) == (2, True)
