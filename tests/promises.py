@@ -1,17 +1,24 @@
 """What users' programs may rely on. `python -m tests.promises` adds what is new to the snapshot."""
 
+import dataclasses
 import inspect
 import json
+import re
 
 import typer.main
 
 import steelviz as sv
 from steelviz.cli import app
+from steelviz.notebook.lab import Lab
 from steelviz.site.reference import RETURNED
+from steelviz_replay.take import Take
 from steelviz_solver.choice import SETTINGS_OF
+from steelviz_solver.translation.report import Entry
 from tests.support import SAMPLES
 
 SNAPSHOT = SAMPLES / "public_api.json"
+# Only our own code uses these, and the manual does not name them.
+INTERNAL = {"Lab.children", "Settings.title", "Take.add", "Take.finished"}
 
 
 def parameters_of(function):
@@ -26,24 +33,37 @@ def parameters_of(function):
     return [*positional, "*", *named]
 
 
+def members_of(kind):
+    """Methods with their parameters, and properties, fields and what `__init__` sets. A setting is promised apart."""
+    members = {}
+    for base in (base for base in reversed(kind.__mro__) if base.__module__.startswith("steelviz")):
+        own = vars(base)
+        is_written = inspect.isfunction(own.get("__init__")) and not dataclasses.is_dataclass(base)
+        assigned = (
+            re.findall(r"\bself\.(\w+)(?=:|(?:, [\w.]+)* = )", inspect.getsource(base.__init__)) if is_written else []
+        )
+        fields = [] if kind is sv.Settings else inspect.get_annotations(base)
+        for name in (name for name in [*assigned, *fields, *own] if not name.startswith(("_", "model_"))):
+            member = getattr(own.get(name), "__func__", own.get(name))
+            if ":meta private:" not in (member.__doc__ or ""):
+                members[name] = parameters_of(member) if inspect.isfunction(member) else ["*"]
+    return members
+
+
 def offered():
     api = {}
-    for item in [*(getattr(sv, name) for name in sv.__all__), *RETURNED]:
+    for item in [*(getattr(sv, name) for name in sv.__all__), *RETURNED, Entry, Lab, Take]:
         is_called = inspect.isfunction(item) or item.__name__ in ("Scene", "Lesson", "Recorder", "ReplayViewer")
         api[item.__name__] = parameters_of(item) if is_called else ["*"]
-        ours = [base for base in getattr(item, "__mro__", ()) if base.__module__.startswith("steelviz")]
-        for base in reversed(ours):
-            for name in [*vars(base), *vars(base).get("__annotations__", ())]:
-                if not name.startswith(("_", "model_")) and item is not sv.Settings:
-                    member = vars(base).get(name)
-                    api[f"{item.__name__}.{name}"] = parameters_of(member) if inspect.isfunction(member) else ["*"]
+        if inspect.isclass(item):
+            api |= {f"{item.__name__}.{name}": each for name, each in members_of(item).items()}
     for engine, kind in SETTINGS_OF.items():
         api[f"settings of {engine}"] = ["*", *(f"{key}={each.default!r}" for key, each in kind.declarations().items())]
     for name, command in typer.main.get_group(app).commands.items():
         flags = [flag for each in command.params if each.param_type_name == "option" for flag in each.opts]
         arguments = [each.name for each in command.params if each.param_type_name == "argument"]
         api[f"steelviz {name}"] = [*(f"{each}=" for each in arguments), "*", *(f"{flag}=" for flag in flags)]
-    return api
+    return {name: parts for name, parts in api.items() if name not in INTERNAL}
 
 
 def breaks(old, new):

@@ -86,7 +86,8 @@ def _api() -> Iterator[str]:
                 getattr(member, "fget", None) or getattr(member, "func", None) or getattr(member, "__func__", member)
             )
             is_ours = owner.__module__.startswith("steelviz") and not name.startswith(("_", "model_"))
-            if is_ours and inspect.isfunction(function) and not (item is Tuning and owner is Sweep):
+            is_public = is_ours and inspect.isfunction(function) and ":meta private:" not in (function.__doc__ or "")
+            if is_public and not (item is Tuning and owner is Sweep):
                 yield from _described(
                     f"#### `{item.__name__}.{name}`", function, function is member or isinstance(member, classmethod)
                 )

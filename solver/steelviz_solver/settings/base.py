@@ -50,6 +50,7 @@ class BaseSettings(BaseModel):
     @classmethod
     @functools.cache
     def declarations(cls) -> Mapping[str, Declaration]:
+        """:meta private:"""
         return {
             key: next(item for item in field.metadata if isinstance(item, Declaration))
             for key, field in cls.model_fields.items()
@@ -57,6 +58,7 @@ class BaseSettings(BaseModel):
 
     @classmethod
     def declaration(cls, key: str) -> Declaration:
+        """:meta private:"""
         if key not in cls.declarations():
             raise SettingsError(unknown_key(key, cls.declarations(), cls.engine))
         return cls.declarations()[key]
@@ -71,11 +73,18 @@ class BaseSettings(BaseModel):
 
     @classmethod
     def layered(cls, *layers: Mapping[str, Any]) -> Self:
-        """Settings from layers of values, in which later layers win."""
+        """Settings from layers of values, in which later layers win.
+
+        :meta private:
+        """
         return cls(**cls.flatten(*layers))
 
     @classmethod
     def flatten(cls, *layers: Mapping[str, Any]) -> dict[str, Any]:
+        """The same as plain values, not yet checked.
+
+        :meta private:
+        """
         values: dict[str, Any] = {}
         for layer in layers:
             for key in layer:

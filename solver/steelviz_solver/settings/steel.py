@@ -26,7 +26,10 @@ class Settings(
 
     @classmethod
     def per_body_keys(cls) -> list[str]:
-        """The keys that a single body can override."""
+        """The keys that a single body can override.
+
+        :meta private:
+        """
         return [key for key, declared in cls.declarations().items() if declared.target == "body"]
 
     def _conflicts(self) -> Iterator[str]:
