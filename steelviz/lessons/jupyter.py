@@ -13,9 +13,9 @@ def serve(folder: Path, first_notebook: Path, arguments: Sequence[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     # -P keeps the user's own modules off the path. A session of its own spares it the terminal's Ctrl-C.
-    warmup = subprocess.Popen(
-        [sys.executable, "-P", "-m", "steelviz", "warmup"], stdin=subprocess.DEVNULL, start_new_session=True
-    )
+    # Progress and errors go to standard error. The rest is what Steel's kernels say about the lessons.
+    command = [sys.executable, "-P", "-m", "steelviz", "warmup"]
+    warmup = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, start_new_session=True)
     try:
         LabApp.launch_instance(argv=jupyter_arguments(folder, first_notebook, arguments))
     finally:

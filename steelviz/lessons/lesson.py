@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -109,7 +110,8 @@ class Lesson:
         """Run the variants. A notebook plays them; a script prints them, and takes --record and --device."""
         if self._is_live():
             try:
-                show(self._plan.record())
+                with _without_logged_notes():
+                    show(self._plan.record())
             except MissingEngineError as error:
                 from steelviz.lessons.catalog import recording_of
 
@@ -154,7 +156,7 @@ class Lesson:
     def check(self) -> None:
         """In a notebook, measure the claims and print how each fares."""
         if self._is_live():
-            with _told_if_an_engine_is_missing():
+            with _told_if_an_engine_is_missing(), _without_logged_notes():
                 print(*self._plan.check(text=None), sep="\n")
 
     def _is_live(self) -> bool:
@@ -168,6 +170,18 @@ def _told_if_an_engine_is_missing() -> Iterator[None]:
         yield
     except MissingEngineError as error:
         print(error)
+
+
+@contextlib.contextmanager
+def _without_logged_notes() -> Iterator[None]:
+    """They stand under the player. Logged as well, they are a red box that looks like an error."""
+    log = logging.getLogger("steelviz")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
 def _recipe(loop: OwnLoop | None, values: dict[str, Any]) -> Recipe:

@@ -14,6 +14,7 @@ from steelviz.notebook.outputs import Output
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import TUTORIALS
 from steelviz_replay.format import Replay
+from steelviz_solver.search.progress import Progress
 
 _SHOWS = re.compile(r"^\w+\.show\(", re.MULTILINE)
 START = "00_start.ipynb"
@@ -59,11 +60,12 @@ def _finished(notebook: Any, more_text: list[str], recording: Replay) -> Any:
 def write_notebooks(folder: Path) -> dict[Path, bool]:
     """Write the start and every lesson into `folder`. Returns each path, and False where the user's edits were kept."""
     written = {}
-    with OwnedFolder(folder) as owned:
+    with OwnedFolder(folder) as owned, Progress("Writing") as progress:
         notary = NotebookNotary()
         try:
             lessons = ((f"{lesson.stem}.ipynb", notebook_of(lesson)) for lesson in all_lessons())
             for name, notebook in itertools.chain([(START, start_notebook())], lessons):
+                progress.show(name)
                 text = nbformat.writes(notebook) + "\n"
                 written[folder / name] = owned.write(name, text.encode())
                 # Jupyter runs an output's script only in a notebook whose content this user has signed.

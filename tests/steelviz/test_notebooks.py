@@ -6,12 +6,14 @@ import nbformat
 import pytest
 from nbformat.sign import NotebookNotary
 
+import steelviz as sv
 from steelviz.lessons.catalog import all_lessons, find_lesson
 from steelviz.lessons.course import SYMPTOMS
 from steelviz.lessons.jupyter import jupyter_arguments
 from steelviz.lessons.links import symptom_table
 from steelviz.owned_folder import MANIFEST, OwnedFolder
 from steelviz_solver.health.findings import LESSONS
+from tests.support import one_box
 
 NOTEBOOK = Path("steelviz-lab/18_depenetration_velocity.ipynb")
 
@@ -83,6 +85,21 @@ def test_jupyter_listens_on_loopback_unless_told_otherwise(tmp_path):
     assert "--ServerApp.ip=127.0.0.1" in jupyter_arguments(tmp_path, NOTEBOOK, ["--port=9000"])
     given = jupyter_arguments(tmp_path, NOTEBOOK, ["--ip", "::1"])
     assert [argument for argument in given if argument.startswith(("--ip", "--ServerApp.ip"))] == ["--ip"]
+
+
+@pytest.mark.slow
+def test_a_notebook_has_a_runs_notes_under_the_player_and_not_in_the_log(monkeypatch, caplog):
+    shown = []
+    monkeypatch.setattr("steelviz.lessons.lesson.in_notebook", lambda: True)
+    monkeypatch.setattr("steelviz.lessons.lesson.show", shown.append)
+    lesson = sv.Lesson(one_box(), seconds=0.01)
+    lesson.variant("idle", sleep_quiet_time=1)
+    lesson.show()
+    lesson.check()
+    assert "has no effect" in shown[0].variants[0].notes[0]
+    assert "has no effect" not in caplog.text
+    sv.simulate(one_box(), seconds=0.01, sleep_quiet_time=1)
+    assert "has no effect" in caplog.text
 
 
 def test_a_lesson_of_ones_own_that_is_not_python_is_told_by_line(cli):
