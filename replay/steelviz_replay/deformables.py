@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from steelviz_replay.record import Count, Record
+from steelviz_replay.record import Color, Count, Items, Record
 
 
 class ParticleGroup(Record):
@@ -13,11 +13,11 @@ class ParticleGroup(Record):
     name: str
     kind: Literal["cloth", "soft box", "soft sphere", "liquid"]
     count: Count
-    c: Annotated[str, Field(pattern="^#[0-9a-f]{6}$")] | None = None
+    c: Color | None = None
 
 
 class Rod(Record):
     """Bodies of one capsule each, from end to end. The player draws one smooth tube in their place."""
 
     name: str
-    bodies: Annotated[list[Count], Field(min_length=1)]
+    bodies: Annotated[Items[Count], Field(min_length=1)]

@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing files so that nothing is lost."""
 
 import codecs
+import itertools
 import os
 import secrets
 import shutil
@@ -9,19 +10,21 @@ from pathlib import Path
 from steelviz_replay.errors import SteelvizError
 
 PathLike = str | os.PathLike[str]
+_MEGABYTE = 2**20
+_PATH_FAULTS = (OSError, ValueError, RuntimeError)  # The last two for a NUL in a name, and for an unknown ~user.
 
 
 def read_bytes(path: PathLike, *, max_megabytes: int) -> bytes:
-    limit = max_megabytes * 2**20
     try:
         with Path(path).expanduser().open("rb") as file:
-            # A pipe reports no size, so the read is bounded as well.
-            data = file.read(limit + 1) if os.fstat(file.fileno()).st_size <= limit else None
-    except OSError as error:
-        raise SteelvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if data is None or len(data) > limit:
-        raise SteelvizError(f"{path} is larger than the limit of {max_megabytes} MB for this kind of file.")
-    return data
+            if os.fstat(file.fileno()).st_size <= max_megabytes * _MEGABYTE:
+                # A pipe reports no size, so the read is bounded too. One bounded read would reserve the whole limit.
+                pieces = list(itertools.islice(iter(lambda: file.read(_MEGABYTE), b""), max_megabytes + 1))
+                if len(pieces) <= max_megabytes:
+                    return b"".join(pieces)
+    except _PATH_FAULTS as error:
+        raise SteelvizError(f"Cannot read {path}: {_cause(error)}. Check the path.") from None
+    raise SteelvizError(f"{path} is larger than the limit of {max_megabytes} MB for this kind of file.")
 
 
 def read_text(path: PathLike, *, max_megabytes: int) -> str:
@@ -46,23 +49,31 @@ def _encoding_of(data: bytes) -> str:
 
 def write_atomically(path: PathLike, content: str | bytes) -> Path:
     """Write bytes, or text as UTF-8, so that a crash or a full disk leaves the old file whole."""
-    asked = Path(path).expanduser()
-    if asked.exists() and not asked.is_file():
-        raise SteelvizError(f"Cannot write {path}: it is a folder or a device. Give a file's name.")
-    target = asked.resolve()  # Write through a link, do not replace it.
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    try:
+        asked = Path(path).expanduser()
+        if asked.is_file() or not asked.exists():
+            _replace(asked.resolve(), data)  # Write through a link, do not replace it.
+            return asked
+    except _PATH_FAULTS as error:
+        raise SteelvizError(f"Cannot write {path}: {_cause(error)}. Choose another place.") from None
+    raise SteelvizError(f"Cannot write {path}: it is a folder or a device. Give a file's name.")
+
+
+def _replace(target: Path, data: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".steelviz-{secrets.token_hex(6)}.tmp")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise SteelvizError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-    return asked
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _cause(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).rstrip(".")

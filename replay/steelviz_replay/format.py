@@ -13,14 +13,30 @@ from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from steelviz_replay.arrays import PackedFloats
 from steelviz_replay.deformables import ParticleGroup, Rod
-from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.errors import ReplayError, SteelvizError, shown
 from steelviz_replay.files import PathLike, write_atomically
 from steelviz_replay.opening import Opening
-from steelviz_replay.record import Count, Finite, InconsistentError, Record, Whole, check_length, shaped
+from steelviz_replay.record import (
+    Anything,
+    Color,
+    Count,
+    Finite,
+    InconsistentError,
+    Items,
+    Record,
+    Whole,
+    check_length,
+    check_times,
+    shaped,
+)
 from steelviz_replay.states import States
 
 FORMAT = 1
-MAX_FPS = 10_000
+MIN_FPS, MAX_FPS = 0.001, 10_000  # That can be asked for. A file may have a program's own, beyond these.
+MAX_VARIANTS = 1000
+MAX_BODIES = 1_000_000
+MAX_STEPS = 10_000_001  # With the start.
+MAX_UNPACKED = 400_000_000  # Numbers, in the tables and series of all variants.
 METRIC_DECIMALS = 5
 
 
@@ -49,7 +65,8 @@ def _finite_or_none(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-Rate = Annotated[Finite, Field(gt=0), PlainSerializer(lambda fps: int(fps) if fps % 1 == 0 else fps)]
+Rate = Annotated[Finite, Field(ge=1e-9, le=1e9), PlainSerializer(lambda fps: int(fps) if fps % 1 == 0 else fps)]
+Coordinate = Annotated[Finite, Field(ge=-1e30, le=1e30)]
 MetricValue = Annotated[float | None, AfterValidator(_finite_or_none)]
 
 
@@ -65,13 +82,13 @@ class Shape(Record):
 
     b: Annotated[Whole, Field(ge=-1)]
     t: Whole
-    s: Annotated[list[Finite], Field(max_length=3)]
-    x: Annotated[list[Finite], Field(min_length=7, max_length=7)]
-    v: list[Finite] | None = Field(default=None, exclude_if=lambda v: v is None)
-    i: list[Count] | None = Field(default=None, exclude_if=lambda i: i is None)
+    s: Annotated[Items[Coordinate], Field(max_length=3)]
+    x: Annotated[Items[Coordinate], Field(min_length=7, max_length=7)]
+    v: Items[Coordinate] | None = Field(default=None, exclude_if=lambda v: v is None)
+    i: Items[Count] | None = Field(default=None, exclude_if=lambda i: i is None)
     # Format 1 adds a colour, and the world that the shape is in where there are several.
-    c: Annotated[str, Field(pattern="^#[0-9a-f]{6}$")] | None = Field(default=None, exclude_if=lambda c: c is None)
-    w: Count | None = Field(default=None, exclude_if=lambda w: w is None)
+    c: Color | None = Field(default=None, exclude_if=lambda c: c is None)
+    w: Annotated[Count, Field(lt=MAX_BODIES)] | None = Field(default=None, exclude_if=lambda w: w is None)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -95,16 +112,16 @@ class Particles(Record):
 
     count: Count
     frames: PackedFloats
-    radius: Annotated[Finite, Field(ge=0)]
-    tris: list[Count] | None = None
-    groups: list[ParticleGroup] = Field(default=[], exclude_if=lambda groups: not groups)  # Format 1 adds this.
+    radius: Annotated[Coordinate, Field(ge=0)]
+    tris: Items[Count] | None = None
+    groups: Items[ParticleGroup] = Field(default=[], exclude_if=lambda groups: not groups)  # Format 1 adds this.
 
 
 class Steps(Record):
     """Unrounded series with `count` samples, `dt` seconds apart: the start, then every solver step."""
 
-    dt: Annotated[Finite, Field(gt=0)]
-    count: Count
+    dt: Annotated[Finite, Field(ge=1e-9, le=1e9)]
+    count: Annotated[Count, Field(le=MAX_STEPS)]
     metric: dict[str, PackedFloats]
     time: PackedFloats | None = None  # Where steps differ in length.
     analytic: dict[str, PackedFloats] = {}  # What theory gives for a metric: one number, or one for each sample.
@@ -113,6 +130,7 @@ class Steps(Record):
     def _check(self) -> Self:
         if self.time is not None:
             shaped("time", self.time, samples=self.count)
+            check_times("time", self.time)
         for name, series in self.metric.items():
             shaped(f"metric.{name}", series, samples=self.count)
         for name, series in self.analytic.items():
@@ -141,26 +159,26 @@ class Variant(Record):
     ghost: bool
     slot: Count | None = None
     scene: str | None = None
-    bodies: Count
+    bodies: Annotated[Count, Field(le=MAX_BODIES)]
     frames: Count
     poses: PackedFloats
-    shapes: list[Shape]
-    metric: list[dict[str, MetricValue]]
-    awake: list[list[Annotated[Whole, Field(ge=0, le=1)]]] | None = None
+    shapes: Items[Shape]
+    metric: Items[dict[str, MetricValue]]
+    awake: Items[Items[Annotated[Whole, Field(ge=0, le=1)]]] | None = None
     particles: Particles | None = None
     wall_s: Finite
     overflow: bool
     # Format 1 adds:
-    body_names: list[str] | None = None
-    body_masses: list[MetricValue] | None = None
+    body_names: Items[str] | None = None
+    body_masses: Items[MetricValue] | None = None
     units: dict[str, str] = {}
-    settings: dict[str, Any] | None = None
-    parameters: dict[str, Any] = {}
-    notes: list[str] = []
+    settings: dict[str, Anything] | None = None
+    parameters: dict[str, Anything] = {}
+    notes: Items[str] = []
     steps: Steps | None = None
     states: States | None = None
-    events: list[Event] = []
-    rods: list[Rod] = Field(default=[], exclude_if=lambda rods: not rods)
+    events: Items[Event] = []
+    rods: Items[Rod] = Field(default=[], exclude_if=lambda rods: not rods)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -175,8 +193,8 @@ class Variant(Record):
         for key in ("body_names", "body_masses"):
             if getattr(self, key) is not None:
                 check_length(key, getattr(self, key), "bodies", self.bodies)
-        if self.states is not None:
-            self.states.body_table(self.bodies)
+        if self.states is not None and not self.frames:
+            raise InconsistentError("states", "is given, but 'frames' is 0")
         if self.awake is not None:
             check_length("awake", self.awake, "frames", self.frames)
             for frame, flags in enumerate(self.awake):
@@ -210,14 +228,15 @@ class Replay(Record):
     warp_version: str
     gpu: str
     fps: Rate
-    variants: list[Variant]
+    variants: Items[Variant]
     # Format 1 adds:
     opening: Opening = Opening()
     code_sha256: str | None = None
-    claims: list[dict[str, Any]] = []
+    claims: Items[dict[str, Anything]] = []
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""
+        check_size(self, "This replay")  # Or it could not be opened again.
         return json.dumps(self.model_dump() | {"format": FORMAT}, separators=(",", ":"), allow_nan=False)
 
     def save(self, path: PathLike) -> Path:
@@ -228,6 +247,24 @@ class Replay(Record):
         return f"<Replay of {', '.join(repr(variant.label) for variant in self.variants) or 'nothing'}>"
 
     __str__ = __repr__
+
+
+def check_size(replay: Replay, subject: str) -> None:
+    """Deflated tables and series with gaps take far more memory than their text does."""
+    if len(replay.variants) > MAX_VARIANTS:
+        excess = f"has {len(replay.variants):,} variants, past the limit of {MAX_VARIANTS:,}"
+    elif (count := sum(map(_unpacked_numbers, replay.variants))) > MAX_UNPACKED:
+        excess = f"would unpack to {count:,} numbers, past the limit of {MAX_UNPACKED:,}"
+    else:
+        return
+    raise ReplayError(f"{subject} {excess}. Record fewer or shorter runs in one file.")
+
+
+def _unpacked_numbers(variant: Variant) -> int:
+    tables = variant.states.table_shapes(variant.bodies).values() if variant.states else ()
+    series = variant.frames * len(set().union(*variant.metric))
+    times = 8 * variant.steps.count if variant.steps else 0  # The player keeps several lists of them.
+    return sum(map(math.prod, tables)) + series + times
 
 
 def rounded_metrics(values: dict[str, float]) -> dict[str, float | None]:
@@ -241,8 +278,8 @@ def nearest_samples(times: NDArray[Any], wanted: NDArray[Any]) -> NDArray[np.int
 
 
 def checked_fps(fps: object) -> float:
-    if not (isinstance(fps, numbers.Real) and 0 < float(fps) <= MAX_FPS):
-        raise SteelvizError(f"fps must be a number above 0 and at most {MAX_FPS:,}; got {shown(fps)}.")
+    if not (isinstance(fps, numbers.Real) and MIN_FPS <= float(fps) <= MAX_FPS):
+        raise SteelvizError(f"fps must be a number from {MIN_FPS} to {MAX_FPS:,}; got {shown(fps)}.")
     return float(fps)
 
 

@@ -1,6 +1,7 @@
 """Parsing JSON, with errors that say under which key the text breaks."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -8,6 +9,10 @@ from typing import Any
 from steelviz_replay.errors import SteelvizError
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{},:]')
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+# An escaped backslash, a whole pair of surrogates, or in the group half of a pair.
+_ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+MAX_DEPTH = 32
 
 
 def parse_json(
@@ -19,12 +24,16 @@ def parse_json(
     object_from_pairs: Callable[[list[tuple[str, Any]]], Any] | None = None,
 ) -> Any:
     """Parse `text`, or raise `error_type` with the place at fault and then `way_out`."""
+    if _SURROGATE.search(text):  # Half a character, as from a file name in another encoding, cannot be printed.
+        text = _ESCAPES.sub(lambda found: r"\ufffd" if found[1] else found[0], text)
     try:
         return json.loads(text, object_pairs_hook=object_from_pairs)
     except json.JSONDecodeError as error:
         problem = _describe(error)
     except RecursionError:
         problem = "is nested too deeply"
+    except MemoryError:
+        problem = "holds more than fits in memory"
     except SteelvizError:
         raise
     except ValueError:
@@ -32,9 +41,23 @@ def parse_json(
     raise error_type(f"{source} {problem}. {way_out}")
 
 
+def as_strict_json(value: Any, depth: int = 0) -> Any:
+    """A value that is kept without being understood, so that it can be written again: what is not finite is null."""
+    if depth > MAX_DEPTH:
+        raise ValueError(f"is nested past the limit of {MAX_DEPTH}")
+    if isinstance(value, dict):
+        return {str(key): as_strict_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_strict_json(item, depth + 1) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else str(value)
+
+
 def key_path(parts: Iterable[str | int]) -> str:
     """Spell ("variants", 0, "poses") as variants[0].poses."""
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
+    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:70]}" for part in parts).lstrip(".")
+    return path if len(path) <= 300 else f"{path[:300]}…"
 
 
 def _describe(error: json.JSONDecodeError) -> str:
@@ -64,5 +87,5 @@ def _key_at(text: str, position: int) -> str:
             if isinstance(path[-1], int):
                 path[-1] += 1
         else:
-            last_string = token[1:-1][:70]
+            last_string = token[1:-1]
     return key_path(part for part in path if part is not None)

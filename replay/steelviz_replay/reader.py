@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from steelviz_replay.errors import ReplayError, shown
 from steelviz_replay.files import PathLike, read_text
-from steelviz_replay.format import FORMAT, Replay
+from steelviz_replay.format import FORMAT, Replay, check_size
 from steelviz_replay.json_text import key_path, parse_json
 from steelviz_replay.record import InconsistentError
 
@@ -25,9 +25,17 @@ def parse_replay(text: str, source: str) -> Replay:
     if isinstance(version := data.get("format"), int) and version > FORMAT:
         raise ReplayError(f"{source} has 'format' {version}, and this steelviz reads up to {FORMAT}. Upgrade steelviz.")
     try:
-        return Replay.model_validate(data)
+        replay = Replay.model_validate(data)
     except ValidationError as error:
         raise ReplayError(f"{source}: {first_fault(error)}. {_WAY_OUT}") from None
+    check_size(replay, source)
+    for index, variant in enumerate(replay.variants):
+        try:
+            if variant.states:
+                variant.states.check_tables(variant.bodies)
+        except InconsistentError as error:
+            raise ReplayError(f"{source}: 'variants[{index}].states.{error.key}' {error}. {_WAY_OUT}") from None
+    return replay
 
 
 def first_fault(error: ValidationError) -> str:
@@ -41,5 +49,9 @@ def first_fault(error: ValidationError) -> str:
         return f"'{key}' is missing"
     if fault["type"] == "extra_forbidden":
         return f"'{key}' is not a known key"
+    if fault["type"] == "union_tag_not_found":
+        return f"'{key}.kind' is missing"
+    if fault["type"] == "union_tag_invalid":
+        return f"'{key}.kind' is {shown(fault['ctx']['tag'])}, but should be one of {fault['ctx']['expected_tags']}"
     expected = "should be an object" if fault["type"] == "model_type" else fault["msg"].split(" ", 1)[1]
     return f"'{key}' is {shown(fault['input'])}, but {expected}"

@@ -16,6 +16,8 @@ from steelviz_solver.search.tune import Tuning
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MOST_CHARTS = 40
+
 
 def plot(item: Showable | Sweep, *names: str, metrics: Measures | None = None) -> "Figure":
     """A matplotlib figure of a run, a comparison or a replay: a chart for each metric, or for those in `names`.
@@ -36,6 +38,10 @@ def plot(item: Showable | Sweep, *names: str, metrics: Measures | None = None) -
         raise SteelvizError(
             f"There is no metric {shown(name)}.{did_you_mean(name, known)} There are {', '.join(known)}. "
             "metrics= gives a run others."
+        )
+    if len(names or known) > _MOST_CHARTS:
+        raise SteelvizError(
+            f"A figure has room for {_MOST_CHARTS} charts. Name those that you want, of {shown(known)}."
         )
     figure, charts = new_figure(len(names or known), height=2.2)
     for axes, name in zip(charts, names or known, strict=True):

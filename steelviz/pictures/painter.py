@@ -28,16 +28,15 @@ class Painter:
         if not parts:
             return picture
         triangles, colors, opacities, biases = (np.concatenate(column) for column in zip(*parts, strict=True))
-        with np.errstate(all="ignore"):  # A run may have blown up.
-            colors = np.nan_to_num(colors * self._brightness(triangles)[:, None]).clip(0, 255)
-            solid = opacities == 1
-            self._cast_shadows(triangles[solid], picture)
-            for chosen in (np.flatnonzero(solid), np.flatnonzero(~solid)):
-                nearest, own = rasterize(triangles[chosen], self._camera, biases[chosen])
-                seen = own > nearness
-                hit = chosen[nearest[seen]]
-                picture[seen] = picture[seen] + opacities[hit, None] * (colors[hit] - picture[seen])
-                nearness[seen] = own[seen]
+        colors = np.nan_to_num(colors * self._brightness(triangles)[:, None]).clip(0, 255)
+        solid = opacities == 1
+        self._cast_shadows(triangles[solid], picture)
+        for chosen in (np.flatnonzero(solid), np.flatnonzero(~solid)):
+            nearest, own = rasterize(triangles[chosen], self._camera, biases[chosen])
+            seen = own > nearness
+            hit = chosen[nearest[seen]]
+            picture[seen] = picture[seen] + opacities[hit, None] * (colors[hit] - picture[seen])
+            nearness[seen] = own[seen]
         return picture
 
     def _triangles(self, cast: Cast, frame: int) -> list[tuple[Array, Array, Array, Array]]:

@@ -12,6 +12,7 @@ from steelviz_solver.rotations import ORIGIN, Array, transform
 
 _ROOM_BETWEEN_WORLDS = 1.4
 _RUNAWAY = 100
+_SMALLEST, _FURTHEST = 1e-9, 1e9  # Metres. What is beyond these cannot be framed.
 _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 GHOST_OPACITY, GLASS_OPACITY = 0.35, 0.18
 
@@ -115,11 +116,17 @@ def action_of(views: list[list[Cast]]) -> Array:
         moving = np.clip(moving, start[0] - 3 * first, start[1] + 3 * first)
     everything = _box(np.vstack([moving, fixed]))
     box = moving if 0 < _radius(moving) < _radius(everything) / 3 else everything
-    return np.asarray((box if _radius(box) else np.array([(-0.5, -0.5, 0), (0.5, 0.5, 1)]))[_CORNERS, np.arange(3)])
+    return np.asarray(
+        (
+            box
+            if _radius(box) > _SMALLEST * max(1, np.abs(box).max(initial=0))
+            else np.array([(-0.5, -0.5, 0), (0.5, 0.5, 1)])
+        )[_CORNERS, np.arange(3)]
+    )
 
 
 def _box(points: Array) -> Array:
-    points = points[np.isfinite(points).all(axis=1)]
+    points = points[(np.abs(points) < _FURTHEST).all(axis=1)]
     return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else points
 
 

@@ -20,7 +20,8 @@ from steelviz_replay.format import Replay
 _OVERSAMPLING = 2
 _THUMBNAIL_WIDTH, _THUMBNAIL_COLORS = 560, 40
 _GIF_FRAME_MS = 40  # GIF counts in hundredths of a second.
-MAX_GIF_PIXELS = 500_000_000
+_THUMBNAIL_VARIANTS = 24
+MAX_PIXELS, MAX_GIF_PIXELS = 100_000_000, 500_000_000
 
 
 def duration_of(replay: Replay) -> float:
@@ -32,8 +33,9 @@ def described(replay: Replay) -> str:
 
 
 class Sheet:
-    """The views under one camera."""
+    """The views under one camera. A run may have blown up, so numbers that overflow are no fault here."""
 
+    @np.errstate(all="ignore")
     def __init__(self, replay: Replay, width: int, *, tallest: float = 0.5) -> None:
         self._views = views_of(replay) or [[]]
         count = len(self._views)
@@ -41,11 +43,16 @@ class Sheet:
         self._columns = math.ceil(count / rows)
         self._cell = (max(1, width // self._columns), max(1, round(min(tallest, 1.1 / self._columns) * width)))
         self.size = (width, rows * self._cell[1])
+        if math.prod(self.size) > MAX_PIXELS:
+            raise SteelvizError(
+                f"A picture of {count:,} views at this width is too large. Lower width, or use overlay."
+            )
         action = action_of(self._views)
         camera = Camera.framing(action, _OVERSAMPLING * self._cell[0], _OVERSAMPLING * self._cell[1])
         self._painters = [Painter(view, camera) for view in self._views]
         self.telling_time = _telling_time(replay, action.min(axis=0), action.max(axis=0))
 
+    @np.errstate(all="ignore")
     def picture(self, time: float) -> Image.Image:
         sheet = Image.new("RGB", self.size, LIGHT["sky"])
         for place, (view, painter) in enumerate(zip(self._views, self._painters, strict=True)):
@@ -67,7 +74,8 @@ def png(replay: Replay, width: int, time: float | None) -> bytes:
 
 
 def thumbnail(replay: Replay) -> Image.Image:
-    sheet = Sheet(replay, _THUMBNAIL_WIDTH, tallest=0.4)
+    first_few = replay.model_copy(update={"variants": replay.variants[:_THUMBNAIL_VARIANTS]})
+    sheet = Sheet(first_few, _THUMBNAIL_WIDTH, tallest=0.4)
     return sheet.picture(sheet.telling_time)
 
 

@@ -3,12 +3,17 @@
 import csv
 import io
 import math
+import numbers
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from steelviz_replay.format import Replay
 from steelviz_replay.series import series_of
+
+# Where the decimal sign is a comma, a spreadsheet splits at semicolons, and so also at a line break inside our quotes.
+_BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]{0,100}[=+\-@])')
 
 
 def titled(name: str, unit: str) -> str:
@@ -23,9 +28,7 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.9g}" if math.isfinite(value) else ""
-    # A spreadsheet would run such text as a formula.
-    is_formula = isinstance(value, str) and (value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r"))
-    return f"'{value}" if is_formula else value
+    return value if isinstance(value, numbers.Real | None) else _BEFORE_A_FORMULA.sub("'", str(value))
 
 
 def metrics_csv(replay: Replay) -> str:

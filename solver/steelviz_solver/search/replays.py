@@ -23,16 +23,19 @@ _BARE = (
 )
 
 
+@np.errstate(all="ignore")  # The run may have blown up.
 def diagnose_replay(replay: Replay) -> Diagnosis:
     findings, advice, variants = [], [], []
     suggestions: dict[str, dict[str, Any]] = {}
     for variant in replay.variants:
+        if not variant.frames:
+            variants.append(variant)
+            continue
         prefix = f"{variant.label}: " if len(replay.variants) > 1 else ""
-        with np.errstate(all="ignore"):
-            evidence = evidence_of(variant)
-            own = _recorded(variant) if variant.states else findings_in(evidence)
-            if any(finding.symptom == "start_overlap" for finding in own):
-                advice += scene_advice(evidence)
+        evidence = evidence_of(variant)
+        own = _recorded(variant) if variant.states else findings_in(evidence)
+        if any(finding.symptom == "start_overlap" for finding in own):
+            advice += scene_advice(evidence)
         findings += [dataclasses.replace(finding, message=prefix + finding.message) for finding in own]
         marks = [event for event in variant.events if not event.symptom] + list(map(event_of, own))
         variants.append(variant.model_copy(update={"events": marks}))
@@ -59,11 +62,17 @@ def _recorded(variant: Variant) -> tuple[Finding, ...]:
     return tuple(findings)
 
 
+def _is_steels_number(key: str, value: Any) -> bool:
+    """A file spells some values as words, and may hold anything."""
+    declared = Settings.declarations().get(key)
+    low, high = (declared and declared.within) or (False, True)
+    return declared is not None and isinstance(value, int | float) and low <= value <= high
+
+
 def _suggestion(finding: Finding, evidence: Evidence) -> dict[str, Any] | None:
     if finding.symptom == "start_overlap" or not evidence.rows:
         return None
-    # A file spells some values as words, and may hold anything.
-    known = {key: value for key, value in evidence.settings.items() if isinstance(value, int | float)}
+    known = {key: value for key, value in evidence.settings.items() if _is_steels_number(key, value)}
     if finding.symptom == "dropped_rows":
         return {"free_body_constraint_max": 4 * int(known.get("free_body_constraint_max", NEWTON_FREE_BODY_ROWS))}
     evidence = dataclasses.replace(evidence, settings={"contact_gap": 0.0} | known, dt=known.get("dt") or evidence.dt)

@@ -1,4 +1,4 @@
-import { unzlibSync } from "fflate";
+import { Unzlib } from "fflate";
 import { bytesOf, floatsOf } from "./packing.js";
 import { evenTimes } from "./samples.js";
 
@@ -9,10 +9,25 @@ const CONTACT = { point: 0, normal: 3, force: 6, body: 9 };
 
 /** @typedef {{point: number[], normal: number[], force: number[], body: number}} Contact */
 
-/** @param {string} text @param {number} count How many numbers it should hold. No more are unpacked. */
+/** Deflated bytes, which unpack to at most a thousand times as many. */
+const PIECE = 2 ** 14;
+
+/** @param {string} text @param {number} count How many numbers it should hold. Unpacking stops once it is past that. */
 function inflated(text, count) {
-  const planes = unzlibSync(bytesOf(text), { out: new Uint8Array(4 * count + 1) });
-  if (planes.length !== 4 * count) throw new Error("a table in 'states' has the wrong size");
+  const [packed, planes] = [bytesOf(text), new Uint8Array(4 * count)];
+  let filled = 0;
+  const unpacker = new Unzlib((piece) => {
+    if (filled + piece.length <= planes.length) planes.set(piece, filled);
+    filled += piece.length;
+  });
+  try {
+    for (let start = 0; start < packed.length && filled <= planes.length; start += PIECE) {
+      unpacker.push(packed.subarray(start, start + PIECE), start + PIECE >= packed.length);
+    }
+  } catch {
+    throw new Error("a table in 'states' is not zlib data");
+  }
+  if (filled !== planes.length) throw new Error("a table in 'states' has the wrong size");
   const bytes = new Uint8Array(planes.length);
   for (let plane = 0; plane < 4; plane++) {
     for (let i = 0; i < count; i++) bytes[4 * i + plane] = planes[plane * count + i];
@@ -31,7 +46,7 @@ export class Motion {
   /** @param {any} json a variant */
   constructor(json) {
     const { states } = json;
-    this.bodies = Number(json.bodies);
+    this.bodies = states || json.frames ? Number(json.bodies) : 0;
     /** Whether forces, overlaps and contacts are known. */
     this.hasStates = Boolean(states);
     this.contactsLeftOut = Boolean(states?.contacts_left_out);

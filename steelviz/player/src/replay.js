@@ -86,7 +86,7 @@ function decodeVariant(json, index) {
     rods: json.rods ?? [],
     notes: json.notes ?? [],
     events: (json.events ?? []).map((/** @type {object} */ event) => ({ body: null, fault: true, ...event })),
-    bodyNames: Array.from({ length: json.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),
+    bodyNames: Array.from({ length: motion.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),
     bodyMasses: json.body_masses ?? null,
     inputs: new Map(Object.entries({ ...json.parameters, ...json.settings })),
     wallSeconds: json.wall_s,

@@ -56,7 +56,7 @@ export class Transport {
 
   update() {
     const { time, duration, playing, loop, speed } = this.#timeline;
-    const decimals = Math.max(3, 2 - Math.floor(Math.log10(duration || 1)));
+    const decimals = Math.min(12, Math.max(3, 2 - Math.floor(Math.log10(duration || 1))));
     this.#play.textContent = playing ? "Pause" : "Play";
     press(this.#loop, loop);
     this.#speed.value = String(speed);
