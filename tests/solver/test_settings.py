@@ -141,7 +141,12 @@ def test_assignments_as_people_type_them(typed, key, value):
 
 
 @pytest.mark.parametrize(
-    ("typed", "message"), [("baumgarte=0,2", "has a comma"), ("baumgarte", "KEY=VALUE"), ("dt=1/0", "got '1/0'")]
+    ("typed", "message"),
+    [
+        *((f"baumgarte={text}", "has a comma") for text in ("0,2", "'0,2'", "0, 2", ",2", "2,5e-1", "1,000,000")),
+        ("baumgarte", "KEY=VALUE"),
+        ("dt=1/0", "got '1/0'"),
+    ],
 )
 def test_a_bad_assignment_names_the_cause(typed, message):
     with pytest.raises(sv.SteelvizError, match=message):

@@ -1,7 +1,9 @@
 """MJCF, with what Newton's importer drops: the time step, gravity, keyframes and actuators' force ranges."""
 
+import functools
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -12,14 +14,30 @@ from steelviz_solver.errors import SceneError, SettingsError
 from steelviz_solver.importers.conversion import Names, convert, dofs_of, last_parts
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.mjcf_controls import FileJoint, add_equalities, apply_actuators, apply_keyframe
-from steelviz_solver.importers.mjcf_defaults import Defaults
+from steelviz_solver.importers.mjcf_defaults import ACTUATORS, Defaults
 from steelviz_solver.importers.mjcf_losses import friction_losses, losses_of
 from steelviz_solver.importers.parsing import parsing
-from steelviz_solver.importers.xml_files import XmlDocument, find_file
+from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file
 from steelviz_solver.names import listed
+from steelviz_solver.scene.contents import Contents
 from steelviz_solver.settings import Settings
 
-_NUMERIC = ("pos", "quat", "euler", "axis", "size", "fromto", "mass", "density", "friction", "range", "diaginertia")
+_OF_BODIES = {
+    **dict.fromkeys(("pos", "euler", "axis", "zaxis", "diaginertia"), Numbers(3)),
+    **dict.fromkeys(("quat", "axisangle"), Numbers(4)),
+    **dict.fromkeys(("fromto", "xyaxes", "fullinertia"), Numbers(6)),
+    **dict.fromkeys(("mass", "density", "armature", "frictionloss"), Numbers(1, low=0, high=1e12)),
+    **dict.fromkeys(("ref", "springref", "margin", "gap"), Numbers(1)),
+    **dict.fromkeys(("friction", "damping", "stiffness"), Numbers(1, 3)),
+    "size": Numbers(1, 3, low=0, high=1e6),
+    "range": Numbers(2),
+}
+_OF_ACTUATORS = {
+    **dict.fromkeys(("kp", "kv"), Numbers(1, low=0, high=1e12)),
+    **dict.fromkeys(("ctrlrange", "forcerange"), Numbers(2, low=-math.inf, high=math.inf)),
+    "gear": Numbers(1, 6),
+}
+_OF_HEIGHT_FIELDS = dict.fromkeys(("nrow", "ncol"), Numbers(1, low=0, high=5000))  # Newton makes the whole grid.
 _TYPES = {
     "joint": ("free", "ball", "slide", "hinge"),
     "geom": ("plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "sdf"),
@@ -27,12 +45,18 @@ _TYPES = {
 
 
 def read(document: XmlDocument, options: Options) -> Imported:
-    document.check_numbers(("body", "geom", "joint", "inertial"), _NUMERIC)
+    document.check_numbers(("body", "frame", "geom", "joint", "inertial"), _OF_BODIES)
+    document.check_numbers(ACTUATORS, _OF_ACTUATORS)
+    document.check_numbers(["hfield"], _OF_HEIGHT_FIELDS)
+    Contents().require_room(document.bodies + len(document.root.findall("worldbody/geom")))
     settings, notes = _settings(document), losses_of(document)
     _locate_assets(document)
     defaults = Defaults(document.root)
     _check_words(document, defaults)
     bodies = [found for world in document.root.findall("worldbody") for found in _bodies(world, "", None)]
+    for holder, _, childclass in [*((world, "", None) for world in document.root.findall("worldbody")), *bodies]:
+        for geom in holder.findall("geom"):
+            _check_size(document, geom, functools.partial(defaults.get, geom, childclass=childclass))
     with parsing(document.name, notes) as builder:
         builder.add_mjcf(
             document.text(),
@@ -64,14 +88,21 @@ def _check_words(document: XmlDocument, defaults: Defaults) -> None:
                 raise SceneError(f"{document.place_of(element)}: {key}={shown(word)} is none of {listed(valid)}.")
 
 
+def _check_size(document: XmlDocument, geom: Element, value_of: Callable[[str], str | None]) -> None:
+    """A size may be shared out between a geom and its classes, so only one that stands alone is checked."""
+    kind, size = value_of("type"), geom.get("size")
+    if size and kind in ("box", "ellipsoid") and not value_of("fromto") and not document.root.findall("default//geom"):
+        document.numbers(geom, "size", Numbers(3))
+
+
 def _settings(document: XmlDocument) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for option in document.root.findall("option"):
-        if step := document.numbers(option, "timestep", 1):
+        if step := document.numbers(option, "timestep", Numbers(1)):
             # 0.0041666667 is how a file spells 1/240.
             rate = round(1 / step[0]) if step[0] > 1e-9 else 0
             settings["dt"] = 1 / rate if abs(rate * step[0] - 1) < 1e-7 else step[0]
-        if gravity := document.numbers(option, "gravity", 3):
+        if gravity := document.numbers(option, "gravity", Numbers(3)):
             settings["gravity"] = tuple(gravity)
         try:
             Settings(**settings)
@@ -110,9 +141,9 @@ def _bodies(parent: Element, path: str, childclass: str | None) -> Iterator[tupl
         if child.tag == "frame":
             yield from _bodies(child, path, inherited)
         elif child.tag == "body":
-            name = child.attrib.setdefault("name", f"{path.rpartition('/')[2] or 'body'}_{place}")
+            name = child.attrib["name"] = child.get("name") or f"{path.rpartition('/')[2] or 'body'}_{place}"
             for number, joint in enumerate(child.findall("joint")):
-                joint.attrib.setdefault("name", f"{name}_joint" + (f"_{number}" if number else ""))
+                joint.set("name", joint.get("name") or f"{name}_joint" + (f"_{number}" if number else ""))
             yield child, f"{path}/{name}", inherited
             yield from _bodies(child, f"{path}/{name}", inherited)
 

@@ -10,7 +10,7 @@ from steelviz_replay.errors import shown
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.conversion import Names, coordinates_by_dof
 from steelviz_solver.importers.mjcf_defaults import ACTUATORS, Defaults
-from steelviz_solver.importers.xml_files import XmlDocument
+from steelviz_solver.importers.xml_files import Numbers, XmlDocument
 from steelviz_solver.names import listed
 from steelviz_solver.rotations import relative, rotate
 from steelviz_solver.scene.contents import Contents
@@ -51,8 +51,8 @@ def apply_keyframe(builder: Any, document: XmlDocument, joints: list[FileJoint],
     """Returns whether the keyframe set a pose."""
     if (key := _keyframe(document, wanted)) is None:
         return False
-    positions = document.numbers(key, "qpos", sum(_POSITIONS.get(each.kind, 1) for each in joints))
-    velocities = document.numbers(key, "qvel", sum(_VELOCITIES.get(each.kind, 1) for each in joints))
+    positions = document.numbers(key, "qpos", Numbers(sum(_POSITIONS.get(each.kind, 1) for each in joints)))
+    velocities = document.numbers(key, "qvel", Numbers(sum(_VELOCITIES.get(each.kind, 1) for each in joints)))
     next_position, next_velocity = iter(positions or []), iter(velocities or [])
     for each in joints:
         q = [next(next_position) for _ in range(_POSITIONS.get(each.kind, 1))] if positions else []
@@ -82,7 +82,7 @@ def apply_actuators(
     builder: Any, document: XmlDocument, defaults: Defaults, wanted: int | str | None, notes: list[str]
 ) -> None:
     elements, key = document.root.findall("actuator/*"), _keyframe(document, wanted)
-    controls = (key is not None and document.numbers(key, "ctrl", len(elements))) or [0.0] * len(elements)
+    controls = (key is not None and document.numbers(key, "ctrl", Numbers(len(elements)))) or [0.0] * len(elements)
     imported = len(builder.custom_attributes["mujoco:actuator_trnid"].values or [])
     if imported != len(elements):
         notes.append("not honoured: the actuators' force ranges and start values, because Newton skipped some of them.")

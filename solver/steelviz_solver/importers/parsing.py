@@ -6,7 +6,10 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import ValidationError
+
 from steelviz_replay.errors import SteelvizError
+from steelviz_replay.reader import first_fault
 from steelviz_solver.engines.steel.model import new_builder
 from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
 from steelviz_solver.errors import SceneError
@@ -14,6 +17,7 @@ from steelviz_solver.extras import needs_extra
 
 # No file has this gap, so a shape that ends up with it did not set its own.
 UNSET_GAP = 0.123456789
+_PARTS = {"Geom": "shape", "Axis": "joint", "Inertial": "body", "Mimic": "mimic joint"}
 
 
 class _Collector(logging.Handler):
@@ -38,11 +42,15 @@ def parsing(source: str, notes: list[str]) -> Iterator[Any]:
             yield builder
         except SteelvizError:
             raise
+        except ValidationError as error:
+            part, fault = _PARTS.get(error.title, error.title.lower()), first_fault(error).replace("'' ", "it ", 1)
+            raise SceneError(f"{source} has a {part} that cannot be run: {fault}. Correct its numbers.") from None
         except ImportError as error:
             raise SceneError(f"A package is missing ({error}). {source} {needs_extra('import')}") from error
         except Exception as error:  # The importers raise whatever a bad file leads them into.
             raise SceneError(
-                f"Newton cannot import {source}: {type(error).__name__}: {' '.join(str(error).split())}"
+                f"Newton cannot import {source}: {type(error).__name__}: {' '.join(str(error).split())[:1000]}. "
+                "Check the file in the program that it was written for."
             ) from error
         finally:
             logger.removeHandler(collector)

@@ -1,5 +1,6 @@
 """URDF, which says neither where its meshes are nor whether its base is fixed."""
 
+import math
 import os
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -11,7 +12,8 @@ from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.conversion import Names, convert
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.parsing import parsing
-from steelviz_solver.importers.xml_files import XmlDocument, find_file
+from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file
+from steelviz_solver.names import listed
 from steelviz_solver.rotations import ORIGIN
 
 _LOST = {
@@ -21,17 +23,26 @@ _LOST = {
     "joint/safety_controller": "safety controllers",
     "link/contact": "links' <contact> parameters; add_robot(friction=) sets friction",
 }
+_NUMERIC_TAGS = ("origin", "axis", "mass", "inertia", "box", "cylinder", "sphere", "limit", "dynamics", "mimic")
+_NUMERIC = {
+    **dict.fromkeys(("xyz", "rpy"), Numbers(3)),
+    **dict.fromkeys(("lower", "upper", "multiplier", "offset", "ixx", "iyy", "izz", "ixy", "ixz", "iyz"), Numbers(1)),
+    **dict.fromkeys(("value", "damping", "friction"), Numbers(1, low=0, high=1e12)),
+    **dict.fromkeys(("radius", "length"), Numbers(1, low=0, high=1e6)),
+    **dict.fromkeys(("effort", "velocity"), Numbers(1, low=-math.inf, high=math.inf)),
+    "size": Numbers(3, low=0, high=1e6),
+}
+_JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed", "floating", "planar")
 
 
 def read(document: XmlDocument, options: Options) -> Imported:
     root = document.root
     if any(element.tag.startswith("xacro:") for element in root.iter()):
         raise SceneError(f"{document.name} has xacro macros. Expand them first: xacro robot.xacro > robot.urdf")
-    document.check_numbers(
-        ("origin", "axis", "mass", "box", "cylinder", "sphere", "limit"),
-        ("xyz", "rpy", "value", "size", "radius", "length", "lower", "upper"),
-    )
-    _check_links(document)
+    for section in root.findall("gazebo"):  # Its tags have the same names, and other meanings.
+        section.clear()
+    document.check_numbers(_NUMERIC_TAGS, _NUMERIC)
+    _check_joints(document)
     notes = [
         f"not honoured: {what} (line {document.origins[found][1]})."
         for path, what in _LOST.items()
@@ -53,13 +64,25 @@ def read(document: XmlDocument, options: Options) -> Imported:
     return Imported(contents, {}, has_start_pose=False)
 
 
-def _check_links(document: XmlDocument) -> None:
-    links = [link.get("name") for link in document.root.findall("link")]
-    for end in document.root.findall("joint/parent") + document.root.findall("joint/child"):
-        if end.get("link") not in links:
-            raise SceneError(
-                f"{document.place_of(end)}: there is no link {shown(end.get('link'))}. The links are {shown(links)}."
-            )
+def _check_joints(document: XmlDocument) -> None:
+    links = dict.fromkeys(link.get("name", "") for link in document.root.findall("link"))
+    parents: dict[str, str] = {}  # By child: a link above it.
+    for joint in document.root.findall("joint"):
+        place, ends = document.place_of(joint), []
+        for tag in ("parent", "child"):
+            if (end := joint.find(tag)) is None:
+                raise SceneError(f'{place}: this joint has no {tag}. Add <{tag} link="..."/>.')
+            if (name := end.get("link")) is None or name not in links:
+                raise SceneError(f"{place}: there is no link {shown(name)}. The links are {listed(links)}.")
+            ends.append(name)
+        if joint.get("type") not in _JOINT_TYPES:
+            raise SceneError(f"{place}: type={shown(joint.get('type'))} is none of {listed(_JOINT_TYPES)}.")
+        top, child = ends
+        while top in parents:
+            top = parents[top]
+        if child in parents or top == child:
+            raise SceneError(f"{place}: this joint closes a loop at {shown(child)}, and a URDF is a tree. Remove it.")
+        parents[child] = top
 
 
 def _drop_extensions(root: Element) -> None:

@@ -1,7 +1,9 @@
 """Reading XML within limits, with each element's file and line for errors."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder, tostring
 from xml.parsers import expat
@@ -9,7 +11,27 @@ from xml.parsers import expat
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, read_text
 from steelviz_solver.errors import SceneError
-from steelviz_solver.limits import MAX_BODIES, MAX_XML_DEPTH, MAX_XML_INCLUDES, MAX_XML_MEGABYTES
+from steelviz_solver.limits import MAX_BODIES, MAX_FILE_MEGABYTES, MAX_XML_DEPTH, MAX_XML_INCLUDES, MAX_XML_MEGABYTES
+
+MAX_ELEMENTS = 30 * MAX_BODIES
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """What an attribute must hold: from `fewest` to `most` numbers, each within `low` and `high`."""
+
+    fewest: int
+    most: int = 0  # The default is exactly `fewest`.
+    low: float = -1e30
+    high: float = 1e30
+
+    def admits(self, values: list[float]) -> bool:
+        is_within = all(self.low <= value <= self.high for value in values)
+        return is_within and self.fewest <= len(values) <= (self.most or self.fewest)
+
+    def __str__(self) -> str:
+        count = f"{self.fewest} to {self.most}" if self.most else self.fewest
+        return f"{count} number(s)" + (f" from {self.low:g} to {self.high:g}" if self.low >= 0 else "")
 
 
 @dataclass
@@ -20,31 +42,32 @@ class XmlDocument:
     origins: dict[Element, tuple[Path | None, int]] = field(default_factory=dict)
     characters: int = 0
     includes: int = 0
+    bodies: int = 0
 
     def place_of(self, element: Element) -> str:
         path, line = self.origins[element]
         return f"{path or self.name}, line {line}"
 
-    def numbers(self, element: Element, attribute: str, count: int | None = None) -> list[float] | None:
-        """An attribute's finite numbers, or None if it is absent."""
+    def numbers(self, element: Element, attribute: str, wanted: Numbers) -> list[float] | None:
+        """An attribute's numbers, or None if it is absent."""
         if (text := element.get(attribute)) is None:
             return None
         try:
             values = [float(word) for word in text.split()]
         except ValueError:
             values = [float("nan")]
-        if not all(abs(value) < 1e30 for value in values) or count not in (None, len(values)):
+        if not wanted.admits(values):
             raise SceneError(
-                f"{self.place_of(element)}: {attribute}={shown(text)} must be {count or 'finite'} number(s), "
+                f"{self.place_of(element)}: {attribute}={shown(text)} must be {wanted}, "
                 "with decimal points and spaces between."
             )
         return values
 
-    def check_numbers(self, tags: Iterable[str], attributes: Iterable[str]) -> None:
+    def check_numbers(self, tags: Iterable[str], attributes: Mapping[str, Numbers]) -> None:
         """Newton's importers would fail on these without saying where, or read them in part."""
         for element in (found for tag in tags for found in self.root.iter(tag)):
-            for attribute in attributes:
-                self.numbers(element, attribute)
+            for attribute in (name for name in element.attrib if name in attributes):
+                self.numbers(element, attribute, attributes[attribute])
 
     def text(self) -> str:
         return tostring(self.root, encoding="unicode")
@@ -57,9 +80,6 @@ def read_xml(source: PathLike, *, is_text: bool) -> XmlDocument:
     document.root = _parse(document, _text_of(path) if path else str(source).lstrip("\ufeff"), path, depth=0)
     if document.root.tag == "mujoco":
         _paste_includes(document, document.root, (path.resolve(),) if path else (), depth=1)
-    bodies = sum(element.tag in ("body", "link") for element in document.root.iter())
-    if bodies > MAX_BODIES:
-        raise SceneError(f"{document.name} has {bodies:,} bodies, past the limit of {MAX_BODIES:,}. Use fewer.")
     return document
 
 
@@ -84,18 +104,27 @@ def _parse(document: XmlDocument, text: str, path: Path | None, depth: int) -> E
         if depth > MAX_XML_DEPTH:
             raise SceneError(f"{name}, line {line}: elements are nested past the limit of {MAX_XML_DEPTH}.")
         document.origins[tree.start(tag, attributes)] = (path, line)
+        document.bodies += tag in ("body", "link")
+        if document.bodies > MAX_BODIES:
+            raise SceneError(f"{document.name} has more than the limit of {MAX_BODIES:,} bodies. Use fewer.")
+        if len(document.origins) > MAX_ELEMENTS:
+            raise SceneError(f"{document.name} has more than the limit of {MAX_ELEMENTS:,} elements. Use fewer.")
 
     def end(tag: str) -> None:
         nonlocal depth
         depth -= 1
         tree.end(tag)
 
-    def refuse_entity(*_: object) -> None:
-        raise SceneError(
-            f"{name}, line {parser.CurrentLineNumber + blank_lines}: XML entities are not read. Write their text out."
-        )
+    def refuse(what: str, *_: object) -> None:
+        line = parser.CurrentLineNumber + blank_lines
+        raise SceneError(f"{name}, line {line}: XML {what} are not read. Write their text out.")
 
-    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse_entity
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    # Either can make a short file stand for gigabytes.
+    parser.EntityDeclHandler, parser.AttlistDeclHandler = (
+        partial(refuse, "entities"),
+        partial(refuse, "attribute lists"),
+    )
     try:
         parser.Parse(text.lstrip().encode(errors="replace"), True)
     except expat.ExpatError as error:
@@ -132,7 +161,9 @@ def find_file(document: XmlDocument, element: Element, name: str, folders: list[
     origin = document.origins[element][0]
     tried = [folder / name.replace("\\", "/") for folder in [*folders, *([origin.parent] if origin else [])]]
     for path in tried:
-        if path.is_file():
+        if os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that is too long.)
+            if path.stat().st_size > MAX_FILE_MEGABYTES * 2**20:
+                raise SceneError(f"{path} is larger than the limit of {MAX_FILE_MEGABYTES} MB. Simplify it.")
             return path.absolute()
     raise SceneError(
         f"{document.place_of(element)}: the file {shown(name)} is missing. Put it at {tried[0]}, or correct the name."

@@ -1,12 +1,13 @@
 """What a scene is made of: plain, frozen data that no engine owns. A scene file is these, as JSON."""
 
 import itertools
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from steelviz_replay.arrays import PackedFloats, PackedIndices
+from steelviz_replay.record import Color
 from steelviz_solver.limits import MAX_KEYFRAMES
 from steelviz_solver.rotations import NO_TURN, ORIGIN, Array
 from steelviz_solver.scene.kinds import (
@@ -31,7 +32,8 @@ GeomKind = Literal["plane", "sphere", "capsule", "ellipsoid", "cylinder", "box",
 JointKind = Literal["hinge", "slider", "ball", "fixed", "compound"]
 TargetKind = Literal["position", "velocity", "effort"]
 RandomField = Literal["position", "density", "mass", "friction", "restitution", "kp", "kd", "gravity"]
-Color = Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]
+_Item = TypeVar("_Item")
+Several = Annotated[tuple[_Item, ...], Field(fail_fast=True)]  # A million wrong items would make a million errors.
 Index = Annotated[Whole, Field(ge=0, lt=2**31)]
 
 
@@ -106,10 +108,10 @@ class Body(Data):
     name: Name
     motion: Annotated[Literal["dynamic", "static", "kinematic"], ANY_CASE] = "dynamic"
     pose: Pose = ORIGIN
-    shifts: tuple[Vector, ...] = ()
+    shifts: Several[Vector] = ()
     velocity: Vector = ZERO
     spin: Vector = ZERO
-    geoms: tuple[Geom, ...] = ()
+    geoms: Several[Geom] = ()
     inertial: Inertial | None = None
     volume: Positive | None = None  # Of its material, where that is not the sum over its shapes.
     overrides: dict[str, Any] = {}  # Per-body settings, spelt as in a settings file.
@@ -147,7 +149,7 @@ class Joint(Data):
     child: Name
     parent_frame: Pose
     child_frame: Pose
-    axes: tuple[Axis, ...] = ()
+    axes: Several[Axis] = ()
     turn: Turn = NO_TURN
     collide: Switch = False
     closes_loop: Switch = False
@@ -177,8 +179,8 @@ class Track(Data):
 
     of: Name
     quantity: TargetKind | Literal["pos", "quat_xyzw", "force", "torque"]
-    times: Annotated[tuple[NonNegative, ...], Field(min_length=1, max_length=MAX_KEYFRAMES)]
-    values: tuple[tuple[Number, ...], ...]
+    times: Annotated[Several[NonNegative], Field(min_length=1, max_length=MAX_KEYFRAMES)]
+    values: Several[Several[Number]]
     sampled: Switch = False  # From a function, which would have gone on after the last keyframe.
 
     @model_validator(mode="after")

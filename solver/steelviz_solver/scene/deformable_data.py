@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from steelviz_replay.record import Color
 from steelviz_solver.limits import MAX_CLOTH_CELLS
 from steelviz_solver.rotations import ORIGIN
-from steelviz_solver.scene.data import ZERO, Color, Data, Material
+from steelviz_solver.scene.data import ZERO, Data, Material, Several
 from steelviz_solver.scene.kinds import Length, Name, Pose, Positive, Switch, Vector, Whole
 
 ClothAccuracy = Literal["fast", "default", "super"]
@@ -30,7 +31,7 @@ class Cloth(_Placed):
     cells: tuple[Cells, Cells]
     thickness: Length
     material: Material
-    pinned: tuple[Pin, ...] = ()
+    pinned: Several[Pin] = ()
     self_contact: Switch = True
     velocity: Vector = ZERO
 

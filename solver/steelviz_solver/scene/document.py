@@ -6,6 +6,7 @@ from pydantic import Field, ValidationError
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.reader import first_fault
+from steelviz_replay.record import Items
 from steelviz_solver.errors import SceneError
 from steelviz_solver.limits import MAX_BODIES, MAX_WORLDS
 from steelviz_solver.scene import data
@@ -31,19 +32,19 @@ class Document(data.Data):
     settings: dict[str, Any] = {}
     inertia_floor: NonNegative = 0.0
     materials: dict[Name, data.Material] = {}
-    bodies: Annotated[list[data.Body], Field(max_length=MAX_BODIES)] = []
-    joints: list[data.Joint] = []
-    mimics: list[data.Mimic] = []
-    never_collide: list[tuple[data.GeomReference, data.GeomReference]] = []
-    pair_frictions: list[data.PairFriction] = []
-    tracks: list[data.Track] = []
-    pushes: list[data.Push] = []
-    randomizations: list[data.Randomization] = []
-    notes: list[str] = []
+    bodies: Annotated[Items[data.Body], Field(max_length=MAX_BODIES)] = []
+    joints: Items[data.Joint] = []
+    mimics: Items[data.Mimic] = []
+    never_collide: Items[tuple[data.GeomReference, data.GeomReference]] = []
+    pair_frictions: Items[data.PairFriction] = []
+    tracks: Items[data.Track] = []
+    pushes: Items[data.Push] = []
+    randomizations: Items[data.Randomization] = []
+    notes: Items[str] = []
     cloth_accuracy: ClothAccuracy = "default"
     liquid_accuracy: LiquidAccuracy = "default"
-    rods: list[Rod] = []
-    deformables: Annotated[list[Annotated[Deformable, Field(discriminator="kind")]], Field(max_length=MAX_BODIES)] = []
+    rods: Items[Rod] = []
+    deformables: Annotated[Items[Annotated[Deformable, Field(discriminator="kind")]], Field(max_length=MAX_BODIES)] = []
 
 
 def to_document(contents: Contents, settings: Settings) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from steelviz_replay.errors import shown
 from steelviz_solver.errors import SettingsError
 
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+# 0,2 and ,5 and 1,5e-3 and 1,000,000. Three numbers such as 0,0,-1 are a vector.
+_NUMBER_WITH_COMMA = re.compile(r"[-+−]?(\d*, ?\d+(e[-+]?\d+)?|[1-9]\d{0,2}(,000){2,}|\d+/\d+,\d+)", re.IGNORECASE)
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -18,12 +20,13 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not (key and equals and text):
             raise SettingsError(f"--set takes KEY=VALUE, such as baumgarte=0.1; got {shown(assignment)}.")
-        if re.fullmatch(r"[-+]?\d+,\d+", text):
+        text = text.strip("\"'")  # Windows' cmd passes single quotes on.
+        if _NUMBER_WITH_COMMA.fullmatch(text):
             raise SettingsError(
                 f"Setting {shown(key)}: {shown(text)} has a comma. Write decimals with a point, "
                 "and thousands with nothing between."
             )
-        values[key.lower()] = _parse_value(text.strip("\"'"))
+        values[key.lower()] = _parse_value(text)
     return values
 
 

@@ -15,6 +15,8 @@ from steelviz_replay.json_text import parse_json
 from steelviz_solver.errors import SettingsError
 
 MAX_MEGABYTES = 1
+# tomllib's time and memory grow with the square of a dotted key's length.
+_DOTS_A_LINE = 50
 
 
 def read_values(path: PathLike) -> dict[str, Any]:
@@ -58,10 +60,13 @@ def _is_toml(path: PathLike) -> bool:
 
 
 def _parse_toml(text: str, path: PathLike) -> dict[str, Any]:
+    too_deep = SettingsError(f"{path} is nested too deeply. Write one `key = value` a line.")
+    if any(line.count(".") > _DOTS_A_LINE for line in text.split("\n") if not line.lstrip().startswith("#")):
+        raise too_deep
     try:
         return tomllib.loads(text)
     except RecursionError:
-        raise SettingsError(f"{path} is nested too deeply. Write one `key = value` a line.") from None
+        raise too_deep from None
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         culprit = text.split("\n")[int(line[1]) - 1] if line else text.rstrip().rpartition("\n")[2]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from steelviz_replay.errors import did_you_mean, shown
+from steelviz_replay.json_text import as_strict_json
 from steelviz_solver.errors import SettingsError
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
@@ -72,8 +73,16 @@ def read_input(given: object, source: str, up: Up | None) -> Input:
         checked = checked.replace(dt=dialect.own_dt)
     settings, formulas = in_our_frame(checked, up or ("z" if named else dialect.up), is_ours=bool(named))
     as_json = checked.to_dict()
-    spelt = [each._replace(value=as_json.get(each.key, each.value)) for each in spelt]
+    spelt = [each._replace(value=as_json[each.key] if each.key in as_json else _reportable(each)) for each in spelt]
     return Input(settings, spelt, unavailable, formulas)
+
+
+def _reportable(unchecked: Spelt) -> object:
+    """The value of a key that has no counterpart, which may be anything that JSON or TOML can spell."""
+    try:
+        return as_strict_json(unchecked.value)
+    except ValueError as error:
+        raise SettingsError(f"Setting {shown(unchecked.written)} {error}. Leave it out.") from None
 
 
 def _together(written: str, parts: list[Entry]) -> Entry:

@@ -173,7 +173,7 @@ LAUGHS = (
     [
         ("a.xml", mjcf("<body>"), "a.xml, line 5, column 3: mismatched tag"),
         ("a.xml", "", "a.xml, line 1, column 1: no element found"),
-        ("a.xml", mjcf('<geom size="0,1"/>'), "line 4: size='0,1' must be finite number"),
+        ("a.xml", mjcf('<geom size="0,1"/>'), "line 4: size='0,1' must be 1 to 3 number"),
         ("a.xml", mjcf(SLIDER, '<keyframe><key qpos="1 2"/></keyframe>'), "line 6: qpos='1 2' must be 1 number"),
         ("a.xml", mjcf(SLIDER, '<option timestep="0"/>'), "line 6: Setting 'dt' must be"),
         ("a.xml", mjcf('<geom size="1" class="gone"/>'), "line 4: class='gone' is none of 'main'"),
@@ -182,7 +182,20 @@ LAUGHS = (
         ("a.xml", '<mujoco><include file="b.xml"/></mujoco>', "line 1: the file 'b.xml' is missing"),
         ("a.xml", LAUGHS, "line 2: XML entities are not read"),
         ("a.xml", mjcf("<body>" * 5000), "nested past the limit of 200"),
-        ("a.xml", mjcf("<body/>" * 10_001), "10,001 bodies, past the limit"),
+        ("a.xml", mjcf("<body/>" * 10_001), "limit of 10,000 bodies"),
+        ("a.xml", mjcf('<body pos="0 1"/>'), "line 4: pos='0 1' must be 3 number"),
+        ("a.xml", mjcf('<geom type="box" size="1 1"/>'), "line 4: size='1 1' must be 3 number"),
+        ("a.xml", mjcf('<geom size="1" friction="-1"/>'), "has a shape that cannot be run: 'friction' is -1"),
+        (
+            "a.urdf",
+            '<robot><link name="a"/><joint><child link="a"/></joint></robot>',
+            "line 1: this joint has no parent",
+        ),
+        (
+            "a.urdf",
+            '<robot><link name="a"/><joint type="fixed"><parent link="a"/><child link="a"/></joint></robot>',
+            "closes a loop",
+        ),
         ("a.xml", "<sdf/>", "neither <mujoco> nor <robot>"),
         (
             "a.urdf",

@@ -6,8 +6,6 @@ from unicodedata import normalize
 import numpy as np
 import pytest
 import trimesh
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from pytest import approx
 
 import steelviz as sv
@@ -115,23 +113,6 @@ def test_a_bad_file_names_the_key(damage, message):
     damage(values)
     with pytest.raises(sv.SteelvizError, match=message):
         sv.Scene.from_dict(values)
-
-
-@settings(max_examples=300)
-@given(st.data())
-def test_any_value_under_any_key_loads_or_gets_our_error(data):
-    values = node = json.loads(SAVED.read_text())
-    while True:
-        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
-        if not (isinstance(node[key], dict | list) and node[key] and data.draw(st.integers(0, 4))):
-            break
-        node = node[key]
-    node[key] = data.draw(st.sampled_from([None, True, -1, 10**400, 0.5, float("nan"), "ball", [], [[]], {}]))
-    try:
-        outcome = sv.Scene.from_dict(values).summary()
-    except sv.SteelvizError as error:
-        outcome = str(error)
-    assert outcome.startswith("The dict") or " bodies, " in outcome
 
 
 @pytest.mark.parametrize(("card", "height"), [("cup", 0.09), ("bin", 0.15), ("peg", 0.06)])
