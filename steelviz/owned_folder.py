@@ -27,12 +27,13 @@ class OwnedFolder:
         # Without a readable manifest every file counts as the user's, which is the safe side.
         with contextlib.suppress(OSError, ValueError, TypeError):
             self._digests = dict(json.loads((path / MANIFEST).read_bytes()))
+        self._at_first = dict(self._digests)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._digests:
+        if self._digests != self._at_first:
             write_atomically(self._path / MANIFEST, json.dumps(self._digests, indent=1, sort_keys=True))
 
     def write(self, name: str, content: bytes) -> bool:

@@ -6,11 +6,10 @@ import warnings
 import typer
 
 from steelviz.cli import engines, lessons, publishing, running, searching, settings
+from steelviz.cli.options import BAD_INPUT, UNHEALTHY
 from steelviz.console import escape_what_stdout_lacks
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.errors import UnhealthyError
-
-BAD_INPUT = 2
 
 app = typer.Typer(
     help="The lab for contact-solver settings. Start with `steelviz lab`.",
@@ -44,4 +43,7 @@ def main() -> None:
             app(prog_name="steelviz")
         except (SteelvizError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
-            sys.exit(searching.UNHEALTHY if isinstance(error, UnhealthyError) else BAD_INPUT)
+            sys.exit(UNHEALTHY if isinstance(error, UnhealthyError) else BAD_INPUT)
+        except MemoryError:
+            print("Error: This needs more memory than there is. Use a smaller file or a shorter run.", file=sys.stderr)
+            sys.exit(BAD_INPUT)

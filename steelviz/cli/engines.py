@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from steelviz.cli.options import AsJson, print_json
-from steelviz_replay.errors import SteelvizError
+from steelviz.cli.options import AsJson, announce, print_json, refuse_overwriting
 from steelviz_solver.choice import SETTINGS_OF, engine_named
 from steelviz_solver.engines import jolt_package
 from steelviz_solver.engines.availability import availability_of, require_installed
@@ -52,12 +51,11 @@ def translate(
 
     Without -o, the settings go to standard output as JSON, and the report to standard error.
     """
+    refuse_overwriting([file, scene], [output])
     axis: Any = up and up.lower()
     translation = translate_settings(file, source, target, scene=scene, up=axis)
     if output is not None:
-        if output.expanduser().exists() and output.expanduser().samefile(file.expanduser()):
-            raise SteelvizError(f"The result would overwrite {file}. Give -o another name.")
-        print(f"Wrote {translation.save(output)}", file=sys.stderr)
+        announce(translation.save(output))
     if as_json:
         print_json(translation.to_dict())
     elif output is None:

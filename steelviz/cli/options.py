@@ -2,18 +2,23 @@
 
 import contextlib
 import ctypes
+import itertools
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.files import PathLike
 from steelviz_solver.request import values_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.assignments import parse_assignments
+
+UNHEALTHY, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. The default is CUDA if there is one.")]
@@ -27,6 +32,21 @@ EngineName = Annotated[str, typer.Option("--engine", help="steel, rapier, jolt o
 
 def given_values(settings: Path | None, assignments: list[str] | None, engine: str | None) -> dict[str, Any]:
     return Settings.flatten(values_of(settings, engine), parse_assignments(assignments or []))
+
+
+def refuse_overwriting(inputs: Iterable[PathLike | None], outputs: Iterable[Path | None]) -> None:
+    for read, written in itertools.product(filter(None, inputs), filter(None, outputs)):
+        with contextlib.suppress(OSError, RuntimeError):  # One of them does not exist.
+            if written.expanduser().samefile(Path(read).expanduser()):
+                raise SteelvizError(f"That would overwrite {read}. Give the output another name.")
+
+
+def is_lesson(target: str) -> bool:
+    return Path(target).suffix.lower() in ("", ".py")
+
+
+def announce(written: Path) -> None:
+    print(f"Wrote {written}", file=sys.stderr)
 
 
 @contextlib.contextmanager

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from steelviz.cli.options import announce, refuse_overwriting
 from steelviz.pictures.export import export as export_replay
 from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
-from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_replay.reader import load
 
@@ -21,13 +21,12 @@ def view(
     ] = None,
 ) -> None:
     """Play a replay in the browser, as one HTML file that needs no network."""
+    refuse_overwriting([replay], [output])
     loaded = load(replay)
     if output is None:
         open_in_browser(loaded, replay.name)
-    elif output.exists() and output.samefile(replay):
-        raise SteelvizError(f"The page would overwrite the replay {replay}. Give -o a name ending in .html.")
     else:
-        print(f"Wrote {write_atomically(output, html_page(loaded, replay.name))}", file=sys.stderr)
+        announce(write_atomically(output, html_page(loaded, replay.name)))
 
 
 def export(
@@ -39,8 +38,7 @@ def export(
     overlay: Annotated[bool | None, typer.Option(help="All variants in one view.")] = None,
 ) -> None:
     """Write a replay's metrics as CSV, or its motion as a still or a GIF. It needs no browser."""
-    written = export_replay(replay, output, time=time, width=width, speed=speed, overlay=overlay)
-    print(f"Wrote {written}", file=sys.stderr)
+    announce(export_replay(replay, output, time=time, width=width, speed=speed, overlay=overlay))
 
 
 def site(
@@ -55,6 +53,6 @@ def site(
     """Build the course and the manual as a static site, or a gallery of your own replays."""
     from steelviz.site.build import build_site
 
-    for path in build_site(output, replays=replays, with_grids=not no_grids):
+    for path in build_site(output.expanduser(), replays=replays and replays.expanduser(), with_grids=not no_grids):
         print(f"Kept your own {path}. Delete it to get the site's.", file=sys.stderr)
     print(f"Built the site. Open {output / 'index.html'}", file=sys.stderr)

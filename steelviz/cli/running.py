@@ -5,25 +5,31 @@ from typing import Annotated
 
 import typer
 
-from steelviz.cli.options import AsJson, Device, only_json_on_stdout, print_json
+from steelviz.cli.options import (
+    AsJson,
+    Assignments,
+    Device,
+    Seconds,
+    SettingsFile,
+    given_values,
+    is_lesson,
+    only_json_on_stdout,
+    print_json,
+    refuse_overwriting,
+)
 from steelviz.lessons.catalog import find_lesson
 from steelviz.lessons.plan import Plan
 from steelviz_replay.summary import report, summary_document
-from steelviz_solver.request import values_of
 from steelviz_solver.scene import Scene
-from steelviz_solver.settings import Settings
-from steelviz_solver.settings.assignments import parse_assignments
 from steelviz_solver.simulate import DEFAULT_SECONDS
 from steelviz_solver.to_replay import DEFAULT_FPS
 
 
 def run(
     target: Annotated[str, typer.Argument(help="A lesson's number, name or file; or a scene, MJCF, URDF or USD file.")],
-    settings: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML or JSON.")] = None,
-    assignments: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
-    ] = None,
-    seconds: Annotated[float | None, typer.Option(help="Simulated time. The default is the lesson's, or 2.")] = None,
+    settings: SettingsFile = None,
+    assignments: Assignments = None,
+    seconds: Seconds = None,
     engine: Annotated[
         str | None, typer.Option(help="steel, rapier, jolt or mujoco. The default is the settings file's, or steel.")
     ] = None,
@@ -32,9 +38,10 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a scene file, or each of a lesson's variants, and print the final metrics. Your settings override theirs."""
-    overrides = Settings.flatten(values_of(settings, engine), parse_assignments(assignments or []))
+    refuse_overwriting([target, settings], [record])
+    overrides = given_values(settings, assignments, engine)
     with only_json_on_stdout(as_json):
-        if Path(target).suffix.lower() in ("", ".py"):
+        if is_lesson(target):
             lesson = find_lesson(target)
             plan, script = lesson.plan(), lesson.path
         else:

@@ -12,26 +12,31 @@ import typer
 
 import steelviz as sv
 from steelviz.cli.options import (
+    INTERRUPTED,
+    UNHEALTHY,
     AsJson,
     Assignments,
     Device,
     EngineName,
     Seconds,
     SettingsFile,
+    announce,
     given_values,
+    is_lesson,
     only_json_on_stdout,
     print_json,
+    refuse_overwriting,
 )
 from steelviz.lessons.catalog import find_lesson
 from steelviz.showable import as_replay
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.json_text import as_strict_json
 from steelviz_solver.extras import needs_extra
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.settings.assignments import parse_assignments
 from steelviz_solver.settings.declaration import plain
 from steelviz_solver.settings.files import write_values
 
-UNHEALTHY, INTERRUPTED = 1, 130
 Target = Annotated[str, typer.Argument(help="A scene, MJCF, URDF or USD file; or a lesson, for its scene.")]
 Axes = Annotated[
     list[str] | None, typer.Option("--grid", metavar="KEY=A,B,C", help="A key's values. Repeat it for more keys.")
@@ -58,7 +63,8 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Say what is wrong with a scene, and find settings that fix it. Exits with 1 if it is unhealthy."""
-    _refuse_overwriting(target, [record, save_settings])
+    refuse_overwriting([target], [record, save_settings])
+    refuse_overwriting([settings], [record])
     with only_json_on_stdout(as_json):
         scene, shared = _arguments(target, seconds, engine, device)
         diagnosis = sv.doctor(scene, given_values(settings, assignments, engine), **shared)
@@ -67,7 +73,7 @@ def doctor(
     else:
         print(diagnosis)
     if record:
-        print(f"Wrote {as_replay(diagnosis).save(record)}", file=sys.stderr)
+        announce(as_replay(diagnosis).save(record))
     _save(save_settings, diagnosis.fix.settings if diagnosis.fix else None)
     raise typer.Exit(UNHEALTHY if diagnosis.findings else 0)
 
@@ -112,7 +118,7 @@ def tune(
 ) -> None:
     """Find the cheapest healthy settings. Exits with 1 if there are none."""
     _check_outputs(output)
-    _refuse_overwriting(target, [save_settings])
+    refuse_overwriting([target], [save_settings])
     with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
         scene, shared = _arguments(target, seconds, engine, device)
         axes, values = _grid(grid) if grid else None, given_values(settings, assignments, engine)
@@ -124,7 +130,7 @@ def tune(
 
 def _arguments(target: str, seconds: float | None, engine: str, device: str | None) -> tuple[Any, dict[str, Any]]:
     scene: Any = target
-    if Path(target).suffix.lower() in ("", ".py"):
+    if is_lesson(target):
         plan = find_lesson(target).plan()
         scene, seconds = plan.scene, plan.seconds if seconds is None else seconds
     return scene, {"engine": engine, "device": device} | ({} if seconds is None else {"seconds": seconds})
@@ -167,30 +173,19 @@ def _check_outputs(paths: list[Path] | None) -> None:
         raise SteelvizError(f"Cannot write {path}: -o takes a name that ends in .csv or .png.")
 
 
-def _refuse_overwriting(target: str, paths: list[Path | None]) -> None:
-    for path in paths:
-        if path and path.exists() and Path(target).exists() and path.samefile(target):
-            raise SteelvizError(f"That would overwrite {target}. Give the output another name.")
-
-
 def _save(path: Path | None, values: dict[str, Any] | None) -> None:
     if path and values:
-        print(f"Wrote {write_values(path, values)}", file=sys.stderr)
+        announce(write_values(path, values))
     elif path:
         print(f"No settings were found, so {path} was not written.", file=sys.stderr)
 
 
 def _report(result: Sweep, more: dict[str, Any], outputs: list[Path] | None, as_json: bool) -> None:
     if as_json:
-        rows = [{key: _finite(value) for key, value in row.items()} for row in result.table()]
-        print_json({**more, "interrupted": result.interrupted, "cells": rows})
+        print_json({**more, "interrupted": result.interrupted, "cells": as_strict_json(result.table())})
     else:
         print(result)
     for path in outputs or ():
-        print(f"Wrote {sv.export(result, path)}", file=sys.stderr)
+        announce(sv.export(result, path))
     if result.interrupted:
         raise typer.Exit(INTERRUPTED)
-
-
-def _finite(value: Any) -> Any:
-    return None if isinstance(value, float) and not math.isfinite(value) else value

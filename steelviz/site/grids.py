@@ -1,11 +1,16 @@
 """The real runs behind a lesson's sliders. They are kept in the user's cache until the lesson or the code changes."""
 
+import contextlib
 import functools
+import gzip
 import hashlib
 import itertools
 import json
 import math
+import os
 import shutil
+import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -27,6 +32,8 @@ from steelviz_solver.settings import Settings
 Slider = dict[str, Any]
 MOST_CELLS, MOST_STOPS = 27, 9
 _CELL_BYTES = 160_000
+_UNUSED_SECONDS = 3600
+_INDEX = "index.json.gz"  # For gzip's checksum.
 _SECONDS_A_GRID = 30  # A slow lesson gets fewer cells.
 
 
@@ -37,19 +44,28 @@ def grids_of(lesson: LessonFile) -> Iterator[tuple[list[Slider], Path]]:
     most = min(MOST_CELLS, int(_SECONDS_A_GRID / max(slowest, 1e-3)))
     version = hashlib.sha256(f"{lesson.code_hash} {most} {_code_version()}".encode()).hexdigest()[:16]
     home = cache_folder() / "grids" / lesson.stem
-    for outdated in (folder for folder in home.glob("*") if folder.name != version):
-        shutil.rmtree(outdated, ignore_errors=True)
+    _drop_unused(home, version)
     for number, exploration in enumerate(plan.explorations):
         folder = home / version / str(number)
         yield _kept(folder) or _compute(plan, exploration, most, folder), folder
 
 
+def _drop_unused(home: Path, version: str) -> None:
+    """Another version of steelviz may be building its site just now, so what was used lately stays."""
+    with contextlib.suppress(OSError):
+        os.utime(home / version)
+    for folder in home.glob("*"):
+        with contextlib.suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
+                shutil.rmtree(folder)
+
+
 def _kept(folder: Path) -> list[Slider] | None:
     try:
-        index = json.loads((folder / "index.json").read_bytes())
+        index = json.loads(gzip.decompress((folder / _INDEX).read_bytes()))
         is_whole = all(_digest(folder / name) == digest for name, digest in index["files"].items())
         return list(index["sliders"]) if is_whole else None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except (OSError, ValueError, EOFError, zlib.error):
         return None
 
 
@@ -83,7 +99,7 @@ def _compute(plan: Plan, exploration: Exploration, most: int, folder: Path) -> l
         }
         for key, stops in axes.items()
     ]
-    write_atomically(folder / "index.json", json.dumps({"sliders": sliders, "files": files}))
+    write_atomically(folder / _INDEX, gzip.compress(json.dumps({"sliders": sliders, "files": files}).encode()))
     return sliders
 
 

@@ -1,9 +1,11 @@
 """Convex decomposition with CoACD, which takes long enough to be cached on disk."""
 
 import contextlib
+import gzip
 import hashlib
 import importlib.metadata
 import os
+import zlib
 from pathlib import Path
 
 import platformdirs
@@ -30,13 +32,14 @@ def convex_parts(mesh: Mesh, subject: str) -> list[Mesh]:
         raise SceneError(f'{subject}: collision="decompose" ' + needs_extra("import")) from None
     recipe = f"{importlib.metadata.version('coacd')} {_OPTIONS} {mesh.vertices.size}".encode()
     key = hashlib.sha256(recipe + mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()
-    path, as_json = cache_folder() / "convex-parts" / f"{key}.json", TypeAdapter(list[Mesh])
-    with contextlib.suppress(OSError, ValueError):  # Missing or damaged: make it again.
-        if cached := as_json.validate_json(path.read_bytes()):
+    path, as_json = cache_folder() / "convex-parts" / f"{key}.json.gz", TypeAdapter(list[Mesh])
+    # If it is missing or damaged, it is made again. gzip's checksum also catches one changed digit.
+    with contextlib.suppress(OSError, ValueError, EOFError, zlib.error):
+        if cached := as_json.validate_json(gzip.decompress(path.read_bytes())):
             return cached
     coacd.set_log_level("off")
     found = coacd.run_coacd(coacd.Mesh(mesh.points.astype(float), mesh.triangles), **_OPTIONS)
     parts = [Mesh(vertices=vertices, faces=faces) for vertices, faces in found]
     with contextlib.suppress(SteelvizError):  # A cache that cannot be written only costs time.
-        write_atomically(path, as_json.dump_json(parts))
+        write_atomically(path, gzip.compress(as_json.dump_json(parts)))
     return parts

@@ -3,12 +3,13 @@
 import concurrent.futures
 import contextlib
 import dataclasses
+import os
 import pickle
 import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from typing import Any
 
@@ -96,8 +97,11 @@ class Spreader:
         others = min((workers or loky.cpu_count()) - 1, len(self._waiting))
         self._room = _AHEAD * others
         can_start = others > 0 and self._pack()
-        self._pool = can_start and loky.ProcessPoolExecutor(others, initializer=_leave_ctrl_c, env=_ONE_THREAD)
-        self._lend_more()
+        self._pool = can_start and loky.ProcessPoolExecutor(
+            others, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
+        with _ctrl_c_held_back():  # The first cell that is lent starts the workers.
+            self._lend_more()
 
     def _lend_more(self) -> None:
         with self._lock:
@@ -119,6 +123,27 @@ class Spreader:
             self._lend_more()
 
 
-def _leave_ctrl_c() -> None:
-    """The terminal sends it to the workers too, but it is for the process that started them."""
+@contextlib.contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, and so is not interrupted before `_serve` can say so."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to the process that started it, and ends if that one is killed."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name != "nt":  # Windows does not give an orphan a new parent.
+        threading.Thread(target=end_with_parent, daemon=True).start()

@@ -58,9 +58,11 @@ def test_a_decomposition_is_cached_and_a_damaged_cache_heals(monkeypatch):
         return scene_with(vertices=CUBE.vertices, faces=CUBE.faces, collision="decompose").to_dict()
 
     first = decomposed()
-    (cached,) = cache_folder().rglob("*.json")
-    cached.write_text(cached.read_text()[:40])
-    assert decomposed() == first
+    (cached,) = cache_folder().rglob("*.gz")
+    whole = cached.read_bytes()
+    for damaged in (b"", whole[:40], whole[:60] + bytes([whole[60] ^ 1]) + whole[61:]):
+        cached.write_bytes(damaged)
+        assert decomposed() == first
     monkeypatch.delattr("coacd.run_coacd")
     assert decomposed() == first
 
