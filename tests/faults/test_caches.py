@@ -1,0 +1,77 @@
+"""Our caches after damage, and under two users at once. CoACD's is in `tests/solver/scene/test_meshes.py`."""
+
+import os
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from steelviz.lessons.catalog import find_lesson
+from steelviz.site import grids
+from steelviz_solver.engines import jolt_package
+from steelviz_solver.engines.availability import availability_of
+
+
+@pytest.fixture
+def npm(monkeypatch):
+    """In place of the registry, the copy that the tests run on. `installs` counts, and `meet` holds them together."""
+    package, state = jolt_package.folder(), SimpleNamespace(installs=0, online=True, meet=lambda: None)
+
+    def install(_, cwd, **__):
+        for name in ("package.json", jolt_package.ENTRY, jolt_package.ENTRY.with_suffix(".wasm")):
+            (copy := Path(cwd, "node_modules", jolt_package.NAME, name)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(package / name, copy)
+        state.installs += 1
+        state.meet()
+        return SimpleNamespace(returncode=0 if state.online else 1, stderr=b"offline")
+
+    monkeypatch.delenv("STEELVIZ_JOLT")
+    monkeypatch.setattr(jolt_package, "subprocess", SimpleNamespace(run=install))
+    return state
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:100])
+
+
+@pytest.mark.parametrize("damage", [cut_short, Path.unlink])
+def test_a_damaged_copy_of_jolt_is_installed_again(npm, damage):
+    engine = jolt_package.install() / jolt_package.ENTRY.with_suffix(".wasm")
+    whole = engine.read_bytes()
+    damage(engine)
+    npm.online = False
+    assert availability_of("jolt").install == "steelviz engines --install jolt"
+    npm.online = True
+    assert [availability_of("jolt").version for _ in range(2)] == [jolt_package.VERSION] * 2
+    assert (engine.read_bytes() == whole, npm.installs) == (True, 3)
+
+
+def test_jolt_is_not_installed_unasked(npm):
+    assert (availability_of("jolt").version, npm.installs) == (None, 0)
+
+
+def test_two_installs_of_jolt_at_once_leave_one_whole_copy(npm):
+    npm.meet = threading.Barrier(2, timeout=120).wait
+    with ThreadPoolExecutor(2) as pool:
+        (folder,) = set(pool.map(lambda _: jolt_package.install(), range(2)))
+    assert (list(folder.parent.iterdir()), availability_of("jolt").version) == ([folder], jolt_package.VERSION)
+
+
+@pytest.mark.slow
+def test_a_grid_heals_and_outlives_another_versions_build_until_it_is_unused(monkeypatch):
+    monkeypatch.setattr(grids, "MOST_CELLS", 2)
+    lesson = find_lesson("18")
+    ((sliders, ours),) = grids.grids_of(lesson)
+    (index,) = ours.glob("index*")
+    cut_short(index)
+    assert list(grids.grids_of(lesson)) == [(sliders, ours)]
+    monkeypatch.setattr(grids, "_code_version", lambda: "another")
+    ((_, theirs),) = grids.grids_of(lesson)
+    assert (ours.exists(), theirs.exists()) == (True, True)
+    for folder in (ours, theirs):
+        os.utime(folder.parent, (0, 0))
+    list(grids.grids_of(lesson))
+    assert (ours.exists(), theirs.exists()) == (False, True)
