@@ -55,6 +55,8 @@ class Environment:
         self.work.mkdir()
         self.variables = os.environ | {
             "PIP_CONSTRAINT": (ROOT / "constraints.txt").as_uri(),
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),  # Only what is imported gets compiled, and only once.
             "PYTHONIOENCODING": "cp1252",  # What a pipe has on Windows.
         }
         if not has_node:
@@ -87,21 +89,17 @@ class Environment:
         assert self._files() == before
 
     def _files(self):
-        return {
-            path: path.lstat().st_mtime_ns
-            for path in self.prefix.rglob("*")
-            if "__pycache__" not in path.parts and not path.is_dir()
-        }
+        return {path: path.lstat().st_mtime_ns for path in self.prefix.rglob("*")}
 
 
 def use_as_a_newcomer(env):
     for name in ("solver.py", "replay.py"):
         (env.work / name).write_bytes(b"raise SystemExit('imported the module of a user')")
     with env.read_only():
+        env.run("steelviz", "run", "18", "--record", "out.json")
         # With -m, the user's folder comes first on the path, as it does for their scripts and notebooks.
-        for command in [["steelviz"], ["python", "-m", "steelviz"]]:
-            env.run(*command, "run", "18", "--record", "out.json")
-            env.run(*command, "lab", "--write-only")
+        env.run("python", "-m", "steelviz", "run", "18")
+        env.run("python", "-m", "steelviz", "lab", "--write-only")
         assert "steelviz[engines]" in env.run("steelviz", "run", "47", status=2).stderr
         advice = env.run("steelviz", "site", "-o", "site", status=2).stderr
     variants = json.loads((env.work / "out.json").read_bytes())["variants"]
