@@ -63,9 +63,10 @@ browser: .venv/.dev
 	@test -n "$$STEELVIZ_CHROMIUM" || command -v chromium || command -v chromium-browser \
 		|| command -v google-chrome || $(BIN)/playwright install chromium
 
+# Without Debian's python3-venv this fails half way, and the next make must not take that for done.
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv || (rm -f $@; exit 1)
 
 .venv/.lab: $(PACKAGING) $(PLAYER_SOURCES) | $(BIN)/python
 	@echo "Installing steelviz into .venv. The first time takes a few minutes."
