@@ -11,12 +11,17 @@ from steelviz_replay.errors import SteelvizError
 
 PathLike = str | os.PathLike[str]
 _MEGABYTE = 2**20
-_PATH_FAULTS = (OSError, ValueError, RuntimeError)  # The last two for a NUL in a name, and for an unknown ~user.
+_PATH_FAULTS = (OSError, ValueError, RuntimeError)  # The last two for a NUL in a name, and a loop of links.
+
+
+def expanded(path: PathLike) -> Path:
+    """With ~ as a shell reads it. Path's own method raises for a name such as ~draft.json."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: PathLike, *, max_megabytes: int) -> bytes:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             if os.fstat(file.fileno()).st_size <= max_megabytes * _MEGABYTE:
                 # A pipe reports no size, so the read is bounded too. One bounded read would reserve the whole limit.
                 pieces = list(itertools.islice(iter(lambda: file.read(_MEGABYTE), b""), max_megabytes + 1))
@@ -51,7 +56,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> Path:
     """Write bytes, or text as UTF-8, so that a crash or a full disk leaves the old file whole."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     try:
-        asked = Path(path).expanduser()
+        asked = expanded(path)
         if asked.is_file() or not asked.exists():
             _replace(asked.resolve(), data)  # Write through a link, do not replace it.
             return asked

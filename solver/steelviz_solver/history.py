@@ -1,4 +1,4 @@
-"""Arrays that grow together, a row at a time."""
+"""Arrays that grow together, a row at a time, and a run's steps in those."""
 
 from collections.abc import Mapping
 
@@ -26,3 +26,55 @@ class History:
 
     def filled(self) -> dict[str, Array]:
         return {name: array[: self.length] for name, array in self.arrays.items()}
+
+
+class StepHistory:
+    """Keeps the start, every `every`th step and the present.
+
+    `recent` has the rows of the last `extend` and the one before them. Those may still be changed.
+    """
+
+    def __init__(self, start: Mapping[str, Array], expected_steps: int, every: int) -> None:
+        self._every, self._first_recent = every, 0
+        # A joint's force is read in the pose that its step started from, which is else in the row before.
+        has_joints = "joint_q" in start and start["joint_q"].size > 0
+        self._lagged = ("poses", "joint_q") if every > 1 and has_joints else ()
+        self.recent = {name: row.copy() for name, row in start.items()}
+        self.recent |= {f"{name}_before": start[name].copy() for name in self._lagged}
+        self._kept = History({name: row[:0] for name, row in self.recent.items()}, kept_rows(expected_steps, every))
+
+    def extend(self, rows: Mapping[str, Array]) -> None:
+        self._settle()
+        joined = {name: np.concatenate([self.recent[name], new]) for name, new in rows.items()}
+        for name in self._lagged:
+            joined[f"{name}_before"] = np.concatenate([self.recent[f"{name}_before"], joined[name][:-1]])
+        self.recent = joined
+
+    def latest(self) -> dict[str, Array]:
+        """The last two steps, or at the start the only one."""
+        return {name: rows[-2:].copy() for name, rows in self.recent.items()}
+
+    def kept(self) -> dict[str, Array]:
+        """Views, whose last rows a later `extend` may write over."""
+        length = self._kept.length
+        self._kept.extend(self._due())
+        self._kept.extend({name: rows[-1:] for name, rows in self.recent.items()})
+        arrays, self._kept.length = self._kept.filled(), length
+        return arrays
+
+    def _due(self) -> dict[str, Array]:
+        return {name: rows[-self._first_recent % self._every : -1 : self._every] for name, rows in self.recent.items()}
+
+    def _settle(self) -> None:
+        self._kept.extend(self._due())
+        self._first_recent += len(next(iter(self.recent.values()))) - 1
+        self.recent = {name: rows[-1:] for name, rows in self.recent.items()}
+
+
+def kept_rows(steps: int, every: int) -> int:
+    return -(-steps // every) + 1
+
+
+def are_kept(first_step: int, count: int, every: int) -> Array:
+    """For each of `count` steps, whether the row that it starts from is kept."""
+    return np.asarray(np.arange(first_step, first_step + count) % every == 0)

@@ -86,16 +86,20 @@ class Readings(DeformableReadings):
         joints, path = self._layout.joints, self._trajectory
         joint, axis = joints.joint[entry], joints.axis[entry]
         parent, child = joints.parent[joint], joints.child[joint]
-        before = np.maximum(np.arange(len(path.time)) - 1, 0)  # A step's forces act on the pose that it starts from.
-        pose, (force, torque) = path.poses[before, child], np.split(path.joint_wrenches[:, child], 2, axis=-1)
+        # A step's forces act on the pose that it starts from.
+        if path.poses_before.size:
+            poses, joint_q, before = path.poses_before, path.joint_q_before, np.arange(len(path.time))
+        else:
+            poses, joint_q, before = path.poses, path.joint_q, np.maximum(np.arange(len(path.time)) - 1, 0)
+        pose, (force, torque) = poses[before, child], np.split(path.joint_wrenches[:, child], 2, axis=-1)
         arm = transform(pose, self._layout.center_of_mass[child]) - transform(pose, joints.child_frame[joint, :3])
         torque = torque + np.cross(arm, force)
         if axis < 0:
             return np.concatenate([force, torque], axis=-1)
-        turn = compose(path.poses[before, parent] if parent >= 0 else ORIGIN, joints.parent_frame[joint])[..., 3:]
+        turn = compose(poses[before, parent] if parent >= 0 else ORIGIN, joints.parent_frame[joint])[..., 3:]
         directions = joints.directions[joints.qd_start[joint] :]
         for earlier in range(joints.linear_axes[joint], axis):  # Each angular axis is carried by those before it.
-            angle = path.joint_q[before, joints.q_start[joint] + earlier]
+            angle = joint_q[before, joints.q_start[joint] + earlier]
             turn = multiply(turn, from_rotation_vector(np.outer(angle, directions[earlier])))
         load = force if axis < joints.linear_axes[joint] else torque
         return np.asarray(rotate(inverse(turn), load) @ directions[axis])

@@ -2,10 +2,11 @@
 
 import copy
 import inspect
+import math
 import os
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
@@ -15,6 +16,7 @@ from steelviz_solver.choice import SettingsLike as SettingsLike
 from steelviz_solver.choice import values_of as values_of
 from steelviz_solver.errors import SceneError, SettingsError
 from steelviz_solver.limits import MAX_BODY_STEPS, MAX_STEPS
+from steelviz_solver.memory import bytes_to_record, spelt_bytes
 from steelviz_solver.scene import Scene
 from steelviz_solver.scene.base import contents_of
 from steelviz_solver.scene.contents import Contents
@@ -38,6 +40,7 @@ class Request:
     parameters: Mapping[str, Any]
     notes: tuple[str, ...]
     other: OtherSettings | None = None  # What an engine other than Steel runs on, with `settings` translated into it.
+    keep_every: int = 1
 
     @property
     def engine_settings(self) -> Settings | OtherSettings:
@@ -49,18 +52,32 @@ class Request:
 
     @property
     def most_steps(self) -> int:
-        return min(MAX_STEPS, MAX_BODY_STEPS // self.moving_bodies)
+        return min(MAX_STEPS, MAX_BODY_STEPS // self.moving_bodies * self.keep_every)
 
     def steps_for(self, seconds: float) -> int:
         seconds, dt = plain(seconds), self.settings.dt
         if isinstance(seconds, bool) or not (isinstance(seconds, int | float) and seconds > 0):
             raise SteelvizError(f"seconds must be a positive number; got {shown(seconds)}.")
         if seconds > self.most_steps * dt:
+            advice = f"Run at most {self.most_steps * dt:g} seconds, or raise dt."
+            if seconds <= MAX_STEPS * dt:
+                every = math.ceil(seconds / dt / (MAX_BODY_STEPS // self.moving_bodies))
+                memory = spelt_bytes(self.bytes_for(round(seconds / dt)))
+                advice = f"It would take about {memory}. Run a shorter time, or keep fewer steps: keep_every={every}."
             raise SteelvizError(
                 f"seconds={shown(seconds)} at dt={dt:g} is past this scene's limit of {self.most_steps:,} steps. "
-                f"Run at most {self.most_steps * dt:g} seconds, or raise dt."
+                + advice
             )
         return max(1, round(seconds / dt))
+
+    def bytes_for(self, steps: int) -> int:
+        has_joints = bool(self.contents.joints) or self.builder is not None
+        return bytes_to_record(steps, self.keep_every, self.moving_bodies, has_joints=has_joints)
+
+    def keeping(self, every: int) -> "Request":
+        if isinstance(every := plain(every), bool) or not (isinstance(every, int) and 1 <= every <= MAX_STEPS):
+            raise SteelvizError(f"keep_every must be a whole number from 1 to {MAX_STEPS:,}; got {shown(every)}.")
+        return replace(self, keep_every=every)
 
 
 def opened(scene: SceneLike) -> SceneLike:

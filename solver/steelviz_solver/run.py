@@ -1,4 +1,4 @@
-"""A finished run, with every step of it."""
+"""A finished run."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -19,10 +19,10 @@ from steelviz_solver.trajectory import Outcome, World
 
 
 class Run(Readings):
-    """What `simulate` returns. Each reading has one row for the start and one for every step.
+    """What `simulate` returns. Each reading has one row for the start and one for every step that was kept.
 
     Attributes:
-        time: Seconds, (steps + 1,).
+        time: Seconds, for each row.
         names, joint_names: The bodies that can move, and the joints and axes that carry them.
         worlds: How many there are.
         settings: The values that were really used: relative ones made absolute, and capacities as sized.
@@ -110,4 +110,5 @@ class Run(Readings):
 
     def __repr__(self) -> str:
         worlds = f" in {self.worlds} worlds" if self.worlds > 1 else ""
-        return f"<Run of {len(self.names)} bodies{worlds}: {self.time[-1]:g} s in {len(self.time) - 1} steps>"
+        steps = f"{len(self.time) - 1} steps" if self._request.keep_every == 1 else f"{len(self.time)} rows"
+        return f"<Run of {len(self.names)} bodies{worlds}: {self.time[-1]:g} s in {steps}>"

@@ -29,7 +29,7 @@ class Running:
 
     def __init__(self, request: Request, session: Session, steps: int, controller: Controller | None) -> None:
         self.request, self.session, self.steps, self._controller = request, session, steps, controller
-        self._simulation = Simulation(request, session)
+        self._simulation = Simulation(request, session, steps)
 
     @property
     def steps_left(self) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.engines import find_engine
+from steelviz_solver.memory import say_if_large
 from steelviz_solver.request import Request, SceneLike, SettingsLike, make_request, opened
 from steelviz_solver.run import Run
 from steelviz_solver.running import Controller, Running, checked_controller
@@ -24,9 +25,10 @@ def simulate(
     controller: Controller | None = None,
     engine: str | None = None,
     device: str | None = None,
+    keep_every: int = 1,
     **values: Any,
 ) -> Run:
-    """Run a scene, and return every step of it.
+    """Run a scene, and return its steps.
 
     Args:
         scene: A `Scene`; a scene, MJCF, URDF or USD file; a `newton.ModelBuilder`; or a function of named
@@ -37,9 +39,10 @@ def simulate(
         engine: "steel", "rapier", "jolt" or "mujoco". The default is the engine that `settings` are for, or Steel.
             Another engine takes its own settings, and translates Steel's.
         device: "cpu", "cuda" or "cuda:N". The default is Warp's: CUDA if there is one.
+        keep_every: For a long run: keep only every so many steps, and the last. The motion is the same.
         **values: Settings, which override `settings`, and arguments for a scene function.
     """
-    request = make_request(scene, settings, values, _naming(engine))
+    request = make_request(scene, settings, values, _naming(engine)).keeping(keep_every)
     return _run_all({"": request}, seconds, controller, device)[""]
 
 
@@ -52,6 +55,7 @@ def compare(
     controller: Controller | None = None,
     engine: str | None = None,
     device: str | None = None,
+    keep_every: int = 1,
     **values: Any,
 ) -> Comparison:
     """Run a scene once for each variant, and return the runs by label.
@@ -68,16 +72,22 @@ def compare(
     requests = {}
     for label, own in variants.items():
         try:
-            requests[label] = make_request(scene, settings, values, _naming(engine), own)
+            requests[label] = make_request(scene, settings, values, _naming(engine), own).keeping(keep_every)
         except SteelvizError as error:
             raise type(error)(f"Variant {shown(label)}: {error}" if len(variants) > 1 else str(error)) from None
     return Comparison(_run_all(requests, seconds, controller, device))
 
 
 def build(
-    scene: SceneLike, settings: SettingsLike, *, engine: str, device: str | None, values: Mapping[str, Any]
+    scene: SceneLike,
+    settings: SettingsLike,
+    *,
+    engine: str,
+    device: str | None,
+    keep_every: int,
+    values: Mapping[str, Any],
 ) -> Simulation:
-    request = make_request(scene, settings, values, engine=engine)
+    request = make_request(scene, settings, values, engine=engine).keeping(keep_every)
     find_engine(request.engine).check(request, device)
     session = find_engine(request.engine).start(request, device, expected_steps=0)
     for note in (*request.notes, *session.notes):
@@ -96,6 +106,7 @@ def _run_all(
     for request in requests.values():  # Refuse a bad last variant before the first has taken its time.
         request.steps_for(seconds)
         find_engine(request.engine).check(request, device)
+    say_if_large(sum(request.bytes_for(request.steps_for(seconds)) for request in requests.values()))
     runs, said = {}, set()
     for label, request in requests.items():
         steps = request.steps_for(seconds)

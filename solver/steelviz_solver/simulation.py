@@ -32,14 +32,14 @@ class Simulation:
     one for each.
     """
 
-    def __init__(self, request: Request, session: Session) -> None:
+    def __init__(self, request: Request, session: Session, expected_steps: int = 0) -> None:
         self._request, self._session = request, session
         self._commands: list[Command] = []  # So that the health checks do not blame the solver for them.
         self._pushed: list[Array] = []
         if request.settings.sanity_check:
             session.advance(1, session.settings.dt)
             refuse_if_unsound(run_of(session.outcome(), request))
-            session.restart(request, 0)
+            session.restart(request, expected_steps)
 
     @property
     def time(self) -> float:
@@ -56,7 +56,7 @@ class Simulation:
 
     @property
     def run(self) -> Run:
-        """Every step since the start or the last `reset`."""
+        """The steps since the start or the last `reset`."""
         outcome = self._session.outcome()
         copies = {name: array.copy() for name, array in vars(outcome.trajectory).items()}
         run = run_of(dataclasses.replace(outcome, trajectory=Trajectory(**copies)), self._request, self._commands)
@@ -69,7 +69,8 @@ class Simulation:
         count = kinds.COUNT.check(steps, "step", "steps")
         if self._session.steps_done + count > self._request.most_steps:
             raise SteelvizError(
-                f"This scene records at most {self._request.most_steps:,} steps. Call reset() to go on."
+                f"This scene records at most {self._request.most_steps:,} steps. "
+                "Call reset() to go on, or build it with a larger keep_every."
             )
         first, pushed, self._pushed = self._session.steps_done + 1, self._pushed, []
         self._commands += [Command("push", first, first + count - 1, bodies) for bodies in pushed]

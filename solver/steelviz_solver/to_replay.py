@@ -1,7 +1,7 @@
 """Runs to a replay: poses at the frame rate, and metrics and states at the steps."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,9 +28,15 @@ def replay_of(
     metrics: Sequence[Metric] = DEFAULT_METRICS,
     every_step: bool = False,
 ) -> Replay:
-    fps = checked_fps(fps)
+    fps = fps_for(runs.values(), fps)
     variants = [variant_of(label, run, fps, metrics, every_step) for label, run in runs.items()]
     return new_replay(variants, fps=fps, device_name=next(iter(runs.values())).device)
+
+
+def fps_for(runs: Iterable["Run"], asked: float) -> float:
+    """Where steps were left out, more frames than rows would only repeat those."""
+    gaps = [run.settings.dt * every for run in runs if (every := run._request.keep_every) > 1]
+    return min([checked_fps(asked), *(1 / gap for gap in gaps)])
 
 
 def variant_of(label: str, run: "Run", fps: float, metrics: Sequence[Metric], every_step: bool = False) -> Variant:
@@ -46,6 +52,13 @@ def variant_of(label: str, run: "Run", fps: float, metrics: Sequence[Metric], ev
         peaks = [int(np.argmax(values)) for values in series.values()]
         marked = nearest_samples(run.time, np.array([event.time for event in events if event.fault]))
         states = states_of(run, kept_steps(run, steps, [*peaks, *marked], every_step), every_step)
+    at_each_step = Steps(
+        dt=run.settings.dt,
+        count=len(run.time),
+        metric=packed,
+        analytic={name: values for name, values in theory.items() if values.size},
+        time=None if is_even else run.time.astype(np.float32),
+    )
     return Variant(
         label=label,
         fps=fps,
@@ -68,13 +81,7 @@ def variant_of(label: str, run: "Run", fps: float, metrics: Sequence[Metric], ev
         notes=list(run.notes),
         states=states,
         events=events,
-        steps=Steps(
-            dt=run.settings.dt,
-            count=len(run.time),
-            metric=packed,
-            analytic={name: values for name, values in theory.items() if values.size},
-            time=None if is_even else run.time.astype(np.float32),
-        ),
+        steps=at_each_step if run._request.keep_every == 1 else None,
     )
 
 

@@ -137,13 +137,13 @@ class Layout:
     deformables: Mapping[str, Piece] = field(default_factory=dict)
 
 
-def _no_points() -> Floats:
+def _absent() -> Floats:
     return np.zeros((0, 0), np.float32)
 
 
 @dataclass(frozen=True)
 class Trajectory:
-    """The start and every step, along the first axis. The joints' arrays are empty if there are no joints."""
+    """The start and each step that was kept, along the first axis. Without joints, their arrays are empty."""
 
     time: NDArray[np.float64]
     poses: Floats  # position, quaternion
@@ -155,11 +155,14 @@ class Trajectory:
     joint_qd: Floats
     joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
     overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
-    points: Floats = field(default_factory=_no_points)  # Of all deformables. Then, for each of those:
-    point_depths: Floats = field(default_factory=_no_points)  # its deepest point inside a rigid shape,
-    point_crossings: Floats = field(default_factory=_no_points)  # how many of its points went through one,
-    point_energies: Floats = field(default_factory=_no_points)  # and its kinetic and potential energy.
-    point_reactions: Floats = field(default_factory=_no_points)  # Their part of `contact_forces`, by body.
+    # What each row's step started from, where there are joints and that is not the row before.
+    poses_before: Floats = field(default_factory=_absent)
+    joint_q_before: Floats = field(default_factory=_absent)
+    points: Floats = field(default_factory=_absent)  # Of all deformables. Then, for each of those:
+    point_depths: Floats = field(default_factory=_absent)  # its deepest point inside a rigid shape,
+    point_crossings: Floats = field(default_factory=_absent)  # how many of its points went through one,
+    point_energies: Floats = field(default_factory=_absent)  # and its kinetic and potential energy.
+    point_reactions: Floats = field(default_factory=_absent)  # Their part of `contact_forces`, by body.
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The `steelviz` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -36,6 +38,7 @@ app.command("site")(publishing.site)
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Or Python spends seconds collecting Newton's objects, also after Ctrl-C.
     escape_what_stdout_lacks()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)

@@ -17,6 +17,7 @@ from steelviz.lessons.jupyter import serve
 from steelviz.lessons.links import chapters
 from steelviz.lessons.recordings import record_if_stale
 from steelviz_replay.errors import SteelvizError
+from steelviz_replay.files import expanded
 from steelviz_solver.errors import MissingEngineError
 
 FAILED_CLAIM = 1
@@ -41,7 +42,7 @@ def lab(
 
     for_jupyter = list(arguments or [])
     has_folder = for_jupyter and not for_jupyter[0].startswith("-")
-    folder = Path(for_jupyter.pop(0)).expanduser() if has_folder else DEFAULT_LAB
+    folder = expanded(for_jupyter.pop(0)) if has_folder else DEFAULT_LAB
     if for_jupyter and (write_only or not for_jupyter[0].startswith("-")):
         raise SteelvizError(f"Nothing would use {for_jupyter[0]!r}. Give one folder, and Jupyter's options after --.")
     notebooks = write_notebooks(folder)

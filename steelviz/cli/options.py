@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from steelviz_replay.errors import SteelvizError
-from steelviz_replay.files import PathLike
+from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.request import values_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.assignments import parse_assignments
@@ -36,8 +36,8 @@ def given_values(settings: Path | None, assignments: list[str] | None, engine: s
 
 def refuse_overwriting(inputs: Iterable[PathLike | None], outputs: Iterable[Path | None]) -> None:
     for read, written in itertools.product(filter(None, inputs), filter(None, outputs)):
-        with contextlib.suppress(OSError, RuntimeError):  # One of them does not exist.
-            if written.expanduser().samefile(Path(read).expanduser()):
+        with contextlib.suppress(OSError):  # One of them does not exist.
+            if expanded(written).samefile(expanded(read)):
                 raise SteelvizError(f"That would overwrite {read}. Give the output another name.")
 
 

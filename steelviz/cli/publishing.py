@@ -10,7 +10,7 @@ from steelviz.cli.options import announce, refuse_overwriting
 from steelviz.pictures.export import export as export_replay
 from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
-from steelviz_replay.files import write_atomically
+from steelviz_replay.files import expanded, write_atomically
 from steelviz_replay.reader import load
 
 
@@ -53,6 +53,6 @@ def site(
     """Build the course and the manual as a static site, or a gallery of your own replays."""
     from steelviz.site.build import build_site
 
-    for path in build_site(output.expanduser(), replays=replays and replays.expanduser(), with_grids=not no_grids):
+    for path in build_site(expanded(output), replays=replays and expanded(replays), with_grids=not no_grids):
         print(f"Kept your own {path}. Delete it to get the site's.", file=sys.stderr)
     print(f"Built the site. Open {output / 'index.html'}", file=sys.stderr)

@@ -19,6 +19,7 @@ from steelviz.cli.options import (
 )
 from steelviz.lessons.catalog import find_lesson
 from steelviz.lessons.plan import Plan
+from steelviz_replay.files import expanded
 from steelviz_replay.summary import report, summary_document
 from steelviz_solver.scene import Scene
 from steelviz_solver.simulate import DEFAULT_SECONDS
@@ -34,6 +35,7 @@ def run(
         str | None, typer.Option(help="steel, rapier, jolt or mujoco. The default is the settings file's, or steel.")
     ] = None,
     device: Device = None,
+    keep_every: Annotated[int, typer.Option(metavar="N", help="For a long run: keep only every Nth step.")] = 1,
     record: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the replay here.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -50,7 +52,12 @@ def run(
                 Path(target),
             )
         replay = plan.record(
-            script=script.expanduser(), overrides=overrides, seconds=seconds, engine=engine, device=device
+            script=expanded(script),
+            overrides=overrides,
+            seconds=seconds,
+            engine=engine,
+            device=device,
+            keep_every=keep_every,
         )
         report(replay, record)
     if as_json:

@@ -8,7 +8,7 @@ from typing import Any
 
 from steelviz.lessons.claims import Claim, Verdict
 from steelviz_replay.errors import SteelvizError
-from steelviz_replay.format import Replay, Variant, checked_fps
+from steelviz_replay.format import Replay, Variant
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import new_replay
 from steelviz_solver.choice import engine_named, values_of
@@ -18,7 +18,7 @@ from steelviz_solver.run import Run
 from steelviz_solver.running import Rerunner
 from steelviz_solver.settings import Settings
 from steelviz_solver.simulate import compare
-from steelviz_solver.to_replay import variant_of
+from steelviz_solver.to_replay import fps_for, variant_of
 
 OwnLoop = Callable[[str | None], Run | Replay]
 Recipe = dict[str, Any] | OwnLoop  # Keywords for `simulate`, or a loop of the lesson's own.
@@ -64,11 +64,13 @@ class Plan:
         seconds: float | None = None,
         engine: str | None = None,
         device: str | None = None,
+        keep_every: int = 1,
     ) -> Replay:
         """Run the variants, with `overrides` over each one's own values."""
         if not self.variants:
             raise SteelvizError('This lesson has nothing to show. Add a variant: lesson.variant("default").')
         overrides = dict(overrides or {}) | ({} if seconds is None else {"seconds": seconds})
+        overrides |= {} if keep_every == 1 else {"keep_every": keep_every}
         recipes = {label: recipe for label, recipe in self.variants.items() if not callable(recipe)}
         named = overrides.pop("engine", None)  # By a settings file.
         engine = engine_named(engine or named) if engine or named else None
@@ -87,8 +89,9 @@ class Plan:
     def replay_of(self, runs: Mapping[str, Run | Replay], script: Path | None = None) -> Replay:
         first = next(iter(runs.values()))
         device_name = first.device if isinstance(first, Run) else first.gpu
-        variants = [self._variant(label, run) for label, run in runs.items()]
-        replay = new_replay(variants, fps=self.fps, device_name=device_name, script=script)
+        fps = fps_for([run for run in runs.values() if isinstance(run, Run)], self.fps)
+        variants = [self._variant(label, run, fps) for label, run in runs.items()]
+        replay = new_replay(variants, fps=fps, device_name=device_name, script=script)
         return replay.model_copy(update={"opening": self.opening})
 
     def run_all(self, device: str | None = None) -> dict[str, Run | Replay]:
@@ -131,13 +134,14 @@ class Plan:
             "device": None if is_elsewhere else device,
             "controller": None,
             "settings": None,
+            "keep_every": 1,
         }
         return {key: recipe.get(key, value) for key, value in usual.items()}
 
-    def _variant(self, label: str, run: Run | Replay) -> Variant:
+    def _variant(self, label: str, run: Run | Replay, fps: float) -> Variant:
         if isinstance(run, Replay):
             return run.variants[0].model_copy(update={"label": label})
-        return variant_of(label, run, checked_fps(self.fps), self.charted)
+        return variant_of(label, run, fps, self.charted)
 
 
 def _engine_of(recipe: Recipe) -> str:

@@ -73,6 +73,7 @@ SCENES = {
     "elements.xml": (lambda: _mjcf("<a/>" * 7_000_000), "elements"),
     "scenery.xml": (lambda: _mjcf('<geom size="1"/>' * 20_000), "past the limits of 10,000"),
     "terrain.xml": (lambda: '<mujoco><asset><hfield nrow="99999" ncol="99999"/></asset></mujoco>', "from 0 to 5000"),
+    "deep.usda": (lambda: "#usda 1.0\n" + 'def Xform "a" {\n' * 50_000 + "}\n" * 50_000, "nested past the limit"),
     "deep.json": (lambda: _SCENE % f'"settings": {_DEEP}', "nested too deeply"),
     "worlds.json": (lambda: _SCENE % '"worlds": 1e9', "'worlds' is"),
     "faults.json": (lambda: _SCENE % f'"joints": {json.dumps([{}] * 1_000_000)}', "'joints[0].name' is missing"),

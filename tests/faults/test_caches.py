@@ -8,11 +8,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import warp as wp
 
+import steelviz as sv
 from steelviz.lessons.catalog import find_lesson
 from steelviz.site import grids
 from steelviz_solver.engines import jolt_package
 from steelviz_solver.engines.availability import availability_of
+from tests.support import one_box, python
 
 
 @pytest.fixture
@@ -75,3 +78,33 @@ def test_a_grid_heals_and_outlives_another_versions_build_until_it_is_unused(mon
         os.utime(folder.parent, (0, 0))
     list(grids.grids_of(lesson))
     assert (ours.exists(), theirs.exists()) == (False, True)
+
+
+def zeroed_inside(path):
+    """As after a power cut. Warp itself crashes on this."""
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 5] + bytes(len(data) // 2) + data[len(data) // 5 + len(data) // 2 :])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("has_checksums", "damage_to_code"), [(True, zeroed_inside), (False, cut_short)], ids=["ours", "plain Newton's"]
+)
+def test_damaged_kernels_are_compiled_again_by_two_processes_at_once(tmp_path, has_checksums, damage_to_code):
+    expected = f"{sv.simulate(one_box(), seconds=0.1, device='cpu').position('box').tolist()}\n"
+    usual = Path(wp.config.kernel_cache_dir)
+    cache = shutil.copytree(usual, tmp_path / usual.name, ignore=shutil.ignore_patterns("*.cpp", "*_p[0-9]*_t[0-9]*"))
+    for path in [] if has_checksums else list(cache.glob("*/*.crc32")):
+        path.unlink()
+    damaged = {"*broad_phase_nxn*/*.o": damage_to_code, "*differentiable_contacts*/*.meta": cut_short}
+    for pattern, damage in damaged.items():
+        assert [damage(path) for path in cache.glob(pattern)]
+    program = (
+        "import steelviz as sv, tests.support as t; "
+        "print(sv.simulate(t.one_box(), seconds=0.1, device='cpu').position('box').tolist())"
+    )
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(lambda _: python("-c", program, env={"WARP_CACHE_PATH": str(tmp_path)}), range(2)))
+    assert [each.stdout for each in both] == [expected] * 2, [each.stderr for each in both]
+    assert "Compiled" in both[0].stderr + both[1].stderr
+    assert python("-c", program, env={"WARP_CACHE_PATH": str(tmp_path)}).stderr == ""

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 # The time is the processor's and not the clock's, so that a busy machine changes nothing.
 CAPPED = """
-import json, resource, sys
+import gc, json, resource
 from pathlib import Path
 import steelviz as sv
 import steelviz_solver.importers.mjcf  # Newton reserves more addresses than the cap allows.
@@ -28,6 +28,7 @@ for read, folder in [(sv.load, "replays"), (sv.Scene.load, "scenes"), (sv.Settin
         except sv.SteelvizError as error:
             message = str(error)
         print(json.dumps([f"{folder}/{path.name}", message]), flush=True)
+gc.freeze()  # For a quick exit.
 """
 FILES = {
     f"{folder}/{name}": case

@@ -51,6 +51,11 @@ def test_a_command_does_not_write_over_its_input(cli, arguments, tmp_path):
     assert [path.read_bytes() for path in files] == before
 
 
+def test_a_name_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert sv.Scene.load(one_box().save("~draft.json")).names == ("ground", "box")
+
+
 @pytest.mark.parametrize("name", ["a\0.toml", "x" * 5000 + ".toml", "file.toml/inside.toml"], ids=lambda name: name[:9])
 def test_a_path_that_cannot_exist_gets_our_error(name, tmp_path):
     (tmp_path / "file.toml").touch()

@@ -127,13 +127,26 @@ def test_threads_do_not_disturb_each_other_or_warps_settings():
     assert (wp.get_logger(), wp.config.log_level) == before
 
 
+FIRST_USE = """
+import loky, steelviz as sv, tests.support as t
+from steelviz_solver.engines.steel.quiet_warp import CompileWatcher
+
+def info(watcher, message, usual=CompileWatcher.info):
+    if ".solvers.steel.kernels " in message and message.endswith(")"):
+        print(message.split()[-1])
+    usual(watcher, message)
+
+CompileWatcher.info, loky.cpu_count = info, lambda: 2
+sv.simulate(t.one_box(), seconds=0.1, device="cpu")
+"""
+
+
 @pytest.mark.slow
-def test_the_first_use_tells_of_compiling_and_the_second_is_silent(tmp_path):
-    program = "import steelviz as sv, tests.support as t; sv.simulate(t.one_box(), seconds=0.1, device='cpu')"
-    first, second = (python("-c", program, env={"WARP_CACHE_PATH": str(tmp_path)}) for _ in range(2))
+def test_the_first_use_has_the_solver_compiled_beside_it_and_tells_of_it_and_the_second_is_silent(tmp_path):
+    first, second = (python("-c", FIRST_USE, env={"WARP_CACHE_PATH": str(tmp_path)}) for _ in range(2))
     notice, *progress, last = first.stderr.splitlines()
     assert "takes about a minute" in notice
     assert len(progress) > 5
     assert all(re.fullmatch(r"  \d+ compiled, \d+ s so far", line) for line in progress)
     assert last.startswith(f"Compiled {len(progress)} kernel module(s)")
-    assert (first.stdout, second.stdout, second.stderr, second.returncode) == ("", "", "", 0)
+    assert (first.stdout, second.stdout, second.stderr, second.returncode) == ("(cached)\n", "(cached)\n", "", 0)

@@ -159,7 +159,7 @@ def test_a_dropped_replay_plays_however_it_was_saved(site, page):
         document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
     }"""
     page.evaluate(drop, (SAMPLES / "cloth.json").read_text())
-    expect(page.locator("figcaption")).to_have_text("drape")
+    expect(page.locator("figcaption")).to_have_text(["drape"])
 
 
 def test_a_bad_file_gets_a_message_that_names_the_cause(site, page):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _CHECKS = {name: importlib.import_module(f"steelviz_solver.health.checks.{name}").check for name in LESSONS}
 _NEED_NO_MOTION = ("dropped_rows", "non_finite")
+_NEED_EVERY_STEP = ("ejection", "tunnelling", "energy_gain", "creep", "jitter", "frozen", "never_sleeps")
 MOST_OF_A_SYMPTOM = 5
 
 
@@ -43,7 +44,10 @@ def examine(run: "Run") -> Health:
     notes += [
         note for note in run.notes if note not in run._overflow_notes and "enable_joint_limits is off" not in note
     ]
-    return Health(findings_in(evidence), tuple(notes))
+    unchecked = _NEED_EVERY_STEP if run._request.keep_every > 1 else ()
+    if unchecked:
+        notes.append(f"With keep_every above 1, these are not checked: {', '.join(unchecked)}.")
+    return Health(findings_in(evidence, [each for each in LESSONS if each not in unchecked]), tuple(notes))
 
 
 def refuse_if_unsound(start: "Run") -> None:

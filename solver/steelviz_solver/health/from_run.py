@@ -7,6 +7,7 @@ import numpy as np
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.overlaps import Touches
 from steelviz_solver.health.solids import Solids, colliders_from
+from steelviz_solver.history import kept_rows
 from steelviz_solver.scene.keyframes import sampler_of
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ def evidence_of(run: "Run") -> Evidence:
     colliders = layout.colliders() if layout.colliders else colliders_from(layout.shapes(), layout.bodies.names)
     mechanism = layout.mechanism() if layout.mechanism and len(joints.child) else None
     closed = [(closure.parent, closure.child) for closure in (mechanism.closures if mechanism else ())]
-    solved = None
+    solved, longest_step = None, float(np.diff(run.time).max(initial=0))
     if layout.colliders:
         bodies, depths = colliders.body[contacts.shapes], -contacts.distances
         solved = Touches(
@@ -28,7 +29,7 @@ def evidence_of(run: "Run") -> Evidence:
         layout=layout,
         whole=run._trajectory,
         solids=Solids(colliders),
-        dt=float(np.diff(run.time).max(initial=0)) or run.settings.dt,
+        dt=longest_step if longest_step and run._request.keep_every == 1 else run.settings.dt,
         settings=dict(run.settings),
         solved=solved,
         links=np.array([*zip(joints.parent, joints.child, strict=True), *closed], int).reshape(-1, 2),
@@ -42,7 +43,8 @@ def _disturbances(run: "Run") -> dict[str, Any]:
     roster, joints, contents, time = run._layout.bodies, run._layout.joints, run._request.contents, run.time
     flags = {kind: np.zeros((len(time), len(roster.names)), bool) for kind in ("push", "teleport", "steer")}
     for command in run._commands:
-        flags[command.kind][command.first : command.last + 1, command.bodies] = True
+        first, last = (kept_rows(step, run._request.keep_every) - 1 for step in (command.first, command.last))
+        flags[command.kind][first : last + 1, command.bodies] = True
     if run._layout.deformables:
         flags["push"] |= run._trajectory.point_reactions.any(axis=-1)
     for push in contents.pushes:

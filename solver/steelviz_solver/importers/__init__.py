@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from steelviz_replay.errors import shown
-from steelviz_replay.files import PathLike
+from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.xml_files import read_xml
@@ -59,7 +59,5 @@ def import_file(
         )
     if reader != "mjcf" and keyframe not in (0, None):
         raise SceneError("Only MJCF files have keyframes. Use joint_positions= for a start pose.")
-    imported: Imported = importlib.import_module(f"{__name__}.{reader}").read(
-        document or Path(source).expanduser(), options
-    )
+    imported: Imported = importlib.import_module(f"{__name__}.{reader}").read(document or expanded(source), options)
     return imported

@@ -48,8 +48,9 @@ def parsing(source: str, notes: list[str]) -> Iterator[Any]:
         except ImportError as error:
             raise SceneError(f"A package is missing ({error}). {source} {needs_extra('import')}") from error
         except Exception as error:  # The importers raise whatever a bad file leads them into.
+            reason = " ".join(str(error).split())[:1000].rstrip(".")
             raise SceneError(
-                f"Newton cannot import {source}: {type(error).__name__}: {' '.join(str(error).split())[:1000]}. "
+                f"Newton cannot import {source}: {type(error).__name__}: {reason}. "
                 "Check the file in the program that it was written for."
             ) from error
         finally:

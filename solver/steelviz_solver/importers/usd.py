@@ -1,6 +1,8 @@
 """USD, with its PhysX attributes."""
 
 import importlib.util
+import itertools
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from steelviz_solver.extras import needs_extra
 from steelviz_solver.importers.conversion import Names, convert, last_parts
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.parsing import parsing
-from steelviz_solver.limits import MAX_FILE_MEGABYTES
+from steelviz_solver.limits import MAX_FILE_MEGABYTES, MAX_XML_DEPTH
 from steelviz_solver.names import listed
 
 # The PhysX attributes that reach the run, by how their names end.
@@ -24,11 +26,23 @@ _HONOURED = (
 )  # fmt: skip
 
 
-def read(path: Path, options: Options) -> Imported:
+def _check_file(path: Path) -> None:
+    """USD's own reader says only that it failed, and takes minutes over deep nesting."""
     try:
-        read_bytes(path, max_megabytes=MAX_FILE_MEGABYTES)
+        content = read_bytes(path, max_megabytes=MAX_FILE_MEGABYTES)
     except SteelvizError as error:
         raise SceneError(str(error)) from None
+    if content.startswith((b"PXR-USDC", b"PK")):
+        return
+    if not content.startswith(b"#usda"):
+        raise SceneError(f"{path} does not start as USD does. If it is text, save it as UTF-8 without a BOM.")
+    depths = itertools.accumulate(1 if brace[0] == b"{" else -1 for brace in re.finditer(b"[{}]", content))
+    if any(depth > MAX_XML_DEPTH for depth in depths):
+        raise SceneError(f"{path} is nested past the limit of {MAX_XML_DEPTH}. Flatten its hierarchy.")
+
+
+def read(path: Path, options: Options) -> Imported:
+    _check_file(path)
     if not importlib.util.find_spec("pxr"):
         raise SceneError(f"{path} is USD, which {needs_extra('import')}")
     notes: list[str] = []

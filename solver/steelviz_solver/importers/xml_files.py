@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, TreeBuilder, tostring
 from xml.parsers import expat
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_replay.files import PathLike, read_text
+from steelviz_replay.files import PathLike, expanded, read_text
 from steelviz_solver.errors import SceneError
 from steelviz_solver.limits import MAX_BODIES, MAX_FILE_MEGABYTES, MAX_XML_DEPTH, MAX_XML_INCLUDES, MAX_XML_MEGABYTES
 
@@ -75,7 +75,7 @@ class XmlDocument:
 
 def read_xml(source: PathLike, *, is_text: bool) -> XmlDocument:
     """With MJCF's includes pasted in."""
-    path = None if is_text else Path(source).expanduser()
+    path = None if is_text else expanded(source)
     document = XmlDocument(name="The XML text" if path is None else str(path), folder=path.parent if path else Path())
     document.root = _parse(document, _text_of(path) if path else str(source).lstrip("\ufeff"), path, depth=0)
     if document.root.tag == "mujoco":

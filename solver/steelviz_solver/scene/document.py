@@ -1,10 +1,12 @@
 """A scene's file: its contents as JSON. `site/scenes.md` describes it."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.json_text import parse_json
 from steelviz_replay.reader import first_fault
 from steelviz_replay.record import Items
 from steelviz_solver.errors import SceneError
@@ -56,6 +58,18 @@ def to_document(contents: Contents, settings: Settings) -> dict[str, Any]:
         {"kind": KIND, "format": FORMAT, "settings": settings.to_dict(), **values, **lists}
     )
     return document.model_dump(mode="json", exclude_defaults=True)
+
+
+def parse_document(text: str, source: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(values := dict(pairs)) < len(pairs):  # JSON would keep the last, and drop the other in silence.
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise SceneError(f"{source} has the key {shown(key)} twice in one object. Keep one of them.")
+        return values
+
+    return parse_json(
+        text, source, SceneError, way_out="Correct it, or save it again.", object_from_pairs=without_repeats
+    )
 
 
 def from_document(raw: Any, source: str) -> tuple[Contents, Settings]:

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from steelviz_replay.errors import did_you_mean, shown
-from steelviz_replay.files import PathLike, read_text, write_atomically
-from steelviz_replay.json_text import parse_json
+from steelviz_replay.files import PathLike, expanded, read_text, write_atomically
 from steelviz_solver.errors import SceneError
 from steelviz_solver.limits import MAX_FILE_MEGABYTES, MAX_WORLDS
 from steelviz_solver.names import listed
@@ -20,7 +19,7 @@ from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import PairFriction, RandomField
 from steelviz_solver.scene.deformable_data import ClothAccuracy, LiquidAccuracy
 from steelviz_solver.scene.deformables import Deformables
-from steelviz_solver.scene.document import from_document, to_document
+from steelviz_solver.scene.document import from_document, parse_document, to_document
 from steelviz_solver.scene.joints import Joints
 from steelviz_solver.scene.keywords import Keywords
 from steelviz_solver.scene.library import CARDS
@@ -66,7 +65,7 @@ class Scene(Solids, Deformables, Joints, Motion):
         self._contents = Contents(_WORLDS.check(worlds, "Scene", "worlds"), kinds.COUNT.check(seed, "Scene", "seed"))
         self._contents.cloth_accuracy = kinds.one_of(ClothAccuracy).check(cloth_accuracy, "Scene", "cloth_accuracy")
         self._contents.liquid_accuracy = kinds.one_of(LiquidAccuracy).check(liquid_accuracy, "Scene", "liquid_accuracy")
-        self._roots = [Path(root).expanduser() for root in ([roots] if isinstance(roots, str | os.PathLike) else roots)]
+        self._roots = [expanded(root) for root in ([roots] if isinstance(roots, str | os.PathLike) else roots)]
         for root in self._roots:
             if not root.is_dir():
                 raise SceneError(f"Scene: roots must be folders, and {root} is not one. Check the path.")
@@ -153,12 +152,18 @@ class Scene(Solids, Deformables, Joints, Motion):
         add_randomization(self._contents, name, field, lo, hi, when)
 
     def build(
-        self, settings: "SettingsLike" = None, *, engine: str = "steel", device: str | None = None, **values: Any
+        self,
+        settings: "SettingsLike" = None,
+        *,
+        engine: str = "steel",
+        device: str | None = None,
+        keep_every: int = 1,
+        **values: Any,
     ) -> "Simulation":
         """A simulation to step yourself. The arguments are those of `simulate`."""
         from steelviz_solver.simulate import build
 
-        return build(self, settings, engine=engine, device=device, values=values)
+        return build(self, settings, engine=engine, device=device, keep_every=keep_every, values=values)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -205,9 +210,7 @@ class Scene(Solids, Deformables, Joints, Motion):
             place_whole_file(scene, path)
             return scene
         text = read_text(path, max_megabytes=MAX_FILE_MEGABYTES)
-        return cls._from_document(
-            parse_json(text, str(path), SceneError, way_out="Correct it, or save it again."), str(path)
-        )
+        return cls._from_document(parse_document(text, str(path)), str(path))
 
     @classmethod
     def _from_document(cls, raw: Any, source: str) -> Self:

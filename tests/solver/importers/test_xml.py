@@ -209,12 +209,13 @@ LAUGHS = (
         ),
         ("a.urdf", "<robot><xacro:include/></robot>", "Expand them first"),
         ("a.usda", "#usda 1.0\ndef Cube {", "Newton cannot import .*a.usda"),
+        ("a.usda", "\ufeff#usda 1.0", "without a BOM"),
         ("a.sdf", "", "not a kind of scene"),
     ],
     ids=lambda value: value[:25].replace("\n", ""),
 )
 def test_a_bad_file_is_refused_with_its_line(name, text, message, tmp_path):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, encoding="utf-8")
     with pytest.raises(sv.SteelvizError, match=message):
         sv.Scene.load(tmp_path / name)
 

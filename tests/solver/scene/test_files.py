@@ -115,6 +115,12 @@ def test_a_bad_file_names_the_key(damage, message):
         sv.Scene.from_dict(values)
 
 
+def test_a_key_that_is_given_twice_is_refused(tmp_path):
+    (tmp_path / "edited.json").write_text(SAVED.read_text().replace('"density"', '"friction": 2, "density"', 1))
+    with pytest.raises(sv.SteelvizError, match="has the key 'friction' twice"):
+        sv.Scene.load(tmp_path / "edited.json")
+
+
 @pytest.mark.parametrize(("card", "height"), [("cup", 0.09), ("bin", 0.15), ("peg", 0.06)])
 def test_a_built_in_object_stands_on_the_built_in_table(card, height):
     scene = sv.Scene()

@@ -16,19 +16,20 @@ from steelviz_solver.engines.common.world import (
     Steps,
     table_of,
 )
-from steelviz_solver.history import History
+from steelviz_solver.history import History, StepHistory, are_kept
 from steelviz_solver.limits import MAX_CONTACTS_A_RUN, MAX_CONTACTS_A_STEP
 from steelviz_solver.rotations import ORIGIN, Array
 from steelviz_solver.trajectory import Contacts, Trajectory
 
 
 class Recording:
-    def __init__(self, model: RigidModel, drags: Array, expected_steps: int) -> None:
+    def __init__(self, model: RigidModel, drags: Array, expected_steps: int, keep_every: int) -> None:
+        self._keep_every, self._steps_seen = keep_every, 0
         self._model, self._drags, count = model, drags, model.moving
         self.state = np.hstack([model.poses, model.twists, np.ones((len(model.bodies), 1))])[:count]
         self._angles = [np.array([axis.position for axis in link.joint.axes]) for link in model.carriers]
         loads = np.zeros((1, count, 3)), np.zeros((1, count if model.carriers else 0, 6))
-        self._rows = History(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps + 1)
+        self._rows = StepHistory(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps, keep_every)
         self._steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
         self._contacts = History({"table": table_of([]).astype(np.float32)}, 0)
 
@@ -38,22 +39,21 @@ class Recording:
         with np.errstate(all="ignore"):  # A run that blew up gets a note.
             loads = loads_of(self._model, states, inputs, steps, table, knows_forces, self._drags)
             self._rows.extend(self._rows_of(times, done.states, *loads))
-            self._rows.filled()["penetrations"][-len(times) - 1 : -1] = self._depths(steps, table, len(times))
+            self._rows.recent["penetrations"][:-1] = self._depths(steps, table, len(times))
             self._keep(steps, table, len(times))
         self.state = done.states[-1].copy()
 
     def amend(self, body: int, pose: Array, twist: Array) -> None:
         """A free body was put elsewhere."""
-        self.state[body], rows = (*pose, *twist, 1), self._rows.filled()
+        self.state[body], rows = (*pose, *twist, 1), self._rows.recent
         rows["poses"][-1, body], rows["twists"][-1, body] = pose, twist
 
     def latest(self) -> Trajectory:
-        return Trajectory(**{name: array[-2:].copy() for name, array in self._rows.filled().items()})
+        return Trajectory(**self._rows.latest())
 
     def trajectory(self, contacts_now: Array) -> Trajectory:
-        rows = self._rows.filled()
-        rows["penetrations"][-1:] = self._depths(np.zeros(len(contacts_now), int), contacts_now, 1)
-        return Trajectory(**rows)
+        self._rows.recent["penetrations"][-1:] = self._depths(np.zeros(len(contacts_now), int), contacts_now, 1)
+        return Trajectory(**self._rows.kept())
 
     def contacts(self) -> Contacts:
         table = self._contacts.filled()["table"]
@@ -101,9 +101,11 @@ class Recording:
         return depths[:, :-1]
 
     def _keep(self, steps: Array, table: Array, count: int) -> None:
-        matters = (table[:, DISTANCE] < TOUCHING) | table[:, FORCE].any(axis=1)
+        is_due = are_kept(self._steps_seen, count, self._keep_every)
+        self._steps_seen += count
+        matters = is_due[steps] & ((table[:, DISTANCE] < TOUCHING) | table[:, FORCE].any(axis=1))
         steps, table = steps[matters], table[matters]
         room = MAX_CONTACTS_A_STEP if self._contacts.length < MAX_CONTACTS_A_RUN else 0
-        found = np.bincount(steps, minlength=count)
+        found = np.bincount(steps, minlength=count)[is_due]
         self._steps.extend({"counts": np.minimum(found, room), "is_whole": found <= room})
         self._contacts.extend({"table": table[np.arange(len(steps)) - np.searchsorted(steps, steps) < room]})

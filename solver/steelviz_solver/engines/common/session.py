@@ -60,7 +60,7 @@ class OtherSession:
         own = [settings_of_a_body(settings, body.overrides) for body in model.bodies[: model.moving]]
         drag_key = self._abilities.drag_key
         drags = np.array([getattr(each, drag_key) if drag_key else 0.0 for each in own])
-        self._recording = Recording(model, drags, self._expected_steps)
+        self._recording = Recording(model, drags, self._expected_steps, self._request.keep_every)
         self._world = self._make_world(model, settings, own)
         self.notes = (*scene_notes(model, settings.title, self._abilities), *model.notes)
 

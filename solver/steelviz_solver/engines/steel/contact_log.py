@@ -7,7 +7,7 @@ import numpy as np
 import warp as wp
 
 from steelviz_solver.engines.steel import kernels
-from steelviz_solver.history import History
+from steelviz_solver.history import History, are_kept
 from steelviz_solver.limits import MAX_CONTACTS_A_RUN, MAX_CONTACTS_A_STEP
 from steelviz_solver.trajectory import Contacts
 
@@ -19,9 +19,9 @@ class ContactLog:
         self._points = wp.zeros(model.rigid_contact_max, dtype=wp.vec3)
         self.counts = wp.zeros(rows, dtype=int)
         self._table = wp.zeros((rows, min(model.rigid_contact_max, MAX_CONTACTS_A_STEP), 4), dtype=wp.vec3)
-        self.forget()
 
-    def forget(self) -> None:
+    def begin(self, keep_every: int) -> None:
+        self._keep_every, self._steps_seen = keep_every, 0
         self._steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
         self._contacts = History({"values": np.zeros((0, 4, 3), np.float32)}, 0)
 
@@ -44,8 +44,10 @@ class ContactLog:
 
     def drain(self, rows: slice) -> None:
         found, room = self.counts.numpy()[rows], self._table.shape[1]
-        kept = np.minimum(found, room if self._contacts.length < MAX_CONTACTS_A_RUN else 0)
-        self._steps.extend({"counts": kept, "is_whole": kept == found})
+        is_due = are_kept(self._steps_seen, len(found), self._keep_every)
+        self._steps_seen += len(found)
+        kept = is_due * np.minimum(found, room if self._contacts.length < MAX_CONTACTS_A_RUN else 0)
+        self._steps.extend({"counts": kept[is_due], "is_whole": (kept == found)[is_due]})
         self._contacts.extend({"values": self._table.numpy()[rows][np.arange(room) < kept[:, None]]})
 
     def so_far(self) -> Contacts:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import logging
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -13,17 +14,26 @@ from collections.abc import Iterator
 
 import warp as wp
 
+from steelviz_replay.errors import SteelvizError
+from steelviz_solver.engines.steel import kernel_cache
+
 # A graph capture is process-wide: while one thread captures, another's launches and builds fail.
 _turn = threading.RLock()
 _progress = logging.getLogger("steelviz.compile")
+_LOADED = re.compile(r"Module \S+ (\w{7}) load on device .*\((?:cached|compiled)\)")
 
 
-class _CompileWatcher:
+class DamagedKernelError(SteelvizError):
+    """It had no checksum yet. It has been removed, so another try compiles it anew."""
+
+
+class CompileWatcher:
     """A `warp.Logger` that turns Warp's module log into progress, and passes on real trouble."""
 
     def __init__(self) -> None:
         self.compiled = 0
-        self._started = time.monotonic()
+        self.failed_load: tuple[str, BaseException] | None = None  # The module's hash, and what was raised.
+        self._started, self._callers_error = time.monotonic(), sys.exception()
 
     @property
     def seconds(self) -> float:
@@ -33,6 +43,14 @@ class _CompileWatcher:
         pass
 
     def info(self, message: str) -> None:
+        if loaded := _LOADED.search(message):  # Warp also says so of a load that is failing.
+            if (error := sys.exception()) in (None, self._callers_error):
+                kernel_cache.seal(loaded[1])
+            elif isinstance(error, Exception):
+                self.failed_load = loaded[1], error
+        self.count(message)
+
+    def count(self, message: str) -> None:
         if not message.endswith("(compiled)"):
             return
         _announce_compiling()
@@ -47,12 +65,22 @@ class _CompileWatcher:
 
 
 @contextlib.contextmanager
-def exclusive_and_quiet() -> Iterator[None]:
+def exclusive_and_quiet() -> Iterator[CompileWatcher]:
     """Warp's logger and log level are put back afterwards, for the user's own Warp code."""
-    watcher = _CompileWatcher()
+    watcher = CompileWatcher()
     with _turn, wp.ScopedLogger(watcher), wp.ScopedLogLevel(wp.LOG_INFO):
         _start_warp()
-        yield
+        try:
+            yield watcher
+        except Exception as error:
+            if watcher.failed_load is None or watcher.failed_load[1] not in (error, error.__cause__):
+                raise
+            module_hash, cause = watcher.failed_load
+            kernel_cache.drop(module_hash)
+            raise DamagedKernelError(
+                f"Kernel module {module_hash} in {wp.config.kernel_cache_dir} could not be loaded ({cause}). "
+                "Run again. If this comes back, delete that folder."
+            ) from None
     if watcher.compiled:
         _progress.info("Compiled %d kernel module(s) in %.0f s.", watcher.compiled, watcher.seconds)
 
@@ -64,6 +92,11 @@ def _announce_compiling() -> None:
 
 @functools.cache
 def _start_warp() -> None:
+    _init_quietly()
+    kernel_cache.drop_damaged()
+
+
+def _init_quietly() -> None:
     """Warp's native code complains of a missing CUDA driver on file descriptor 2, past any logger."""
     with tempfile.TemporaryFile() as caught:
         try:

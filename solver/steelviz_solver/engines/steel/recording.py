@@ -7,7 +7,7 @@ import warp as wp
 
 from steelviz_solver.engines.steel import kernels
 from steelviz_solver.engines.steel.contact_log import ContactLog
-from steelviz_solver.history import History
+from steelviz_solver.history import StepHistory
 from steelviz_solver.rotations import Array
 from steelviz_solver.trajectory import Trajectory
 
@@ -37,12 +37,12 @@ class Recording:
         self.contacts = ContactLog(model, BATCH, self.row)
         self._first_row = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
 
-    def begin(self, start: Any, expected_steps: int) -> None:
+    def begin(self, start: Any, expected_steps: int, keep_every: int) -> None:
         """Start a new history. Runs that were made from the old one keep it."""
         self._times: list[float] = []  # Of the rows that have been written or promised.
         self._drained = 0
-        self._history = History({"time": np.zeros(1), **self._first_row}, expected_steps + 1)
-        self.contacts.forget()
+        self._history = StepHistory({"time": np.zeros(1), **self._first_row}, expected_steps, keep_every)
+        self.contacts.begin(keep_every)
         self._rewind()
         self.amend(start)
 
@@ -85,19 +85,19 @@ class Recording:
         values = {"poses": state.body_q, "twists": state.body_qd}
         values |= {"joint_q": state.joint_q, "joint_qd": state.joint_qd} if self._has_joints else {}
         for name, array in values.items():
-            self._history.arrays[name][self._history.length - 1] = array.numpy()
+            self._history.recent[name][-1] = array.numpy()
 
     def latest(self) -> Trajectory:
         self._drain()
-        return Trajectory(**{name: array[-2:].copy() for name, array in self._history.filled().items()})
+        return Trajectory(**self._history.latest())
 
     def trajectory(self, state: Any, contacts: Any) -> Trajectory:
         """`contacts` are those of `state`, the present."""
         self._rewind()
         self.overlaps(state, contacts)
-        self._history.filled()["penetrations"][-1] = self._buffers["penetrations"].numpy()[0]
+        self._history.recent["penetrations"][-1] = self._buffers["penetrations"].numpy()[0]
         self._buffers["penetrations"].zero_()
-        return Trajectory(**self._history.filled())
+        return Trajectory(**self._history.kept())
 
     def _for_each_contact(self, kernel: Any, contacts: Any, source: Any, name: str) -> None:
         pairs = [contacts.rigid_contact_count, contacts.rigid_contact_shape0, contacts.rigid_contact_shape1]
@@ -111,7 +111,7 @@ class Recording:
             array.zero_()
 
     def _drain(self) -> None:
-        rows, first = slice(self._drained, len(self._times)), self._history.length
+        rows = slice(self._drained, len(self._times))
         if rows.start == rows.stop:
             return
         self._drained = rows.stop
@@ -120,11 +120,11 @@ class Recording:
             {"time": np.array(self._times[rows])}
             | {name: buffer.numpy()[rows] for name, buffer in self._buffers.items()}
         )
-        kept = self._history.filled()
-        kept["penetrations"][first - 1 : -1] = kept["penetrations"][first:]  # They were measured before their step.
-        kept["overflowed"][first - 1 :] = np.logical_or.accumulate(kept["overflowed"][first - 1 :])
+        recent = self._history.recent
+        recent["penetrations"][:-1] = recent["penetrations"][1:]  # They were measured before their step.
+        recent["overflowed"][:] = np.logical_or.accumulate(recent["overflowed"])
         # Steel solves no rows for a sleeper and reports no force, yet its support has not gone away.
-        forces, awake = kept["contact_forces"], kept["awake"]
-        for row in np.flatnonzero(~awake[first:].all(axis=1)) + first:
+        forces, awake = recent["contact_forces"], recent["awake"]
+        for row in np.flatnonzero(~awake[1:].all(axis=1)) + 1:
             unsolved = ~awake[row] & ~forces[row].any(axis=1)
             forces[row, unsolved] = forces[row - 1, unsolved]

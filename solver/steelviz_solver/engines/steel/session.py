@@ -10,8 +10,9 @@ import warp as wp
 
 from steelviz_replay.newton_model import find_device
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
+from steelviz_solver.engines.steel.first_use import compile_the_rest, solver_compiling
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
-from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
+from steelviz_solver.engines.steel.quiet_warp import CompileWatcher, DamagedKernelError, exclusive_and_quiet
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.errors import SceneError
@@ -45,7 +46,14 @@ def check(request: Request, device: str | None) -> None:
 
 
 def start(request: Request, device: str | None, *, expected_steps: int) -> "SteelSession":
-    return SteelSession(request, device, expected_steps)
+    faults = set()
+    while True:
+        try:
+            return SteelSession(request, device, expected_steps)
+        except DamagedKernelError as error:
+            if str(error) in faults:
+                raise
+            faults.add(str(error))
 
 
 class SteelSession:
@@ -147,9 +155,9 @@ class SteelSession:
             )
 
     @contextlib.contextmanager
-    def _turn(self) -> Iterator[None]:
-        with exclusive_and_quiet(), wp.ScopedDevice(self._device):
-            yield
+    def _turn(self) -> Iterator[CompileWatcher]:
+        with exclusive_and_quiet() as watcher, wp.ScopedDevice(self._device):
+            yield watcher
 
     def _do(self, command: Callable[..., None], *arguments: Any) -> None:
         started = time.perf_counter()
@@ -159,19 +167,25 @@ class SteelSession:
 
     def _begin(self, *, rebuild: bool) -> None:
         self._commands, self._progress = [], Progress(self._expected_steps)
-        with self._turn():
+        with self._turn() as watcher, solver_compiling(self._device) as helper:
             if rebuild:
                 with self._building():
                     self._built = build_model(self._request, self._episode)
                 self.layout = self._built.layout
             self.notes = tuple(dict.fromkeys([*self._built.notes, *self.notes]))
             self._capacities = first_guess(self._built.model, self._request.settings) | self._capacities
+            if helper:
+                with self._building():
+                    settings = self._request.settings.replace(**self._capacities)
+                    compile_the_rest(self._built.model, settings, helper, watcher)
             self._play_again()
 
     def _play_again(self) -> None:
         with self._building():
             settings = self._request.settings.replace(**self._capacities)
-            self._stepper = Stepper(self._built, settings, self._episode, self._expected_steps)
+            self._stepper = Stepper(
+                self._built, settings, self._episode, self._expected_steps, self._request.keep_every
+            )
         commands, self._commands, self._wall_seconds = self._commands, [], 0.0
         for command, arguments in commands:
             self._do(command, *arguments)

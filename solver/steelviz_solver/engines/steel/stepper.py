@@ -49,10 +49,11 @@ class Clock:
 class Stepper:
     """A solver of fixed capacities on a model, with its inputs and its recording."""
 
-    def __init__(self, built: Built, settings: Settings, episode: int, expected_steps: int) -> None:
+    def __init__(self, built: Built, settings: Settings, episode: int, expected_steps: int, keep_every: int) -> None:
+        self._keep_every = keep_every
         self.settings, self._built, self._layout, model = settings, built, built.layout, built.model
         self._model, self._free = model, FreeJoints(model)
-        self._pipeline = self._new_pipeline()
+        self._pipeline = new_pipeline(model, settings)
         self.contacts = self._pipeline.contacts()
         # Overflow is found through the watermarks and told by us, so Newton's kernels need not print it.
         watch = {"row_watermark": True, "warn_constraint_overflow": False}
@@ -72,7 +73,7 @@ class Stepper:
         if built.contents.deformables:
             self._medium = Elastics(built, settings.dt) if built.contents.elastics() else Liquids(built)
             self._medium.place_bodies(self._state)
-            self._medium_log = MediumLog(self._medium, built.layout, expected_steps)
+            self._medium_log = MediumLog(self._medium, built.layout, expected_steps, keep_every)
         places = dict(self._schedule.places)
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
@@ -97,7 +98,7 @@ class Stepper:
         if len(self._paths.bodies):
             start = self._paths.poses_at(np.array([0, self.settings.dt]), 1)
             self._put(self._paths.bodies, start[0], self._paths.twists_between(start, self.settings.dt)[0])
-        self._recording.begin(self._state, expected_steps)
+        self._recording.begin(self._state, expected_steps, self._keep_every)
         self._commanded = {kind: np.zeros(each.size, bool) for kind, each in self._schedule.places.items()}
         self._wrenches = np.zeros((self._model.body_count, 6), np.float32)
 
@@ -153,27 +154,20 @@ class Stepper:
         self._hold_wrenches(self._wrenches)
 
     def latest(self) -> Trajectory:
-        return self._with_points(self._recording.latest())
+        rigid = self._recording.latest()
+        return self._medium_log.with_latest(rigid) if self._medium_log else rigid
 
     def trajectory(self) -> Trajectory:
         # No step has measured the last overlaps yet. An extra pass would break a warm start's contact matching.
-        pipeline = self._new_pipeline() if self.settings.contact_warmstart else self._pipeline
+        pipeline = new_pipeline(self._model, self.settings) if self.settings.contact_warmstart else self._pipeline
         contacts = pipeline.contacts() if self.settings.contact_warmstart else self.contacts
         pipeline.collide(self._state, contacts)
-        return self._with_points(self._recording.trajectory(self._state, contacts))
+        rigid = self._recording.trajectory(self._state, contacts)
+        return self._medium_log.with_kept(rigid) if self._medium_log else rigid
 
     def recorded_contacts(self) -> Contacts:
         """Up to the last call of `trajectory`."""
         return self._recording.contacts.so_far()
-
-    def _with_points(self, rigid: Trajectory) -> Trajectory:
-        return self._medium_log.joined(rigid) if self._medium_log else rigid
-
-    def _new_pipeline(self) -> Any:
-        arguments = _with_warp_enums(pipeline_arguments(self.settings))
-        return newton.CollisionPipeline(
-            self._model, verify_buffers=False, include_static_kinematic_pairs=False, **arguments
-        )
 
     def _capture(self, parity: int) -> Any:
         with wp.ScopedCapture() as capture:
@@ -224,6 +218,11 @@ class Stepper:
         state.joint_q.assign(q)
         state.joint_qd.assign(qd)
         newton.eval_fk(self._model, state.joint_q, state.joint_qd, state)
+
+
+def new_pipeline(model: Any, settings: Settings) -> Any:
+    arguments = _with_warp_enums(pipeline_arguments(settings))
+    return newton.CollisionPipeline(model, verify_buffers=False, include_static_kinematic_pairs=False, **arguments)
 
 
 def _with_warp_enums(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -5,27 +5,32 @@ import dataclasses
 import numpy as np
 
 from steelviz_solver.engines.steel.media.medium import Medium
-from steelviz_solver.history import History
+from steelviz_solver.history import StepHistory
 from steelviz_solver.rotations import Array
 from steelviz_solver.trajectory import Layout, Trajectory
 
 
 class MediumLog:
-    def __init__(self, medium: Medium, layout: Layout, expected_steps: int) -> None:
+    def __init__(self, medium: Medium, layout: Layout, expected_steps: int, keep_every: int) -> None:
         pieces = list(layout.deformables.values())
         self._medium, self._bodies = medium, [piece.body for piece in pieces]
         self._starts = [piece.span.start for piece in pieces]
         self._masses = np.concatenate([piece.lattice.masses for piece in pieces])
         self._spouts = np.array([piece.lattice.points.mean(axis=0) for piece in pieces])
         self._gravity, self._no_forces = layout.gravity[0], np.zeros((len(layout.mass), 3), np.float32)
-        self._history = History(self._row(), expected_steps + 1)
+        self._history = StepHistory(self._row(), expected_steps, keep_every)
 
     def record(self) -> None:
         self._history.extend(self._row())
 
-    def joined(self, rigid: Trajectory) -> Trajectory:
-        """`rigid` ends at the present. Each piece's marker is put at its centre of mass."""
-        rows = {name: array[-len(rigid.time) :] for name, array in self._history.filled().items()}
+    def with_latest(self, rigid: Trajectory) -> Trajectory:
+        return self._joined(rigid, self._history.latest())
+
+    def with_kept(self, rigid: Trajectory) -> Trajectory:
+        return self._joined(rigid, self._history.kept())
+
+    def _joined(self, rigid: Trajectory, rows: dict[str, Array]) -> Trajectory:
+        """Each piece's marker is put at its centre of mass."""
         rigid.poses[:, self._bodies, :3] = rows.pop("centers")
         rigid.twists[:, self._bodies, :3] = rows.pop("velocities")
         return dataclasses.replace(rigid, contact_forces=rigid.contact_forces + rows["point_reactions"], **rows)
