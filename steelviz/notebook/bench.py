@@ -1,7 +1,7 @@
 """The lab's runs: the one on show, the one before it, the pinned ones, and those that may be asked for again."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,19 +30,22 @@ class Bench:
         self.current: Result | None = None  # Finished, as are the others.
         self.previous: Result | None = None
         self.pins: list[Result] = []
-        self._remembered: OrderedDict[object, Result] = OrderedDict()
+        self._remembered: OrderedDict[str, Result] = OrderedDict()
 
     def result_of(self, label: str, run: Run) -> Result:
         variant = variant_of(label, run, self._fps, self._metrics)
         return Result(run, variant, variant_payload(variant))
 
-    def recall(self, key: object) -> Result | None:
-        return self._remembered.get(key)
+    def recall(self, chosen: Mapping[str, Any]) -> Result | None:
+        return self._remembered.get(repr(chosen))
 
-    def put(self, key: object, result: Result) -> None:
+    def put(self, chosen: Mapping[str, Any], result: Result) -> None:
         if result is not self.current:
             self.previous, self.current = self.current, result
-        kept = self._remembered
+        self.remember(chosen, result)
+
+    def remember(self, chosen: Mapping[str, Any], result: Result) -> None:
+        kept, key = self._remembered, repr(chosen)
         kept[key] = result
         kept.move_to_end(key)
         sizes = [each.run._trajectory.awake.size for each in kept.values()]

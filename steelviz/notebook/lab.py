@@ -9,6 +9,7 @@ from typing import Any
 
 import ipywidgets
 
+from steelviz.notebook.ahead import Ahead, neighbours
 from steelviz.notebook.bench import Bench, Result
 from steelviz.notebook.controls import as_stop, controls_for, label_of, value_of
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
@@ -34,6 +35,8 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._rerunner, self._bench = rerunner, bench
         self.controls, self._fixed = controls_for(rerunner, keys, values)
         self._starts = self._chosen()
+        self._last_moved = next(iter(self.controls))
+        self._ahead = Ahead(rerunner, bench, self._fixed, self._starts)
         self._worker = Worker(find_engine(rerunner.engine).is_busy)
         self._player, self._code = PlayerWidget(""), CodeWidget()
         self._status = ipywidgets.HTML()
@@ -44,7 +47,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._is_resetting = False
         job = self._run(self._starts)
         next(job, None)  # Here a fault is raised in the cell, and the player gets its first picture.
-        self._worker.submit(self._reported(job))
+        self._submit(job)
         actions = ipywidgets.HBox([*self._buttons.values(), self._bar], layout={"flex_flow": "row wrap"})
         self.children = [*self.controls.values(), actions, self._status, self._player, self._code]
         is_slow = rerunner.request(Settings.flatten(self._fixed, self._starts)).contents.is_slow
@@ -69,7 +72,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         for key, value in self._starts.items():
             self.controls[key].value = as_stop(value)
         self._is_resetting = False
-        self._worker.submit(self._reported(self._run(self._starts, afresh=True)))
+        self._submit(self._run(self._starts, afresh=True))
 
     def save(self, path: PathLike) -> Path:
         """Write what is on show, with the ghost and the pins, as a replay. Returns its path."""
@@ -116,14 +119,19 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             raise SteelvizError("This lab has no finished run. Move one of its controls.")
         return self._bench.current
 
-    def _on_change(self, _: object) -> None:
+    def _on_change(self, change: Mapping[str, Any]) -> None:
         if not self._is_resetting:
-            self._worker.submit(self._reported(self._run(self._chosen())))
+            self._last_moved = next(key for key, control in self.controls.items() if control is change["owner"])
+            self._submit(self._run(self._chosen()))
+
+    def _submit(self, job: Iterator[None]) -> None:
+        chosen = self._chosen()
+        guesses = neighbours(self.controls, chosen, self._last_moved)
+        self._worker.submit(self._reported(job), spare=self._ahead.job(chosen, guesses))
 
     def _run(self, chosen: Mapping[str, Any], *, afresh: bool = False) -> Iterator[None]:
-        started, key = time.monotonic(), repr(chosen)
-        label = label_of(chosen, self._starts)
-        result = self._bench.recall(key)
+        started, label = time.monotonic(), label_of(chosen, self._starts)
+        result = self._bench.recall(chosen)
         running = None if result else self._rerunner.start(Settings.flatten(self._fixed, chosen))
         self._serial += 1
         self._status.value = ""
@@ -131,7 +139,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             yield from self._compute(running, label, started)
             result = self._bench.result_of(label, running.finish())
         assert result is not None
-        self._bench.put(key, result)
+        self._bench.put(chosen, result)
         if afresh:
             self._bench.previous, self._bench.pins = None, []
         self._settle()

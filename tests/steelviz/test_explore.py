@@ -8,6 +8,7 @@ import pytest
 import warp as wp
 
 import steelviz as sv
+from steelviz.notebook import ahead
 from steelviz.notebook.controls import setting_control, value_of
 from steelviz.notebook.stops import stops_between
 from tests.support import HOSTILE, one_box, poses_of
@@ -113,6 +114,39 @@ def test_only_the_newest_value_is_run():
 
     in_a_loop(drag)
     assert built == [0.01, 0.04]
+
+
+def test_a_resting_slider_has_its_neighbours_ready(monkeypatch):
+    monkeypatch.setattr(ahead, "_LONGEST_BUILD", math.inf)
+    monkeypatch.setattr(ahead, "_LONGEST_RUN", math.inf)
+    stops = {"baumgarte": [0.05, 0.1, 0.2, 0.3, 0.4, 0.5], "velocity_iterations": [0, 2]}
+
+    async def rest_and_move():
+        lab = sv.explore(sunk(), seconds=0.05, enable_sleeping=True, **stops)  # Steel refuses the second slider's move.
+        before = sent(lab)
+        await until(lambda: not lab._worker._is_scheduled)
+        assert (sent(lab), lab._status.value) == (before, "")
+        monkeypatch.setattr(lab._rerunner, "start", lambda _: 1 / 0)
+        for stop in (0.05, 0.1, 0.3, 0.4):
+            lab.controls["baumgarte"].value = stop
+            afresh = sv.simulate(sunk(), seconds=0.05, enable_sleeping=True, baumgarte=stop)
+            assert np.array_equal(poses_of(lab.run), poses_of(afresh))
+            assert shown(lab)["label"] == f"baumgarte {stop}"
+        lab.controls["baumgarte"].value = 0.5
+        await until(lambda: "division by zero" in lab._status.value)
+
+    in_a_loop(rest_and_move)
+
+
+def test_a_controller_is_never_run_unasked():
+    times = []
+
+    async def rest():
+        lab = sv.explore(sunk(), "baumgarte", seconds=0.05, controller=lambda sim: times.append(sim.time))
+        await until(lambda: not lab._worker._is_scheduled)
+
+    in_a_loop(rest)
+    assert times.count(0) == 1
 
 
 def test_a_long_run_plays_while_it_computes_and_the_next_change_cancels_it():
