@@ -8,7 +8,17 @@ import sys
 import newton
 import warp as wp
 
-NAMES = ("lesson_18", "driven_robot", "worlds", "deformables", "notebook", "searches", "lessons")
+NAMES = (
+    "lesson_18",
+    "pyramid",
+    "driven_robot",
+    "scaling",
+    "first_use",
+    "deformables",
+    "notebook",
+    "searches",
+    "lessons",
+)
 
 if __name__ == "__main__":
     wp.config.log_level = wp.LOG_WARNING

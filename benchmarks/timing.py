@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable
 
 
-def seconds_by_round(*works: Callable[[], object], rounds: int) -> list[list[float]]:
+def seconds_by_round(*works: Callable[[], object], rounds: int, warm_up: bool = True) -> list[list[float]]:
     """After a run of each that loads the kernels, they take turns, so that a busy spell slows them all."""
     times: list[list[float]] = [[] for _ in works]
-    for _ in range(rounds + 1):
+    for _ in range(rounds + warm_up):
         for work, own in zip(works, times, strict=True):
             started = time.perf_counter()
             work()
             own.append(time.perf_counter() - started)
-    return [own[1:] for own in times]
+    return [own[warm_up:] for own in times]
 
 
 def report_speed(title: str, plain: Callable[[], object], ours: Callable[[], object], *, goal: float) -> bool:

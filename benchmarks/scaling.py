@@ -1,0 +1,94 @@
+"""Ten times the bodies, the steps and the worlds. Our own time is all that is spent outside Newton and Warp."""
+
+import cProfile
+import gc
+import io
+import pstats
+import re
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+import warp as wp
+
+import steelviz as sv
+from benchmarks.plain_newton import OVERLAPPING_STACK, SIZE, boxes_scene
+from benchmarks.timing import seconds_by_round
+from steelviz_solver.to_replay import replay_of
+
+TIMES = 10
+Work = Callable[[], object]
+
+
+def look_at(run: sv.Run) -> None:
+    """The health checks and the replay have to scale too."""
+    print(run.health, replay_of({"run": run}).fps, file=io.StringIO())
+
+
+def with_bodies(count: int) -> None:
+    centers = [(index % 25 * 0.4, index // 25 * 0.4, 0.1 + index % 7 * 0.02) for index in range(count)]
+    look_at(sv.simulate(boxes_scene(centers), seconds=1, device="cpu"))
+
+
+def with_steps(count: int) -> None:
+    look_at(sv.simulate(boxes_scene(OVERLAPPING_STACK), seconds=count / 240, device="cpu"))
+
+
+def with_worlds(count: int) -> None:
+    scene = sv.Scene({"max_depenetration_velocity": 0.2}, worlds=count)
+    scene.add_ground()
+    for index, center in enumerate(OVERLAPPING_STACK):
+        scene.randomize(scene.add_box(f"box{index}", SIZE, pos=center), "mass", 1, 3)
+    look_at(sv.simulate(scene, seconds=1, device="cpu"))
+
+
+def own_seconds(work: Work) -> float:
+    profile = cProfile.Profile()
+    profile.runcall(work)
+    stats = pstats.Stats(profile)
+    theirs = sum(
+        seconds
+        for (file, *_), (*_, callers) in stats.stats.items()  # type: ignore[attr-defined]
+        if re.search(r"[/\\](newton|warp)[/\\]", file)
+        for (calling_file, *_), (*_, seconds) in callers.items()
+        if "steelviz" in calling_file and "site-packages" not in calling_file
+    )
+    return float(stats.total_tt - theirs)  # type: ignore[attr-defined]
+
+
+def peak_megabytes(work: Work) -> tuple[float, float]:
+    """The peak of what Python and NumPy allocate, and the peak of what Warp does, which is nearly all Newton's."""
+    reports: list[str] = []
+    tracker = wp.ScopedMemoryTracker("scaling", report_func=reports.append)
+    gc.collect()
+    tracemalloc.start()
+    with tracker:
+        tracker.clear()
+        work()
+    _, python_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    ((amount, unit),) = re.findall(r"Peak usage:\s+cpu\s+([\d.]+) (\w+)", reports[0])
+    return python_bytes / 2**20, float(amount) * {"KB": 2**-10, "MB": 1, "GB": 2**10}[unit]
+
+
+def grows_in_proportion(what: str, run: Callable[[int], None], few: int) -> bool:
+    works = partial(run, few), partial(run, few * TIMES)
+    whole = [median(each) for each in seconds_by_round(*works, rounds=3)]
+    own = [median(each) for each in zip(*([own_seconds(work) for work in works] for _ in range(3)), strict=True)]
+    ours, warps = zip(*map(peak_megabytes, works), strict=True)
+    print(f"{few:,} and {few * TIMES:,} {what}, with health and replay (goal for our own: {TIMES} times or less)")
+    for name, (small, large), unit in (
+        ("our own time", own, "s"),
+        ("our own memory", ours, "MB"),
+        ("all time", whole, "s"),
+        ("Warp's memory", warps, "MB"),
+    ):
+        print(f"  {name:<15} {small:7.2f} and {large:7.2f} {unit:<3} {large / small:5.1f} times")
+    return bool(own[1] / own[0] <= TIMES and ours[1] / ours[0] <= TIMES)
+
+
+def measure() -> bool:
+    cases = ("bodies", with_bodies, 50), ("steps", with_steps, 1200), ("worlds", with_worlds, 64)
+    met = [grows_in_proportion(*case) for case in cases]
+    return all(met)
