@@ -19,3 +19,4 @@ MAX_PARTICLES = 1_000_000  # Of all liquids.
 MAX_ROD_SEGMENTS = 128
 MAX_SOFT_MODULUS = 1e8  # Pa, for cloth and soft bodies.
 MAX_SOFT_ITERATIONS = 2000  # For a soft body, in all substeps of one step.
+NO_BOUND = 1e6  # Newton writes this, or more, for a joint's limit that is absent.

@@ -1,4 +1,4 @@
-"""Word of a slow run's progress, and stopping one between two steps."""
+"""Word of the progress of slow work, and stopping a run between two steps."""
 
 import contextlib
 import logging
@@ -7,13 +7,15 @@ import threading
 import time
 from collections.abc import Iterator
 from contextvars import ContextVar
+from typing import Self
 
 _log = logging.getLogger("steelviz.progress")
 _is_shown_elsewhere = ContextVar("is_shown_elsewhere", default=False)
 SECONDS_BETWEEN_REPORTS = 3.0
+SECONDS_BETWEEN_TASK_REPORTS = 2.0
 
 
-class Progress:
+class RunProgress:
     """Says nothing of a run that ends before its first report is due."""
 
     def __init__(self, last_step: int) -> None:
@@ -21,10 +23,10 @@ class Progress:
         self._started: float | None = None
         self._reported = 0.0
 
-    def reach(self, step: int) -> None:
+    def reach(self, step: int, *, had_to_compile: bool) -> None:
         now = time.monotonic()
-        if self._started is None:  # The first steps may have had kernels to compile.
-            self._started, self._first = now, step
+        if self._started is None or had_to_compile:  # Such a step says nothing of the pace of the rest.
+            self._started, self._first, self._reported = now, step, 0.0
         if _is_shown_elsewhere.get() or step == self._first:
             return
         spent = now - self._started
@@ -33,6 +35,27 @@ class Progress:
         elif step < self.last and spent - self._reported >= SECONDS_BETWEEN_REPORTS:
             self._reported, left = spent, spent * (self.last - step) / (step - self._first)
             _log.info("Simulating: step %d of %d, about %.0f s left", step, self.last, left, extra={"transient": True})
+
+
+class TaskProgress:
+    """For a search or a build. Says nothing of one that ends before its first report is due."""
+
+    def __init__(self, title: str) -> None:
+        self._title, self._last, self._has_spoken = title, "", False
+        self._started = self._spoke = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def show(self, text: str) -> None:
+        self._last = text
+        if time.monotonic() - self._spoke > SECONDS_BETWEEN_TASK_REPORTS:
+            self._spoke, self._has_spoken = time.monotonic(), True
+            _log.info("%s: %s", self._title, text, extra={"transient": True})
+
+    def __exit__(self, *_: object) -> None:
+        if self._has_spoken:
+            _log.info("%s: %s, in %.0f s.", self._title, self._last, time.monotonic() - self._started)
 
 
 @contextlib.contextmanager

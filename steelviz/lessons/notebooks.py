@@ -14,7 +14,7 @@ from steelviz.notebook.outputs import Output
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import TUTORIALS
 from steelviz_replay.format import Replay
-from steelviz_solver.search.progress import Progress
+from steelviz_solver.progress import TaskProgress
 
 _SHOWS = re.compile(r"^\w+\.show\(", re.MULTILINE)
 START = "00_start.ipynb"
@@ -60,7 +60,7 @@ def _finished(notebook: Any, more_text: list[str], recording: Replay) -> Any:
 def write_notebooks(folder: Path) -> dict[Path, bool]:
     """Write the start and every lesson into `folder`. Returns each path, and False where the user's edits were kept."""
     written = {}
-    with OwnedFolder(folder) as owned, Progress("Writing") as progress:
+    with OwnedFolder(folder) as owned, TaskProgress("Writing") as progress:
         notary = NotebookNotary()
         try:
             lessons = ((f"{lesson.stem}.ipynb", notebook_of(lesson)) for lesson in all_lessons())

@@ -101,7 +101,8 @@ class Plan:
     def first_steps(self, device: str | None) -> None:
         """Start every run on Steel, which compiles its kernels."""
         recipes = (self.variants | self.experiments).items()
-        short = {label: each if callable(each) else each | {"seconds": 1e-9} for label, each in recipes}
+        # More than one step, because a liquid's solver has its first turn only later.
+        short = {label: each if callable(each) else each | {"seconds": 0.02} for label, each in recipes}
         self._run({label: each for label, each in short.items() if _engine_of(each) == "steel"}, device)
 
     def check(self, *, text: str | None, device: str | None = None) -> list[Verdict]:

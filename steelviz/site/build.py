@@ -26,7 +26,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_solver.errors import MissingEngineError
 from steelviz_solver.extras import needs_extra
-from steelviz_solver.search.progress import Progress
+from steelviz_solver.progress import TaskProgress
 
 _RECORDING_BYTES = 480_000  # With the player, the fonts and one cell of a grid, a page stays under 1.5 MB.
 _NO_SCRIPTS = "<noscript>The sliders need JavaScript.</noscript>"
@@ -52,7 +52,7 @@ def _gather_sources(source: Path, html: Path, with_grids: bool) -> None:
     _copy_tree(bundled("katex"), source / "static" / "katex")
     shutil.copyfile(bundled("site.js"), source / "static" / "site.js")
     lessons = all_lessons()
-    with Progress("Building") as progress:
+    with TaskProgress("Building") as progress:
         for lesson in lessons:
             progress.show(f"lesson {lesson.number} of {lessons[-1].number}")
             _add_lesson(lesson, source, html, with_grids)

@@ -5,6 +5,7 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 import jsonschema
+import newton
 import pytest
 
 import steelviz as sv
@@ -113,9 +114,11 @@ def test_view_never_overwrites_the_replay(cli):
 
 
 @pytest.mark.slow
-def test_warmup(cli):
+def test_warmup(cli, monkeypatch):
+    liquid_steps, step = [], newton.solvers.SolverImplicitMPM.step
+    monkeypatch.setattr(newton.solvers.SolverImplicitMPM, "step", lambda *given: liquid_steps.append(step(*given)))
     done = cli("warmup", "--device", "cpu")
-    assert (done.status, done.out) == (0, "")
+    assert (done.status, done.out, bool(liquid_steps)) == (0, "", True)
     assert done.err.endswith("kernels are compiled.\n")
 
 

@@ -8,10 +8,10 @@ from steelviz_solver.health.checks.dropped_rows import needs
 from steelviz_solver.health.energy import dofs_of_joints
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import length, rounded, speed
+from steelviz_solver.limits import NO_BOUND
 from steelviz_solver.settings.keys.capacities import NEWTON_FREE_BODY_ROWS
 
 _EXTREME_MASS_RATIO = 50
-_NO_LIMIT = 1e6
 
 
 def cautions_of(evidence: Evidence) -> list[str]:
@@ -66,7 +66,7 @@ def _size_and_speed(evidence: Evidence) -> Iterator[str]:
 def _limits_off(evidence: Evidence) -> Iterator[str]:
     if evidence.mechanism and not evidence.settings.get("enable_joint_limits", True):
         owners, dofs, _ = dofs_of_joints(evidence)
-        if count := len(set(owners[np.abs(evidence.mechanism.limits[dofs]).min(axis=1) < _NO_LIMIT])):
+        if count := len(set(owners[np.abs(evidence.mechanism.limits[dofs]).min(axis=1) < NO_BOUND])):
             yield f"{count} joint(s) declare limits, but enable_joint_limits is off. See lesson 32."
 
 

@@ -11,6 +11,7 @@ from steelviz_replay.errors import shown
 from steelviz_solver.engines.steel.model import body_overrides, finalized
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.parsing import UNSET_GAP
+from steelviz_solver.limits import NO_BOUND
 from steelviz_solver.names import full_name, listed
 from steelviz_solver.rotations import ORIGIN, as_tuple
 from steelviz_solver.scene.contents import Contents
@@ -19,7 +20,7 @@ from steelviz_solver.scene.measures import inertial_of
 
 _JOINT_KINDS = {"REVOLUTE": "hinge", "PRISMATIC": "slider", "BALL": "ball", "FIXED": "fixed", "D6": "compound"}
 _GEOM_KINDS = ("plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "cone", "convex_mesh")
-_NO_LIMIT, _NO_BOUND = 1e10, 1e6  # What Newton writes for a position limit, and for other bounds, that are absent.
+_NO_LIMIT = 1e10  # What Newton writes for a position limit that is absent.
 
 
 @dataclass
@@ -236,7 +237,7 @@ def _axis(builder: Any, joint: int, dof: int, name: str | None) -> Axis:
             "position": float(builder.joint_q[q]),
             "target": float(builder.joint_target_q[q]),
             "rest": float(builder.joint_rest_q[q]),
-            "limits": as_tuple(limits) if np.abs(limits).min() < _NO_BOUND and limits[0] <= limits[1] else None,
+            "limits": as_tuple(limits) if np.abs(limits).min() < NO_BOUND and limits[0] <= limits[1] else None,
             "kp": float(builder.joint_target_ke[dof]),
             "kd": float(builder.joint_target_kd[dof]),
             "target_velocity": float(builder.joint_target_qd[dof]),
@@ -245,7 +246,7 @@ def _axis(builder: Any, joint: int, dof: int, name: str | None) -> Axis:
         }
         for key in ("effort_limit", "velocity_limit"):
             bound = float(getattr(builder, f"joint_{key}")[dof])
-            values[key] = bound if 0 <= bound < _NO_BOUND else None
+            values[key] = bound if 0 <= bound < NO_BOUND else None
     return Axis(
         name=name, linear=place < builder.joint_dof_dim[joint][0], direction=as_tuple(builder.joint_axis[dof]), **values
     )

@@ -10,10 +10,10 @@ from steelviz_solver.health.checks.dropped_rows import needs
 from steelviz_solver.health.examine import findings_in
 from steelviz_solver.health.findings import Finding
 from steelviz_solver.health.from_run import evidence_of
+from steelviz_solver.progress import TaskProgress
 from steelviz_solver.run import Run
 from steelviz_solver.running import Rerunner
 from steelviz_solver.search.cost import effort_of
-from steelviz_solver.search.progress import Progress
 from steelviz_solver.search.remedies import ENOUGH_ROOM, NEED_THEIR_OWN, Change, direct_remedies, efforts
 from steelviz_solver.settings import Settings
 
@@ -41,13 +41,13 @@ class Search:
 
     def cure(self, *, with_effort: bool = True) -> None:
         faced = {"start_overlap"}  # No setting moves a body.
-        with Progress("Trying changes") as progress:
+        with TaskProgress("Trying changes") as progress:
             while finding := next((each for each in self.run.health.findings if each.symptom not in faced), None):
                 faced.add(finding.symptom)
                 if found := self._cure(finding, with_effort, progress):
                     self.changes, self.run = self.changes | found[0], found[1]
 
-    def _cure(self, finding: Finding, with_effort: bool, progress: Progress) -> tuple[Change, Run] | None:
+    def _cure(self, finding: Finding, with_effort: bool, progress: TaskProgress) -> tuple[Change, Run] | None:
         passable: tuple[Change, Run] | None = None
         dearest = float(_DEAREST)
         for change in self._candidates(finding, with_effort):

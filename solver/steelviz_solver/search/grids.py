@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.progress import TaskProgress
 from steelviz_solver.request import parameters_of
 from steelviz_solver.running import Rerunner
 from steelviz_solver.search.cells import Cell, Job
-from steelviz_solver.search.progress import Progress
 from steelviz_solver.search.spreading import Spreader
 from steelviz_solver.settings import Settings
 
@@ -65,7 +65,7 @@ class Campaign:
             raise SteelvizError(f"executor must be a concurrent.futures.Executor; got {shown(executor)}.")
         self.job, self.axes, self.interrupted = job, axes, False
         self.cells = [Cell(values) for values in combinations(axes)]
-        self._executor, self._workers, self._progress = executor, workers, Progress(title)
+        self._executor, self._workers, self._progress = executor, workers, TaskProgress(title)
         self._spreader = Spreader(job, self.cells, lambda: self._progress.show(self._count()))
 
     def compute(self, places: Sequence[int]) -> None:

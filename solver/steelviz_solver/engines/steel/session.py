@@ -16,7 +16,7 @@ from steelviz_solver.engines.steel.quiet_warp import CompileWatcher, DamagedKern
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.errors import SceneError
-from steelviz_solver.progress import Progress, interrupt_held
+from steelviz_solver.progress import RunProgress, interrupt_held
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
 from steelviz_solver.scene.data import TargetKind
@@ -65,7 +65,7 @@ class SteelSession:
         self.notes: tuple[str, ...] = ()
         self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
         self._capacities: dict[str, int] = {}
-        self._progress = Progress(expected_steps)
+        self._progress = RunProgress(expected_steps)
         with exclusive_and_quiet():
             self._device = find_device(device)
         self._begin(rebuild=True)
@@ -85,17 +85,18 @@ class SteelSession:
     def advance(self, steps: int, dt: float) -> None:
         has_points = bool(self._request.contents.deformables)  # Their steps are long, so they go one by one.
         if self.steps_done + steps > self._progress.last:
-            self._progress = Progress(self.steps_done + steps)
-        with self._turn():
+            self._progress = RunProgress(self.steps_done + steps)
+        with self._turn() as watcher:
             remaining = steps
             while remaining:
                 # Most scenes are at their busiest from the start, so the first check comes after one step.
                 batch = min(BATCH if self.steps_done and not has_points else 1, remaining)
+                compiled = watcher.compiled
                 with interrupt_held() if has_points else contextlib.nullcontext():
                     self._do(Stepper.advance, batch, dt, remaining)
                 remaining -= batch
                 if self._request.contents.is_slow:
-                    self._progress.reach(self.steps_done)
+                    self._progress.reach(self.steps_done, had_to_compile=watcher.compiled > compiled)
                 while larger := grown(self._stepper, self._request.settings):
                     self._capacities |= larger
                     self._play_again()
@@ -124,7 +125,7 @@ class SteelSession:
             reads.add("model")  # Only the keys that were set override a builder's own values.
         if request.contents.deformables:
             reads.add("model")  # Their solvers keep more than a reset clears.
-        self._request, self._expected_steps, self._progress = request, expected_steps, Progress(expected_steps)
+        self._request, self._expected_steps, self._progress = request, expected_steps, RunProgress(expected_steps)
         with self._turn():
             if "model" not in reads:
                 set_body_settings(self._built, request)
@@ -166,7 +167,7 @@ class SteelSession:
         self._wall_seconds += time.perf_counter() - started
 
     def _begin(self, *, rebuild: bool) -> None:
-        self._commands, self._progress = [], Progress(self._expected_steps)
+        self._commands, self._progress = [], RunProgress(self._expected_steps)
         with self._turn() as watcher, solver_compiling(self._device) as helper:
             if rebuild:
                 with self._building():

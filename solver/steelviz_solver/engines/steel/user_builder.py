@@ -6,13 +6,12 @@ from typing import Any
 import newton
 import numpy as np
 
+from steelviz_solver.limits import NO_BOUND
 from steelviz_solver.rotations import ORIGIN, compose
 from steelviz_solver.scene.measures import enclosing, shape_bounds
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import Feature
 from steelviz_solver.survey import Survey
-
-_NO_BOUND = 1e6  # Newton's default limits are this or larger.
 
 
 def settings_of_builder(builder: Any) -> dict[str, Any]:
@@ -44,8 +43,8 @@ def survey_of_builder(builder: Any, settings: Settings) -> Survey:
         features={feature for feature, has in present.items() if has}
         | {"speed limits", "torsion radii", "hydroelastic contacts"},
         declared={
-            "enable_joint_limits": declaring(nearest_limit < _NO_BOUND),
-            "enable_joint_velocity_limits": declaring(np.less(builder.joint_velocity_limit, _NO_BOUND)),
+            "enable_joint_limits": declaring(nearest_limit < NO_BOUND),
+            "enable_joint_velocity_limits": declaring(np.less(builder.joint_velocity_limit, NO_BOUND)),
             "enable_joint_friction": declaring(np.greater(builder.joint_friction, 0)),
         },
         notes=notes,
