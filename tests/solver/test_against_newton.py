@@ -6,9 +6,11 @@ import warnings
 import newton
 import numpy as np
 import pytest
+import warp as wp
 
 import steelviz as sv
 from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_builder, boxes_scene, plain_loop
+from steelviz_solver.engines.steel.short_sorts import sorting_by_bytes
 from steelviz_solver.settings.resolve import refuse_cuda_only
 from tests.support import one_box, poses_of
 
@@ -184,10 +186,26 @@ def test_we_refuse_just_the_pairs_of_options_that_steel_refuses():
 
 @pytest.mark.gpu
 def test_a_captured_run_on_cuda_equals_a_plain_loop_there():
-    import warp as wp
 
     settings = sv.Settings(deterministic="run_to_run")
     run = sv.simulate(boxes_scene(OVERLAPPING_STACK), settings, seconds=1.5, device="cuda")
     with wp.ScopedDevice("cuda"):
         assert poses_of(run).tobytes() == run_the_code(run.settings, OVERLAPPING_STACK, 360).tobytes()
     assert run.position("box2")[:, 2].max() == pytest.approx(0.809, rel=0.01)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.uint32, np.int64, np.uint64, np.float32])
+@pytest.mark.parametrize("bits", [{}, {"end_bit": 13}, {"begin_bit": 3, "end_bit": 30}])
+def test_sorting_by_bytes_gives_warps_own_order_even_among_equal_keys(dtype, bits):
+    rng, usual = np.random.default_rng(0), wp.utils.radix_sort_pairs
+    keys = rng.choice(np.frombuffer(rng.bytes(320), dtype), 600)
+
+    def order():
+        values = wp.array(np.arange(600), dtype=int, device="cpu")
+        wp.utils.radix_sort_pairs(wp.array(keys, device="cpu"), values, 300, **bits)
+        return values.numpy()[:300].tolist()
+
+    with sorting_by_bytes():
+        ours = order()
+    assert wp.utils.radix_sort_pairs is usual
+    assert ours == order() != list(range(300))

@@ -17,6 +17,7 @@ from steelviz_solver.engines.steel.media.medium import Medium
 from steelviz_solver.engines.steel.model import Built
 from steelviz_solver.engines.steel.recording import BATCH, Recording
 from steelviz_solver.engines.steel.schedule import Schedule
+from steelviz_solver.engines.steel.short_sorts import sorting_by_bytes
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import Array
 from steelviz_solver.settings import Settings
@@ -170,7 +171,7 @@ class Stepper:
         return self._recording.contacts.so_far()
 
     def _capture(self, parity: int) -> Any:
-        with wp.ScopedCapture() as capture:
+        with sorting_by_bytes(), wp.ScopedCapture() as capture:
             self._step(parity, self.settings.dt)
         return capture.graph
 
