@@ -72,9 +72,10 @@ def compare(
     requests = {}
     for label, own in variants.items():
         try:
-            requests[label] = make_request(scene, settings, values, _naming(engine), own).keeping(keep_every)
+            request = make_request(scene, settings, values, _naming(engine), own)
         except SteelvizError as error:
             raise type(error)(f"Variant {shown(label)}: {error}" if len(variants) > 1 else str(error)) from None
+        requests[label] = request.keeping(keep_every)
     return Comparison(_run_all(requests, seconds, controller, device))
 
 
