@@ -72,17 +72,14 @@ def _doctor() -> bool:
 
 
 def _sweep() -> bool:
-    """The second process takes some seconds to start, so the goal is for the large sweep."""
-    ratio = 0.0
-    for stops, aim in ((20, "for scale"), (60, "goal: 1.6 or more")):
-        grid = {"iterations": range(10, 50, 2), "baumgarte": np.linspace(0.05, 0.5, stops)}
-        seconds = []
-        for workers in (1, 2):
-            started = time.perf_counter()
-            sv.sweep(boxes_scene(OVERLAPPING_STACK), grid, workers=workers)
-            seconds.append(time.perf_counter() - started)
-        ratio = seconds[0] / seconds[1]
-        print(f"A sweep of {20 * stops:,} cells, the second process's start included")
-        print(f"  one core           {seconds[0]:6.1f} s")
-        print(f"  two cores          {seconds[1]:6.1f} s    {ratio:.2f} times as fast ({aim})")
-    return ratio >= 1.6
+    grid = {"iterations": range(10, 50, 2), "baumgarte": np.linspace(0.05, 0.5, 20)}
+    seconds = []
+    for workers in (1, 2):
+        started = time.perf_counter()
+        sv.sweep(boxes_scene(OVERLAPPING_STACK), grid, workers=workers)
+        seconds.append(time.perf_counter() - started)
+    print(f"A sweep of 400 cells, the second process's start included\n  one core           {seconds[0]:6.1f} s")
+    print(
+        f"  two cores          {seconds[1]:6.1f} s    {seconds[0] / seconds[1]:.2f} times as fast (goal: 1.6 or more)"
+    )
+    return seconds[0] / seconds[1] >= 1.6

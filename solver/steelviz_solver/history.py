@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from steelviz_solver.limits import MAX_CONTACTS_A_RUN
 from steelviz_solver.rotations import Array
 
 
@@ -71,10 +72,22 @@ class StepHistory:
         self.recent = {name: rows[-1:] for name, rows in self.recent.items()}
 
 
+class ContactHistory:
+    """Single contacts, up to `room` for each step that starts from a row that is kept."""
+
+    def __init__(self, no_contacts: Array, room: int, every: int) -> None:
+        self._room, self._every, self._steps_seen = room, every, 0
+        self.steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
+        self.contacts = History({"table": no_contacts}, 0)
+
+    def admit(self, found: Array) -> Array:
+        """Counts the next steps, which `found` so many each. Returns how many of each are to go into `contacts`."""
+        is_due = (self._steps_seen + np.arange(len(found))) % self._every == 0
+        self._steps_seen += len(found)
+        kept: Array = is_due * np.minimum(found, self._room if self.contacts.length < MAX_CONTACTS_A_RUN else 0)
+        self.steps.extend({"counts": kept[is_due], "is_whole": (kept == found)[is_due]})
+        return kept
+
+
 def kept_rows(steps: int, every: int) -> int:
     return -(-steps // every) + 1
-
-
-def are_kept(first_step: int, count: int, every: int) -> Array:
-    """For each of `count` steps, whether the row that it starts from is kept."""
-    return np.asarray(np.arange(first_step, first_step + count) % every == 0)

@@ -104,15 +104,15 @@ def _run_all(
     requests: Mapping[str, Request], seconds: float, controller: Controller | None, device: str | None
 ) -> dict[str, Run]:
     checked_controller(controller)
-    for request in requests.values():  # Refuse a bad last variant before the first has taken its time.
-        request.steps_for(seconds)
+    steps = {}
+    for label, request in requests.items():  # Refuse a bad last variant before the first has taken its time.
+        steps[label] = request.steps_for(seconds)
         find_engine(request.engine).check(request, device)
-    say_if_large(sum(request.bytes_for(request.steps_for(seconds)) for request in requests.values()))
+    say_if_large(sum(request.bytes_for(steps[label]) for label, request in requests.items()))
     runs, said = {}, set()
     for label, request in requests.items():
-        steps = request.steps_for(seconds)
-        session = find_engine(request.engine).start(request, device, expected_steps=steps)
-        run = runs[label] = Running(request, session, steps, controller).finish()
+        session = find_engine(request.engine).start(request, device, expected_steps=steps[label])
+        run = runs[label] = Running(request, session, steps[label], controller).finish()
         prefix = f"{label}: " if len(requests) > 1 else ""
         for note in run.notes:
             if note not in run._overflow_notes and note not in said:

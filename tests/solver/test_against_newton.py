@@ -186,7 +186,6 @@ def test_we_refuse_just_the_pairs_of_options_that_steel_refuses():
 
 @pytest.mark.gpu
 def test_a_captured_run_on_cuda_equals_a_plain_loop_there():
-
     settings = sv.Settings(deterministic="run_to_run")
     run = sv.simulate(boxes_scene(OVERLAPPING_STACK), settings, seconds=1.5, device="cuda")
     with wp.ScopedDevice("cuda"):

@@ -16,22 +16,20 @@ from steelviz_solver.engines.common.world import (
     Steps,
     table_of,
 )
-from steelviz_solver.history import History, StepHistory, are_kept
-from steelviz_solver.limits import MAX_CONTACTS_A_RUN, MAX_CONTACTS_A_STEP
+from steelviz_solver.history import ContactHistory, StepHistory
+from steelviz_solver.limits import MAX_CONTACTS_A_STEP
 from steelviz_solver.rotations import ORIGIN, Array
 from steelviz_solver.trajectory import Contacts, Trajectory
 
 
 class Recording:
     def __init__(self, model: RigidModel, drags: Array, expected_steps: int, keep_every: int) -> None:
-        self._keep_every, self._steps_seen = keep_every, 0
         self._model, self._drags, count = model, drags, model.moving
         self.state = np.hstack([model.poses, model.twists, np.ones((len(model.bodies), 1))])[:count]
         self._angles = [np.array([axis.position for axis in link.joint.axes]) for link in model.carriers]
         loads = np.zeros((1, count, 3)), np.zeros((1, count if model.carriers else 0, 6))
         self._rows = StepHistory(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps, keep_every)
-        self._steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
-        self._contacts = History({"table": table_of([]).astype(np.float32)}, 0)
+        self._touches = ContactHistory(table_of([]).astype(np.float32), MAX_CONTACTS_A_STEP, keep_every)
 
     def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> None:
         steps = np.repeat(np.arange(len(times)), [len(table) for table in done.contacts])
@@ -56,9 +54,9 @@ class Recording:
         return Trajectory(**self._rows.kept())
 
     def contacts(self) -> Contacts:
-        table = self._contacts.filled()["table"]
+        table = self._touches.contacts.filled()["table"]
         return Contacts(
-            **self._steps.filled(),
+            **self._touches.steps.filled(),
             shapes=table[:, COLLIDERS].astype(np.intp),
             points=table[:, POINT],
             normals=table[:, NORMAL],
@@ -101,11 +99,8 @@ class Recording:
         return depths[:, :-1]
 
     def _keep(self, steps: Array, table: Array, count: int) -> None:
-        is_due = are_kept(self._steps_seen, count, self._keep_every)
-        self._steps_seen += count
-        matters = is_due[steps] & ((table[:, DISTANCE] < TOUCHING) | table[:, FORCE].any(axis=1))
+        matters = (table[:, DISTANCE] < TOUCHING) | table[:, FORCE].any(axis=1)
         steps, table = steps[matters], table[matters]
-        room = MAX_CONTACTS_A_STEP if self._contacts.length < MAX_CONTACTS_A_RUN else 0
-        found = np.bincount(steps, minlength=count)[is_due]
-        self._steps.extend({"counts": np.minimum(found, room), "is_whole": found <= room})
-        self._contacts.extend({"table": table[np.arange(len(steps)) - np.searchsorted(steps, steps) < room]})
+        kept = self._touches.admit(np.bincount(steps, minlength=count))
+        place_in_step = np.arange(len(steps)) - np.searchsorted(steps, steps)
+        self._touches.contacts.extend({"table": table[place_in_step < kept[steps]]})

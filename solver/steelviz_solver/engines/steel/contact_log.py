@@ -7,8 +7,8 @@ import numpy as np
 import warp as wp
 
 from steelviz_solver.engines.steel import kernels
-from steelviz_solver.history import History, are_kept
-from steelviz_solver.limits import MAX_CONTACTS_A_RUN, MAX_CONTACTS_A_STEP
+from steelviz_solver.history import ContactHistory
+from steelviz_solver.limits import MAX_CONTACTS_A_STEP
 from steelviz_solver.trajectory import Contacts
 
 
@@ -21,9 +21,7 @@ class ContactLog:
         self._table = wp.zeros((rows, min(model.rigid_contact_max, MAX_CONTACTS_A_STEP), 4), dtype=wp.vec3)
 
     def begin(self, keep_every: int) -> None:
-        self._keep_every, self._steps_seen = keep_every, 0
-        self._steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
-        self._contacts = History({"values": np.zeros((0, 4, 3), np.float32)}, 0)
+        self._history = ContactHistory(np.zeros((0, 4, 3), np.float32), self._table.shape[1], keep_every)
 
     def measure(self, state: Any, contacts: Any) -> None:
         """Before the step."""
@@ -43,17 +41,13 @@ class ContactLog:
         )
 
     def drain(self, rows: slice) -> None:
-        found, room = self.counts.numpy()[rows], self._table.shape[1]
-        is_due = are_kept(self._steps_seen, len(found), self._keep_every)
-        self._steps_seen += len(found)
-        kept = is_due * np.minimum(found, room if self._contacts.length < MAX_CONTACTS_A_RUN else 0)
-        self._steps.extend({"counts": kept[is_due], "is_whole": (kept == found)[is_due]})
-        self._contacts.extend({"values": self._table.numpy()[rows][np.arange(room) < kept[:, None]]})
+        is_kept = np.arange(self._table.shape[1]) < self._history.admit(self.counts.numpy()[rows])[:, None]
+        self._history.contacts.extend({"table": self._table.numpy()[rows][is_kept]})
 
     def so_far(self) -> Contacts:
-        points, normals, forces, rest = self._contacts.filled()["values"].transpose(1, 0, 2)
+        points, normals, forces, rest = self._history.contacts.filled()["table"].transpose(1, 0, 2)
         return Contacts(
-            **self._steps.filled(),
+            **self._history.steps.filled(),
             shapes=rest[:, 1:].astype(np.intp),
             points=points,
             normals=normals,

@@ -10,7 +10,7 @@ import warp as wp
 
 from steelviz_replay.newton_model import find_device
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
-from steelviz_solver.engines.steel.first_use import compile_the_rest, solver_compiling
+from steelviz_solver.engines.steel.first_use import Helper, compile_the_rest, solver_compiling
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
 from steelviz_solver.engines.steel.quiet_warp import CompileWatcher, DamagedKernelError, exclusive_and_quiet
 from steelviz_solver.engines.steel.recording import BATCH
@@ -68,7 +68,8 @@ class SteelSession:
         self._progress = RunProgress(expected_steps)
         with exclusive_and_quiet():
             self._device = find_device(device)
-        self._begin(rebuild=True)
+        with solver_compiling(self._device) as helper:
+            self._begin(rebuild=True, helper=helper)
 
     @property
     def settings(self) -> Settings:
@@ -166,9 +167,9 @@ class SteelSession:
         self._commands.append((command, arguments))
         self._wall_seconds += time.perf_counter() - started
 
-    def _begin(self, *, rebuild: bool) -> None:
+    def _begin(self, *, rebuild: bool, helper: Helper | None = None) -> None:
         self._commands, self._progress = [], RunProgress(self._expected_steps)
-        with self._turn() as watcher, solver_compiling(self._device) as helper:
+        with self._turn() as watcher:
             if rebuild:
                 with self._building():
                     self._built = build_model(self._request, self._episode)
