@@ -1,19 +1,17 @@
 """Ten times the bodies, the steps and the worlds. Our own time is all that is spent outside Newton and Warp."""
 
 import cProfile
-import gc
 import io
 import pstats
 import re
-import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from statistics import median
 
-import warp as wp
-
 import steelviz as sv
-from benchmarks.plain_newton import OVERLAPPING_STACK, SIZE, boxes_scene
+from benchmarks import worlds
+from benchmarks.memory import peak_megabytes
+from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_scene
 from benchmarks.timing import seconds_by_round
 from steelviz_solver.to_replay import replay_of
 
@@ -36,11 +34,7 @@ def with_steps(count: int) -> None:
 
 
 def with_worlds(count: int) -> None:
-    scene = sv.Scene({"max_depenetration_velocity": 0.2}, worlds=count)
-    scene.add_ground()
-    for index, center in enumerate(OVERLAPPING_STACK):
-        scene.randomize(scene.add_box(f"box{index}", SIZE, pos=center), "mass", 1, 3)
-    look_at(sv.simulate(scene, seconds=1, device="cpu"))
+    look_at(worlds.run(count))
 
 
 def own_seconds(work: Work) -> float:
@@ -55,21 +49,6 @@ def own_seconds(work: Work) -> float:
         if "steelviz" in calling_file and "site-packages" not in calling_file
     )
     return float(stats.total_tt - theirs)  # type: ignore[attr-defined]
-
-
-def peak_megabytes(work: Work) -> tuple[float, float]:
-    """The peak of what Python and NumPy allocate, and the peak of what Warp does, which is nearly all Newton's."""
-    reports: list[str] = []
-    tracker = wp.ScopedMemoryTracker("scaling", report_func=reports.append)
-    gc.collect()
-    tracemalloc.start()
-    with tracker:
-        tracker.clear()
-        work()
-    _, python_bytes = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    ((amount, unit),) = re.findall(r"Peak usage:\s+cpu\s+([\d.]+) (\w+)", reports[0])
-    return python_bytes / 2**20, float(amount) * {"KB": 2**-10, "MB": 1, "GB": 2**10}[unit]
 
 
 def grows_in_proportion(what: str, run: Callable[[int], None], few: int) -> bool:

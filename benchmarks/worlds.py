@@ -1,48 +1,29 @@
 """Lesson 18's boxes in 64 and in 640 worlds."""
 
-import gc
-import re
-import tracemalloc
 from statistics import median
 
-import warp as wp
-
 import steelviz as sv
+from benchmarks.memory import peak_megabytes
 from benchmarks.plain_newton import OVERLAPPING_STACK, SIZE
 from benchmarks.timing import seconds_by_round
 
 FEW, MANY = 64, 640
 
 
-def run(worlds: int) -> None:
+def run(worlds: int) -> sv.Run:
     scene = sv.Scene({"max_depenetration_velocity": 0.2}, worlds=worlds)
     scene.add_ground()
     for index, center in enumerate(OVERLAPPING_STACK):
         scene.randomize(scene.add_box(f"box{index}", SIZE, pos=center), "mass", 1, 3)
-    sv.simulate(scene, seconds=1, device="cpu")
-
-
-def peak_megabytes(worlds: int) -> float:
-    """The peak of what Python and NumPy allocate, plus the peak of what Warp does."""
-    reports: list[str] = []
-    tracker = wp.ScopedMemoryTracker("worlds", report_func=reports.append)
-    gc.collect()
-    tracemalloc.start()
-    with tracker:
-        tracker.clear()
-        run(worlds)
-    _, python_bytes = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    ((amount, unit),) = re.findall(r"Peak usage:\s+cpu\s+([\d.]+) (\w+)", reports[0])
-    return python_bytes / 2**20 + float(amount) * {"KB": 2**-10, "MB": 1, "GB": 2**10}[unit]
+    return sv.simulate(scene, seconds=1, device="cpu")
 
 
 def measure() -> bool:
     goal = MANY // FEW
     # Ten small runs against one large, so that both are as long and meet as much of the machine's noise.
-    small, large = seconds_by_round(lambda: list(map(run, [FEW] * goal)), lambda: run(MANY), rounds=7)
+    small, large = seconds_by_round(lambda: [run(FEW).worlds for _ in range(goal)], lambda: run(MANY), rounds=7)
     ratios = [goal * many / few for few, many in zip(small, large, strict=True)]
-    little, much = peak_megabytes(FEW), peak_megabytes(MANY)
+    little, much = sum(peak_megabytes(lambda: run(FEW))), sum(peak_megabytes(lambda: run(MANY)))
     print(f"Three boxes in {FEW} and in {MANY} worlds: 240 steps, building included (goal: {goal} times or less)")
     print(
         f"  time         {median(small) / goal:5.2f} and {median(large):5.2f} s    {median(ratios):.1f} times "
