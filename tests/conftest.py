@@ -12,6 +12,7 @@ from steelviz.cli import main
 os.environ.setdefault("STEELVIZ_JOLT", str(Path(__file__).parents[1] / "node_modules" / "jolt-physics"))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+PATIENCE_MS = 90_000  # The browser draws in software, beside a second worker that may be compiling kernels.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,8 +56,11 @@ def cli(monkeypatch, capsys, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
+    from playwright.sync_api import expect
+
     from benchmarks.jupyterlab import chromium
 
+    expect.set_options(timeout=PATIENCE_MS)
     with chromium() as launched:
         yield launched
 
@@ -65,6 +69,7 @@ def browser():
 def page(browser):
     """A page that fails its test on any script error, and on any request that is not for a file."""
     page = browser.new_page(viewport={"width": 1100, "height": 900})
+    page.set_default_timeout(PATIENCE_MS)
     faults = []
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))

@@ -80,7 +80,7 @@ def test_single_steps_and_the_keyboard(play):
     keys(player, "r")
     assert (coloured(pixels(player)) != before).sum() < 10
     keys(player, "l", "+", "+", "+", "+", " ")
-    expect(player.locator(".clock")).to_have_text("1.500 / 1.50 s", timeout=30_000)
+    expect(player.locator(".clock")).to_have_text("1.500 / 1.50 s")
     expect(player.get_by_role("button", name="Play")).to_be_visible()
 
 

@@ -55,7 +55,7 @@ def test_the_start_notebook_opens_playing_and_its_lab_and_doctor_work(browser, t
         recorded = page.locator(PLAYER).first
         expect(recorded.locator("figcaption")).to_have_text(["unbounded (default)", "max 0.2 m/s"], timeout=PATIENCE_MS)
         settle(recorded)
-        expect(recorded.locator(".clock")).not_to_have_text(re.compile(r"^0\.000"), timeout=30_000)
+        expect(recorded.locator(".clock")).not_to_have_text(re.compile(r"^0\.000"))
         assert_drawn(recorded)
         assert page.locator(".jp-InputPrompt", has_text=re.compile(r"\[[\d*]+\]")).count() == 0  # No cell has run.
 
@@ -72,9 +72,9 @@ def test_the_start_notebook_opens_playing_and_its_lab_and_doctor_work(browser, t
         box = track.bounding_box()
         page.mouse.move(box["x"] + box["width"] * 8 / 17, box["y"])
         page.mouse.up()
-        expect(live.locator("figcaption")).to_contain_text("max_depenetration_velocity 0.2 m/s", timeout=60_000)
+        expect(live.locator("figcaption")).to_contain_text("max_depenetration_velocity 0.2 m/s")
         expect(live.locator("figcaption")).to_contain_text("ghost")
-        expect(lab.get_by_role("button", name="Pin this run")).to_be_enabled(timeout=60_000)
+        expect(lab.get_by_role("button", name="Pin this run")).to_be_enabled()
         settle(live)
         assert clock(live) == 0.35
         picture = pixels(live)
@@ -82,7 +82,7 @@ def test_the_start_notebook_opens_playing_and_its_lab_and_doctor_work(browser, t
         assert np.flatnonzero(is_orange.any(axis=1))[0] > top_row(thrown) + len(thrown) / 3
         assert np.flatnonzero(is_blue.any(axis=1))[0] == pytest.approx(top_row(thrown), abs=2)  # The camera is kept.
         lab.get_by_role("button", name="Pin this run").click()
-        expect(live.locator(".view")).to_have_count(2, timeout=60_000)
+        expect(live.locator(".view")).to_have_count(2)
         lab.get_by_role("button", name="Copy Newton code").click()
         assert "fill_(0.2)" in page.evaluate("navigator.clipboard.readText()")
 
@@ -100,13 +100,13 @@ def test_25_players_and_steels_own_files_are_all_drawn(notebook):
     paths = [str(path) for path in [*OLD_REPLAYS, *[SAMPLES / "overlap.json"] * 21]]
     notebook.create("many.ipynb", f"{IMPORT}for path in {paths}: sv.show(path)")
     players = notebook.run(0).locator(PLAYER)
-    expect(players).to_have_count(25, timeout=60_000)
+    expect(players).to_have_count(25)
     for player in players.all():
         assert_drawn(player)
     assert_drawn(players.first)
 
 
-COUNT_CONTEXTS = """
+WATCH_RESOURCES = """
     window.contexts = new Set();
     const real = HTMLCanvasElement.prototype.getContext;
     HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
@@ -125,12 +125,23 @@ COUNT_CONTEXTS = """
         if (this.className === "steelviz-player") players.push(new WeakRef(this));
         return attach.call(this, options);
     };
+    // JupyterLab adds listeners of its own whenever it is ready to. Ours come from evaluated code.
+    window.ours = new WeakSet();
+    const listen = EventTarget.prototype.addEventListener;
+    EventTarget.prototype.addEventListener = function (type, listener, ...rest) {
+        if (listener && new Error().stack.split("\\n")[2]?.includes("evalInContext")) ours.add(listener);
+        return listen.call(this, type, listener, ...rest);
+    };
+"""
+OUR_LISTENERS = """
+    [window, document].flatMap(each => Object.values(getEventListeners(each)).flat())
+        .filter(({ listener }) => ours.has(listener)).map(({ type }) => type).sort()
 """
 
 
 def test_a_cell_run_50_times_leaks_no_context_listener_or_player(notebook):
     page = notebook.page
-    page.add_init_script(COUNT_CONTEXTS)
+    page.add_init_script(WATCH_RESOURCES)
     notebook.create("again.ipynb", SHOW_18)
     tools = page.context.new_cdp_session(page)
 
@@ -138,15 +149,14 @@ def test_a_cell_run_50_times_leaks_no_context_listener_or_player(notebook):
         for _ in range(runs):
             notebook.run(0)
             page.wait_for_function(f"!!document.querySelector('{PLAYER}')?.shadowRoot.querySelector('.u-over')")
-        page.evaluate("new Promise(done => setTimeout(done, 500))")
-        tools.send("HeapProfiler.collectGarbage")
-        count = "[window, document].flatMap(each => Object.values(getEventListeners(each)).flat()).length"
-        listeners = tools.send("Runtime.evaluate", {"expression": count, "includeCommandLineAPI": True})
-        return listeners["result"]["value"], page.evaluate("[contexts.size, buffers]")
+        settle(page.locator(PLAYER))  # By then the dropped players have learnt that they are out of sight.
+        query = {"expression": OUR_LISTENERS, "includeCommandLineAPI": True, "returnByValue": True}
+        return tools.send("Runtime.evaluate", query)["result"]["value"], *page.evaluate("[contexts.size, buffers]")
 
-    early = held(2)
-    assert held(48) == early
-    assert early[1][0] == 1
+    listeners, contexts, buffers = held(2)
+    assert ("keydown" in listeners, contexts) == (True, 1)
+    assert held(48) == (listeners, contexts, buffers)
+    tools.send("HeapProfiler.collectGarbage")
     assert page.evaluate("[players.length, players.filter(each => each.deref()).length < 4]") == [50, True]
 
 
@@ -170,7 +180,7 @@ def test_ten_replays_save_small_and_play_without_a_kernel_whichever_cell_is_run_
     notebook.save_and_close()
     notebook.open(path.name, with_kernel=False)
     for cell in range(1, 10):
-        expect(notebook.select(cell).locator(f"{PLAYER}, img")).to_be_visible(timeout=30_000)
+        expect(notebook.select(cell).locator(f"{PLAYER}, img")).to_be_visible()
     assert_plays(notebook.select(1).locator(PLAYER))
 
     # With both of the cells that carry the player cleared, stills are left.
@@ -178,14 +188,14 @@ def test_ten_replays_save_small_and_play_without_a_kernel_whichever_cell_is_run_
     notebook.command("notebook:clear-cell-output")
     notebook.save_and_close()
     notebook.open(path.name, with_kernel=False)
-    expect(notebook.select(4).get_by_role("img", name="A replay of")).to_be_visible(timeout=30_000)
+    expect(notebook.select(4).get_by_role("img", name="A replay of")).to_be_visible()
 
     nbformat.write(saved, path)
     assert python("-m", "nbconvert", "--to", "html", path).returncode == 0
     exported = page.context.browser.new_page(reduced_motion="reduce")
     exported.route(lambda url: not url.startswith("file:"), lambda route: route.abort())
     exported.goto(path.with_suffix(".html").as_uri())
-    expect(exported.locator(PLAYER)).to_have_count(10, timeout=30_000)
+    expect(exported.locator(PLAYER)).to_have_count(10)
     assert_plays(exported.locator(PLAYER).nth(5))
     exported.close()
 
@@ -195,7 +205,7 @@ def test_an_untrusted_notebook_shows_a_still(notebook, server):
         python("-m", "steelviz", "lab", "--write-only", server.folder / "theirs").returncode == 0
     )  # Signed elsewhere.
     notebook.open("theirs/00_start.ipynb", with_kernel=False)
-    expect(notebook.select(1).locator(".jp-RenderedImage img")).to_be_visible(timeout=30_000)
+    expect(notebook.select(1).locator(".jp-RenderedImage img")).to_be_visible()
 
 
 def test_the_pythreejs_view_scrubs_and_can_be_extended(notebook):

@@ -36,7 +36,6 @@ def site(tmp_path_factory):
 @pytest.fixture
 def page(page):
     page.emulate_media(reduced_motion="reduce")
-    page.set_default_timeout(60_000)
     return page
 
 
