@@ -21,15 +21,17 @@ def distances(run, name, points):
 
 def test_draped_cloth_stays_outside_a_sphere_and_stretches_less_at_each_accuracy():
     stretches = []
-    for accuracy in ("fast", "default", "super"):
+    for accuracy, deepest_cut in {"fast": 0.0007, "default": 0.0003, "super": 0.0001}.items():  # As the manual says.
         scene = sv.Scene(cloth_accuracy=accuracy)
         scene.add_sphere("ball", 0.08, static=True)
         scene.add_cloth("towel", (0.4, 0.4), pos=(0, 0, 0.085), resolution=12, self_contact=False)
-        run = sv.simulate(scene, seconds=0.4)
+        run = sv.simulate(scene, seconds=0.8)
         assert np.linalg.norm(run.points("towel"), axis=-1).min() > 0.08
         faces = run.points("towel")[:, run.triangles("towel")].reshape(-1, 3, 3).astype(float)
         nearest = np.linalg.norm(trimesh.triangles.closest_point(faces, np.zeros((len(faces), 3))), axis=1)
-        assert nearest.min() > 0.08 - 0.001  # No face cuts in by the cloth's thickness. Its chord alone would by 3 mm.
+        clearance = nearest.reshape(len(run.points("towel")), -1).min(axis=1) - 0.08
+        assert clearance.min() > -deepest_cut  # While it jerks taut.
+        assert clearance[round(0.75 / run.settings.dt) :].min() > 0
         assert run.points("towel")[-1, :, 2].min() < -0.05
         assert run.health.findings == ()
         stretches.append(run.stretch("towel").mean())
