@@ -26,7 +26,6 @@ def press_until(ended):
     while not ended.wait(15):  # Python drops an interrupt that lands in a finalizer.
         os.killpg(0, signal.SIGINT)
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 usual = resource.getrlimit(resource.RLIMIT_CPU)
 for engine in ENGINES:
     sv.simulate(SCENES / "ok_rest.xml", seconds=0.01, engine=engine)
@@ -64,7 +63,6 @@ from steelviz_solver.engines.steel import session
 from tests.support import one_box
 
 os.environ["WARP_CACHE_PATH"], loky.cpu_count = %r, lambda: 2
-signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def stop(model, settings, helper, watcher):
     print("helper", helper.poll(), flush=True)
