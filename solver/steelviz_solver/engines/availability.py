@@ -9,7 +9,8 @@ from steelviz_solver.engines import jolt_package
 from steelviz_solver.errors import MissingEngineError
 from steelviz_solver.extras import pip_command
 
-_PACKAGES = {"steel": "newton", "rapier": "rapier3d", "mujoco": "mujoco"}
+# The module, and the package that holds it.
+_PACKAGES = {"steel": ("newton", "newton"), "rapier": ("rapier3d", "rapier3d"), "mujoco": ("mujoco", "mujoco-core")}
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ def availability_of(engine: str) -> Availability:
         if jolt_package.node() is None:
             version, command = None, " && ".join(filter(None, [jolt_package.INSTALL_NODE, command]))
         return Availability(engine, jolt_package.NAME, version, command)
-    package = _PACKAGES[engine]
-    if importlib.util.find_spec(package) is None:
+    module, package = _PACKAGES[engine]
+    if importlib.util.find_spec(module) is None:
         return Availability(engine, package, None, pip_command("steelviz[engines]"))
     return Availability(engine, package, importlib.metadata.version(package), None)
 

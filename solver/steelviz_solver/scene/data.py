@@ -70,6 +70,7 @@ class Mesh(Data):
 class Geom(Data):
     """One shape of a body. `size` is as in a replay: radii and half lengths, or a mesh's scale."""
 
+    name: Name | None = None
     kind: Annotated[GeomKind, ANY_CASE]
     size: Vector
     pose: Pose = ORIGIN

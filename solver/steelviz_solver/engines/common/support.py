@@ -21,7 +21,7 @@ from steelviz_solver.translation.for_a_run import settings_of_a_body
 
 _CONTENTS = {"seed", "materials", "bodies", "joints", "never_collide", "tracks", "notes", "groups", "carrier"}
 _BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "volume", "overrides"}
-_GEOM = {"kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
+_GEOM = {"name", "kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
 _JOINT = {"name", "kind", "parent", "child", "parent_frame", "child_frame", "axes", "turn", "collide", "closes_loop"}
 _AXIS = {"name", "linear", "direction", "position", "velocity", "limits", "kp", "kd", "target", "target_velocity"}
 # A speed limit acts only with enable_joint_velocity_limits, which is refused. Every URDF file has them.
