@@ -13,6 +13,7 @@ from steelviz_solver.anatomy import Command
 from steelviz_solver.engines import Session
 from steelviz_solver.errors import OverflowWarning, SceneError
 from steelviz_solver.health.examine import raise_if_strict, refuse_if_unsound
+from steelviz_solver.names import full_name
 from steelviz_solver.readings import State
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
@@ -98,6 +99,17 @@ class Simulation:
             self._note("steer", joints.child[joint], self._session.steps_done + 1)
         if commands:
             self._session.set_targets(kind, *(np.concatenate(column) for column in zip(*commands, strict=True)))
+
+    def set_control(self, actuator: str, control: ArrayLike, *, world: World = "all") -> None:
+        """Drive one of an MJCF file's actuators, in that file's units. It holds, in place of the scene's own."""
+        layout, actuators = self._session.layout, self._request.contents.actuators
+        name = full_name(actuator, actuators, "actuator")
+        worlds = np.arange(layout.bodies.worlds) if layout.bodies.checked(world) == "all" else np.array([world])
+        values = _for_each(control, worlds.shape, f"The control of {shown(name)}")
+        self._session.set_targets("control", worlds * len(actuators) + list(actuators).index(name), values)
+        for axis, _ in actuators[name].ratios:
+            joints = layout.joints.joint[np.atleast_1d(layout.joints.roster.find(axis, world))]
+            self._note("steer", layout.joints.child[joints], self._session.steps_done + 1)
 
     def set_pose(
         self,

@@ -6,7 +6,7 @@ from typing import Protocol, cast
 from steelviz_solver.choice import engine_named
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import TargetKind
+from steelviz_solver.scene.data import CommandKind
 from steelviz_solver.settings import Settings
 from steelviz_solver.trajectory import Layout, Outcome, Trajectory
 
@@ -25,7 +25,9 @@ class Session(Protocol):
     def steps_done(self) -> int: ...
 
     def advance(self, steps: int, dt: float) -> None: ...
-    def set_targets(self, kind: TargetKind, places: Array, values: Array) -> None: ...
+    def set_targets(self, kind: CommandKind, places: Array, values: Array) -> None:
+        """The places of a "control" are those of `Actuation.set_controls`."""
+
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
         """NaN in `poses` leaves that part as it is."""
 

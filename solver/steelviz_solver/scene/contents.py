@@ -1,6 +1,9 @@
 """A scene's contents, and the rules that tie them together. The `add_*` methods and the file reader share these."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
 
 from steelviz_replay.errors import shown
 from steelviz_solver.errors import SceneError
@@ -8,8 +11,11 @@ from steelviz_solver.limits import MAX_BODIES, MAX_BODIES_IN_ALL_WORLDS
 from steelviz_solver.names import full_name
 from steelviz_solver.scene.data import (
     ZERO,
+    Actuator,
     Axis,
     Body,
+    ContactPair,
+    Geom,
     GeomReference,
     Joint,
     Material,
@@ -17,7 +23,9 @@ from steelviz_solver.scene.data import (
     PairFriction,
     Push,
     Randomization,
+    Tendon,
     Track,
+    Transmission,
 )
 from steelviz_solver.scene.deformable_data import (
     Cloth,
@@ -30,6 +38,18 @@ from steelviz_solver.scene.deformable_data import (
     SoftBody,
 )
 
+AnyTransmission = TypeVar("AnyTransmission", bound=Transmission)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a robot came from. `file` is a path, or XML text, and `frame` the pose of its origin."""
+
+    file: Path | str
+    format: str
+    newton_options: Mapping[str, Any]
+    frame: tuple[float, ...]
+
 
 @dataclass
 class Contents:
@@ -40,7 +60,10 @@ class Contents:
     bodies: dict[str, Body] = field(default_factory=dict)
     joints: dict[str, Joint] = field(default_factory=dict)
     mimics: dict[str, Mimic] = field(default_factory=dict)
+    actuators: dict[str, Actuator] = field(default_factory=dict)
+    tendons: dict[str, Tendon] = field(default_factory=dict)
     never_collide: list[tuple[GeomReference, GeomReference]] = field(default_factory=list)
+    contact_pairs: list[ContactPair] = field(default_factory=list)
     pair_frictions: dict[frozenset[str], PairFriction] = field(default_factory=dict)
     tracks: dict[tuple[str, str], Track] = field(default_factory=dict)
     pushes: list[Push] = field(default_factory=list)
@@ -50,6 +73,7 @@ class Contents:
     deformables: dict[str, Deformable] = field(default_factory=dict)  # What is made of points, not of bodies.
     cloth_accuracy: ClothAccuracy = "default"
     liquid_accuracy: LiquidAccuracy = "default"
+    sources: dict[str, Source] = field(default_factory=dict)  # By robot. A saved scene stands alone, and has none.
     # Derived:
     groups: dict[str, list[str]] = field(default_factory=dict)  # The bodies of each robot or placed object.
     carrier: dict[str, Joint] = field(default_factory=dict)  # By child: its joint in the tree.
@@ -108,6 +132,30 @@ class Contents:
         joint, index = axes[found]
         return found, joint.axes[index]
 
+    def change_axes(self, changes: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
+        """Each is an axis's full name, and new values for its fields."""
+        axes = self.axes()
+        for name, values in changes:
+            joint, index = self.joints[axes[name][0].name], axes[name][1]
+            changed = (*joint.axes[:index], joint.axes[index].but(**values), *joint.axes[index + 1 :])
+            self.replace_joint(joint.but(axes=changed))
+
+    def replace_joint(self, joint: Joint) -> None:
+        self.joints[joint.name] = joint
+        if not joint.closes_loop:
+            self.carrier[joint.child] = joint
+
+    def geom(self, reference: GeomReference) -> Geom:
+        return self.bodies[reference[0]].geoms[reference[1]]
+
+    def weld_of(self, name: str) -> str | None:
+        """The topmost of the bodies that fixed joints join to `name`. None is the world, with all that is static."""
+        while (joint := self.carrier.get(name)) and joint.kind == "fixed":
+            if joint.parent is None:
+                return None
+            name = joint.parent
+        return None if self.bodies[name].motion == "static" else name
+
     def root_of(self, name: str) -> str:
         """The moving body at the top of the tree that holds `name`."""
         while (joint := self.carrier.get(name)) and joint.parent and self.bodies[joint.parent].motion != "static":
@@ -137,9 +185,7 @@ class Contents:
         joint = joint.but(child=child.name, parent=parent and parent.name)
         if problem := self._problem_with(joint, parent, child):
             raise SceneError(f"Joint {shown(joint.name)}: {problem}")
-        self.joints[joint.name] = joint
-        if not joint.closes_loop:
-            self.carrier[child.name] = joint
+        self.replace_joint(joint)
 
     def _problem_with(self, joint: Joint, parent: Body | None, child: Body) -> str | None:
         if child is parent:
@@ -171,6 +217,14 @@ class Contents:
         ):
             raise SceneError(f"Rod {shown(rod.name)} needs {rod.segments} moving bodies of one capsule each.")
         self.rods[rod.name] = rod
+
+    def add_transmissions(self, items: Iterable[AnyTransmission], to: dict[str, AnyTransmission]) -> None:
+        axes = self.axes()
+        for item in items:
+            if item.name in to:
+                raise SceneError(f"The scene has two actuators or tendons named {shown(item.name)}. Rename one.")
+            ratios = tuple((full_name(name, axes, "hinge, slider or joint axis"), ratio) for name, ratio in item.ratios)
+            to[item.name] = item.but(ratios=ratios)
 
     def add_mimic(self, mimic: Mimic) -> None:
         follower, leader = (full_name(name, self.joints, "joint") for name in (mimic.follower, mimic.leader))

@@ -31,6 +31,8 @@ ZERO = (0.0, 0.0, 0.0)
 GeomKind = Literal["plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "cone", "convex_mesh"]
 JointKind = Literal["hinge", "slider", "ball", "fixed", "compound"]
 TargetKind = Literal["position", "velocity", "effort"]
+CommandKind = TargetKind | Literal["control"]
+ActuatorKind = Literal["position", "velocity", "effort", "force"]
 RandomField = Literal["position", "density", "mass", "friction", "restitution", "kp", "kd", "gravity"]
 _Item = TypeVar("_Item")
 Several = Annotated[tuple[_Item, ...], Field(fail_fast=True)]  # A million wrong items would make a million errors.
@@ -68,7 +70,11 @@ class Mesh(Data):
 
 
 class Geom(Data):
-    """One shape of a body. `size` is as in a replay: radii and half lengths, or a mesh's scale."""
+    """One shape of a body. `size` is as in a replay: radii and half lengths, or a mesh's scale.
+
+    Of two shapes that touch, the one with the higher `priority` decides the friction. Two of the same priority
+    have the mean of their values, or none if both are `frictionless`.
+    """
 
     name: Name | None = None
     kind: Annotated[GeomKind, ANY_CASE]
@@ -78,6 +84,8 @@ class Geom(Data):
     sdf: Switch = False
     density: NonNegative = 1000.0
     friction: NonNegative = 1.0
+    priority: Annotated[Whole, Field(gt=-(2**31), lt=2**31)] = 0
+    frictionless: Switch = False
     restitution: Share = 0.0
     color: Color | None = None
     contact_gap: NonNegative | None = None
@@ -115,6 +123,7 @@ class Body(Data):
     geoms: Several[Geom] = ()
     inertial: Inertial | None = None
     volume: Positive | None = None  # Of its material, where that is not the sum over its shapes.
+    gravcomp: Number = 0.0  # The share of its weight that is taken off it.
     overrides: dict[str, Any] = {}  # Per-body settings, spelt as in a settings file.
 
 
@@ -175,11 +184,61 @@ class Mimic(Data):
     offset: Number
 
 
+class Transmission(Data):
+    """Something whose length is `offset` plus the sum, over some axes, of their positions times their `ratios`."""
+
+    name: Name
+    ratios: Annotated[Several[tuple[Name, Number]], Field(min_length=1)]
+    offset: Number = 0.0
+
+
+class Actuator(Transmission):
+    """Its force is gain × activation + bias. Each of those two is a constant, a factor on length and one on speed.
+
+    The activation is the control, or follows it by the `dynamics`. One of the `kind` "force" is applied as that.
+    The others give one axis a target of their kind, and that axis's own gains and effort limit act.
+    """
+
+    kind: Annotated[ActuatorKind, ANY_CASE]
+    gain: Vector = (1.0, 0.0, 0.0)
+    bias: Vector = ZERO
+    control: Number = 0.0
+    control_range: Interval | None = None
+    force_range: Interval | None = None
+    dynamics: Annotated[Literal["none", "filter", "integrator"], ANY_CASE] = "none"
+    time_constant: Positive = 1.0
+    activation: Number = 0.0
+    activation_range: Interval | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _, stiffness, damping = (-part for part in self.bias)
+        fits = {
+            "position": stiffness > 0 and damping >= 0,
+            "velocity": stiffness == 0 and damping > 0,
+            "effort": stiffness == damping == 0,
+        }
+        is_simple = len(self.ratios) == 1 and abs(self.ratios[0][1]) > 1e-12 and not any(self.gain[1:])
+        if self.kind != "force" and not (is_simple and fits[self.kind]):
+            raise ValueError(f"has 'ratios', a 'gain' or a 'bias' that do not fit the kind {self.kind!r}")
+        return self
+
+
+class Tendon(Transmission):
+    """Its spring is slack within `rest`. Its `limits` act when joint limits do; a `locked` one has the length 0."""
+
+    stiffness: NonNegative = 0.0
+    rest: Interval = (0.0, 0.0)
+    damping: NonNegative = 0.0
+    limits: Interval | None = None
+    locked: Switch = False
+
+
 class Track(Data):
-    """Keyframes of one quantity of a joint's axis or of a body. They hold before the first and after the last."""
+    """Keyframes of one quantity of an axis, an actuator or a body. They hold before the first and after the last."""
 
     of: Name
-    quantity: TargetKind | Literal["pos", "quat_xyzw", "force", "torque"]
+    quantity: CommandKind | Literal["pos", "quat_xyzw", "force", "torque"]
     times: Annotated[Several[NonNegative], Field(min_length=1, max_length=MAX_KEYFRAMES)]
     values: Several[Several[Number]]
     sampled: Switch = False  # From a function, which would have gone on after the last keyframe.
@@ -234,3 +293,11 @@ class Material(Data):
 
 
 GeomReference = tuple[Name, Index]
+
+
+class ContactPair(Data):
+    """Two shapes that have a friction of their own with each other."""
+
+    first: GeomReference
+    second: GeomReference
+    friction: NonNegative

@@ -1,5 +1,6 @@
 """A scene's file: its contents as JSON. `site/scenes.md` describes it."""
 
+import itertools
 from collections import Counter
 from typing import Annotated, Any, Literal
 
@@ -37,7 +38,10 @@ class Document(data.Data):
     bodies: Annotated[Items[data.Body], Field(max_length=MAX_BODIES)] = []
     joints: Items[data.Joint] = []
     mimics: Items[data.Mimic] = []
+    actuators: Items[data.Actuator] = []
+    tendons: Items[data.Tendon] = []
     never_collide: Items[tuple[data.GeomReference, data.GeomReference]] = []
+    contact_pairs: Items[data.ContactPair] = []
     pair_frictions: Items[data.PairFriction] = []
     tracks: Items[data.Track] = []
     pushes: Items[data.Push] = []
@@ -99,11 +103,14 @@ def _contents_of(document: Document) -> Contents:
         contents.add_joint(joint)
     for mimic in document.mimics:
         contents.add_mimic(mimic)
-    for pair in document.never_collide:
-        for name, index in pair:
+    contents.add_transmissions(document.actuators, contents.actuators)
+    contents.add_transmissions(document.tendons, contents.tendons)
+    contents.never_collide, contents.contact_pairs = list(document.never_collide), list(document.contact_pairs)
+    paired = [(pair.first, pair.second) for pair in document.contact_pairs]
+    for key, pairs in {"never_collide": document.never_collide, "contact_pairs": paired}.items():
+        for name, index in itertools.chain(*pairs):
             if name not in contents.bodies or index >= len(contents.bodies[name].geoms):
-                raise SceneError(f"'never_collide' names shape {index} of {shown(name)}, which the scene lacks.")
-        contents.never_collide.append(pair)
+                raise SceneError(f"{key!r} names shape {index} of {shown(name)}, which the scene lacks.")
     for friction in document.pair_frictions:
         add_pair_friction(contents, friction)
     for track in document.tracks:

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import shown
 from steelviz_solver.errors import SceneError
+from steelviz_solver.names import full_name
 from steelviz_solver.scene import kinds
+from steelviz_solver.scene.actuation import output_of
 from steelviz_solver.scene.base import SceneBase
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import ZERO, Push, TargetKind, Track
@@ -42,6 +44,18 @@ class Motion(SceneBase):
         add_track(
             self._contents, make_track(name, checked_kind(kind), target, check, subject, seconds=seconds, rate=rate)
         )
+
+    def set_control(
+        self, actuator: str, control: OverTime, *, seconds: float = SAMPLED_SECONDS, rate: float = SAMPLE_RATE
+    ) -> None:
+        """Drive one of an MJCF file's actuators, in that file's units. Its control range, gear and filter apply."""
+        name = full_name(actuator, self._contents.actuators, "actuator")
+        subject = f"The control of {shown(name)}"
+        check = functools.partial(kinds.NUMBER.check, subject=subject, key="each value")
+        add_track(self._contents, make_track(name, "control", control, check, subject, seconds=seconds, rate=rate))
+        driven = self._contents.actuators[name]
+        if driven.kind != "force":  # Of a control and a target for the same axis, the later one holds.
+            self._contents.tracks.pop((output_of(driven), driven.kind), None)
 
     def set_path(
         self,
@@ -140,6 +154,8 @@ def add_track(contents: Contents, track: Track) -> None:
             raise SceneError(
                 f"{shown(name)} has a steady velocity or spin, which this path would overrule. Give one of them."
             )
+    elif track.quantity == "control":
+        name = full_name(track.of, contents.actuators, "actuator")
     else:
         name, axis = contents.axis(track.of)
         require_drive(name, track.quantity, axis.kp, axis.kd)

@@ -7,7 +7,7 @@ import numpy as np
 
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, rotate, transform
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.contents import AnyTransmission, Contents
 from steelviz_solver.scene.data import ZERO, Body, Joint
 from steelviz_solver.scene.keywords import Choices
 from steelviz_solver.scene.measures import joined_inertial, mass_of, volume_of, with_mass_times
@@ -60,10 +60,16 @@ def place_mechanism(contents: Contents, name: str, part: Contents, choices: Choi
     for mimic in part.mimics.values():
         contents.add_mimic(mimic.but(name=full(mimic.name), follower=full(mimic.follower), leader=full(mimic.leader)))
     contents.never_collide += [((full(a), i), (full(b), j)) for (a, i), (b, j) in part.never_collide]
+    contents.contact_pairs += [
+        pair.but(first=(full(pair.first[0]), pair.first[1]), second=(full(pair.second[0]), pair.second[1]))
+        for pair in part.contact_pairs
+    ]
+    contents.add_transmissions((_rerouted(each, full) for each in part.actuators.values()), contents.actuators)
+    contents.add_transmissions((_rerouted(each, full) for each in part.tendons.values()), contents.tendons)
     for rod in part.rods.values():
         contents.add_rod(rod.but(name=full(rod.name)))
     for track in part.tracks.values():
-        if track.quantity in ("position", "velocity", "effort"):
+        if track.quantity in ("position", "velocity", "effort", "control"):
             contents.tracks[full(track.of), track.quantity] = track.but(of=full(track.of))
     return name
 
@@ -89,6 +95,7 @@ def without_planes(part: Contents) -> Contents:
         joints={name: to_world(joint) for name, joint in part.joints.items()},
         carrier={child: to_world(joint) for child, joint in part.carrier.items()},
         never_collide=[pair for pair in part.never_collide if all(body in kept for body, _ in pair)],
+        contact_pairs=[pair for pair in part.contact_pairs if pair.first[0] in kept and pair.second[0] in kept],
     )
 
 
@@ -150,6 +157,10 @@ def _renamed(joint: Joint, full: Callable[[str], str]) -> Joint:
         child=full(joint.child),
         axes=tuple(axis.but(name=axis.name and full(axis.name)) for axis in joint.axes),
     )
+
+
+def _rerouted(item: AnyTransmission, full: Callable[[str], str]) -> AnyTransmission:
+    return item.but(name=full(item.name), ratios=tuple((full(axis), ratio) for axis, ratio in item.ratios))
 
 
 def frame_for(pose: Array, anchor: Array) -> Array:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body, Joint
+from steelviz_solver.scene.data import Actuator, Body, Joint
 from steelviz_solver.scene.deformable_summary import coupling_lines, deformable_lines
 from steelviz_solver.scene.measures import mass_of
 from steelviz_solver.settings import Settings
@@ -26,6 +26,8 @@ def summary_of(contents: Contents, settings: Settings) -> Summary:
             *(_joint_line(joint) for joint in contents.joints.values() if not joint.name.startswith(in_rods)),
             *(f"{m.name}: {m.follower} = {m.offset:g} + {m.ratio:g} × {m.leader}" for m in contents.mimics.values()),
         ],
+        "Actuators": [_actuator_line(each) for each in contents.actuators.values()],
+        "Tendons": [f"{each.name}: on {', '.join(dict(each.ratios))}" for each in contents.tendons.values()],
         "Pair friction": [f"{p.first} and {p.second}: {p.mu:g}" for p in contents.pair_frictions.values()],
         "Motion": [
             *(
@@ -54,6 +56,11 @@ def _body_line(body: Body) -> str:
     shapes = " + ".join(kind if count == 1 else f"{count} × {kind}" for kind, count in counts.items()) or "no shape"
     weight = f"{mass_of(body):.4g} kg" if body.motion == "dynamic" else body.motion
     return f"{body.name}: {shapes}, {weight}, at ({', '.join(f'{round(x, 6) + 0:.4g}' for x in body.pose[:3])})"
+
+
+def _actuator_line(actuator: Actuator) -> str:
+    ends = "".join(f", from {low:g} to {high:g}" for low, high in filter(None, [actuator.control_range]))
+    return f"{actuator.name}: {actuator.kind} on {', '.join(dict(actuator.ratios))}, control {actuator.control:g}{ends}"
 
 
 def _joint_line(joint: Joint) -> str:

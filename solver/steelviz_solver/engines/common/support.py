@@ -20,6 +20,7 @@ from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.translation.for_a_run import settings_of_a_body
 
 _CONTENTS = {"seed", "materials", "bodies", "joints", "never_collide", "tracks", "notes", "groups", "carrier"}
+_CONTENTS |= {"sources"}
 _BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "volume", "overrides"}
 _GEOM = {"name", "kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
 _JOINT = {"name", "kind", "parent", "child", "parent_frame", "child_frame", "axes", "turn", "collide", "closes_loop"}
