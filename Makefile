@@ -14,7 +14,7 @@ PACKAGING := pyproject.toml constraints.txt hatch_build.py package-lock.json
 PLAYER_SOURCES := steelviz/player/build.mjs steelviz/player/palette.json $(wildcard steelviz/player/src/*)
 
 .DEFAULT_GOAL := lab
-.PHONY: lab test quick installs check site recordings bench picture format lock browser
+.PHONY: lab test quick installs check site recordings bench robots picture format lock browser
 
 lab: .venv/.lab
 	$(BIN)/steelviz lab -- $(JUPYTER_ARGS)
@@ -45,6 +45,9 @@ recordings: .venv/.dev
 
 bench: browser
 	$(BIN)/python -m benchmarks $(ONLY)
+
+robots: .venv/.dev
+	$(BIN)/python -m benchmarks.robots $(ONLY)
 
 picture: browser
 	$(BIN)/python -m benchmarks.readme_picture

@@ -1,0 +1,79 @@
+"""Checks public robots, and prints what differs for each that fails. Exits with 1 if a goal is missed."""
+
+import argparse
+import logging
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.robots.air import air_test
+from benchmarks.robots.catalog import RobotFile, robot_files
+from benchmarks.robots.ground import ground_test
+from benchmarks.robots.masses import has_links, mass_test
+from benchmarks.robots.reference import compiled, has_mechanism
+from benchmarks.robots.verdict import Verdict
+from steelviz_replay.errors import SteelvizError
+
+# By option: the check, the formats that it takes, what a file that passes does, and the share that must.
+CHECKS: dict[str, tuple[Callable[[Path], Verdict], tuple[str, ...], str, float]] = {
+    "air": (air_test, ("MJCF",), "move in the air as in MuJoCo", 0.95),
+    "mass": (mass_test, ("URDF",), "load with their file's total mass", 1.0),
+    "ground": (ground_test, ("MJCF", "URDF", "USD"), "run for a second on the ground with no false finding", 1.0),
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks.robots", description=__doc__)
+    parser.add_argument("patterns", nargs="*", default=["*"], help="files, or parts of names, such as go1 or 'ur*e'")
+    for name, (_, formats, claim, _) in CHECKS.items():
+        parser.add_argument(f"--{name}", action="store_true", help=f"only whether {', '.join(formats)} files {claim}")
+    options = parser.parse_args()
+    for logger in ("steelviz", "steelviz.progress"):  # Notes are printed with the failures.
+        logging.getLogger(logger).setLevel(logging.ERROR)
+    if not (files := robot_files(options.patterns)):
+        parser.error(f"no MJCF, URDF or USD file matches {' '.join(options.patterns)}")
+
+    chosen = {name: check for name, check in CHECKS.items() if getattr(options, name)} or CHECKS
+    verdicts: dict[str, list[Verdict]] = {name: [] for name in chosen}
+    for file in files:
+        names = [name for name, (_, formats, _, _) in chosen.items() if file.format in formats]
+        if names and (reason := _why_not_a_robot(file)):
+            print(f"left out     {file.name}: {reason}", flush=True)
+            continue
+        for name in names:
+            verdicts[name].append(_checked(name, file))
+
+    print()
+    met = []
+    for name, (_, formats, claim, goal) in chosen.items():
+        passed, count = sum(verdict.passed for verdict in verdicts[name]), len(verdicts[name])
+        print(f"{passed} of {count} {', '.join(formats)} robots {claim} (goal: {goal:.0%})")
+        met.append(passed >= goal * count)
+    return 0 if all(met) else 1
+
+
+def _why_not_a_robot(file: RobotFile) -> str | None:
+    if file.format == "URDF" and not has_links(file.path):
+        return "it has no links"
+    try:
+        return "it has no joints" if file.format == "MJCF" and not has_mechanism(compiled(file.path)) else None
+    except ValueError as error:
+        return f"MuJoCo refuses it: {str(error).splitlines()[0]}"
+
+
+def _checked(name: str, file: RobotFile) -> Verdict:
+    started = time.perf_counter()
+    try:
+        verdict = CHECKS[name][0](file.path)
+    except SteelvizError as error:
+        verdict = Verdict((f"it is refused: {error}",))
+    except Exception as error:  # One robot's crash must not hide how the others do.
+        verdict = Verdict((f"it crashes: {error!r}",))
+    print(f"{'ok' if verdict.passed else 'FAILS':5} {name:6} {file.name} ({time.perf_counter() - started:.1f} s)")
+    print("" if verdict.passed else f"{verdict}\n", end="", flush=True)
+    return verdict
+
+
+if __name__ == "__main__":
+    sys.exit(main())
