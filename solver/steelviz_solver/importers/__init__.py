@@ -8,6 +8,7 @@ from pathlib import Path
 from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.errors import SceneError
+from steelviz_solver.importers.hulls import Collision, apply_collision
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.xml_files import read_xml
 from steelviz_solver.scene import kinds
@@ -17,6 +18,7 @@ __all__ = ["Imported", "import_file", "is_xml_text"]
 _XML_SUFFIXES = (".xml", ".mjcf", ".urdf")
 _USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 _READERS = {"mujoco": "mjcf", "robot": "urdf"}
+_COLLISION = kinds.one_of(Collision)
 
 
 def is_xml_text(source: PathLike) -> bool:
@@ -30,6 +32,7 @@ def import_file(
     keyframe: int | str | None = 0,
     joint_positions: Mapping[str, float] | None = None,
     self_collisions: bool = True,
+    collision: Collision | None = None,
 ) -> Imported:
     """`source` is a path, or XML text."""
     if not isinstance(source, str | os.PathLike):
@@ -44,6 +47,7 @@ def import_file(
         },
         self_collisions=kinds.SWITCH.check(self_collisions, "Import", "self_collisions"),
     )
+    collision = None if collision is None else _COLLISION.check(collision, "Import", "collision")
     is_text = is_xml_text(source)
     suffix = ".xml" if is_text else Path(source).suffix.lower()
     if suffix not in _XML_SUFFIXES + _USD_SUFFIXES:
@@ -60,4 +64,6 @@ def import_file(
     if reader != "mjcf" and keyframe not in (0, None):
         raise SceneError("Only MJCF files have keyframes. Use joint_positions= for a start pose.")
     imported: Imported = importlib.import_module(f"{__name__}.{reader}").read(document or expanded(source), options)
+    # MuJoCo collides every mesh as its hull, and the other formats' engines only those that move.
+    apply_collision(imported.contents, collision or "convex", static_too=reader == "mjcf" or collision is not None)
     return imported

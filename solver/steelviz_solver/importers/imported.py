@@ -1,7 +1,7 @@
 """What goes into an import, and what comes out."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from steelviz_solver.scene.contents import Contents
 
@@ -19,3 +19,6 @@ class Imported:
     contents: Contents  # Under the file's own names. Its notes say what was lost.
     settings: dict[str, Any]
     has_start_pose: bool
+    # The keywords with which Newton's own `add_mjcf`, `add_urdf` or `add_usd` comes nearest to this import.
+    newton_options: dict[str, Any] = field(default_factory=dict)
+    format: Literal["mjcf", "urdf", "usd"] = "mjcf"

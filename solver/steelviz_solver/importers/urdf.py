@@ -61,7 +61,8 @@ def read(document: XmlDocument, options: Options) -> Imported:
             [label.removeprefix("robot/") for label in labels] for labels in (builder.body_label, builder.joint_label)
         )
         contents = convert(builder, Names(bodies, joints), options.joint_positions, notes)
-    return Imported(contents, {}, has_start_pose=False)
+    newton_options = {"floating": floating, "enable_self_collisions": options.self_collisions}
+    return Imported(contents, {}, has_start_pose=False, newton_options=newton_options, format="urdf")
 
 
 def _check_joints(document: XmlDocument) -> None:

@@ -68,4 +68,6 @@ def read(path: Path, options: Options) -> Imported:
     if found["actuator_count"]:
         notes.append("not honoured: its Newton actuators; add_robot(kp=, kd=) gives drives.")
     free = [body for body in contents.moving() if body.name not in contents.carrier]
-    return Imported(contents, settings, has_start_pose=any(body.pose[2] for body in free))
+    newton_options = {"enable_self_collisions": options.self_collisions}
+    newton_options |= {} if options.floating is None else {"floating": options.floating}
+    return Imported(contents, settings, any(body.pose[2] for body in free), newton_options, format="usd")

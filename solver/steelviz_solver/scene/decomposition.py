@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 
 import platformdirs
+import trimesh
 from pydantic import TypeAdapter
 
 from steelviz_replay.errors import SteelvizError
@@ -16,9 +17,6 @@ from steelviz_replay.files import write_atomically
 from steelviz_solver.errors import SceneError
 from steelviz_solver.extras import needs_extra
 from steelviz_solver.scene.data import Mesh
-
-# The input is closed already, and CoACD's remeshing would thicken it.
-_OPTIONS = {"threshold": 0.05, "preprocess_mode": "off", "seed": 0}
 
 
 def cache_folder() -> Path:
@@ -30,7 +28,10 @@ def convex_parts(mesh: Mesh, subject: str) -> list[Mesh]:
         import coacd
     except ImportError:
         raise SceneError(f'{subject}: collision="decompose" ' + needs_extra("import")) from None
-    recipe = f"{importlib.metadata.version('coacd')} {_OPTIONS} {mesh.vertices.size}".encode()
+    surface = trimesh.Trimesh(mesh.points, mesh.triangles)  # Merges the repeated corners of an STL.
+    # CoACD's remeshing closes a mesh that has holes, but thickens it too.
+    options = {"threshold": 0.05, "preprocess_mode": "off" if surface.is_volume else "on", "seed": 0}
+    recipe = f"{importlib.metadata.version('coacd')} {options} {mesh.vertices.size}".encode()
     key = hashlib.sha256(recipe + mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()
     path, as_json = cache_folder() / "convex-parts" / f"{key}.json.gz", TypeAdapter(list[Mesh])
     # If it is missing or damaged, it is made again. gzip's checksum also catches one changed digit.
@@ -38,7 +39,7 @@ def convex_parts(mesh: Mesh, subject: str) -> list[Mesh]:
         if cached := as_json.validate_json(gzip.decompress(path.read_bytes())):
             return cached
     coacd.set_log_level("off")
-    found = coacd.run_coacd(coacd.Mesh(mesh.points.astype(float), mesh.triangles), **_OPTIONS)
+    found = coacd.run_coacd(coacd.Mesh(surface.vertices, surface.faces), **options)
     parts = [Mesh(vertices=vertices, faces=faces) for vertices, faces in found]
     with contextlib.suppress(SteelvizError):  # A cache that cannot be written only costs time.
         write_atomically(path, gzip.compress(as_json.dump_json(parts)))

@@ -98,6 +98,7 @@ class Scene(Solids, Deformables, Joints, Motion):
         kp: float | None = None,
         kd: float | None = None,
         self_collisions: bool = True,
+        collision: Literal["convex", "decompose", "mesh"] | None = None,
         **keywords: Unpack[Keywords],
     ) -> str:
         """Import an MJCF, URDF or USD file, or MJCF text, less its ground. Its parts are named `name/part`.
@@ -110,9 +111,12 @@ class Scene(Solids, Deformables, Joints, Motion):
             keyframe: An MJCF keyframe's number or name, or None for none.
             joint_positions: Start positions by joint name, which drives then hold.
             kp, kd: Drive gains for every hinge and slider, in place of the file's.
+            collision: Whether each mesh collides as its convex hull, as several hulls, or as triangles. By default
+                it is a hull, except in the static scenery of a USD file.
         """
         options = {"floating": floating, "keyframe": keyframe, "joint_positions": joint_positions}
-        return place_robot(self, name, source, options | {"self_collisions": self_collisions}, (kp, kd), keywords)
+        options |= {"self_collisions": self_collisions, "collision": collision}
+        return place_robot(self, name, source, options, (kp, kd), keywords)
 
     def set_friction(self, a: str, b: str, mu: float) -> None:
         """Set the friction between two objects.
