@@ -16,6 +16,7 @@ OLD_REPLAYS = [SAMPLES / f"{name}.json" for name in ("overlap", "shapes", "sleep
 LESSON_18 = ROOT / "tutorials" / "18_depenetration_velocity.py"
 RECORDING_18 = ROOT / "tutorials" / "recordings" / "18_depenetration_velocity.json"
 SCENES = SAMPLES / "scenes"
+ROBOTS = SAMPLES / "robots"
 G = 9.81
 DT = 1 / 240
 HOSTILE = "</script><script>window.injected = 1</script><img src=x onerror='window.injected = 1'> {x} `é`"

@@ -1,6 +1,7 @@
 """Finding things by name. `robot/link` also answers to `link`, while only one thing does."""
 
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Container
 from unicodedata import normalize
 
 from steelviz_replay.errors import did_you_mean, shown
@@ -23,6 +24,12 @@ def full_name(name: str, names: Collection[str], what: str) -> str:
     hint = did_you_mean(name, [*names, *(full.rpartition("/")[2] for full in names)])
     choices = f"The choices are {listed(names)}." if names else "There are none."
     raise SceneError(f"No {what} is named {shown(name)}.{hint} {choices}")
+
+
+def unused(name: str, taken: Container[str | None]) -> str:
+    """`name`, or the first of `name_2`, `name_3` and so on that is free."""
+    candidates = itertools.chain([name], (f"{name}_{count}" for count in itertools.count(2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def listed(names: Collection[str]) -> str:

@@ -144,7 +144,9 @@ def diagonal_of(scene: SceneLike) -> float:
 
 def _snapshot(contents: Contents) -> Contents:
     """A simulation outlives later changes to its scene. The items are frozen, so only their containers are copied."""
-    return Contents(**{name: copy.copy(value) for name, value in vars(contents).items()})
+    own = Contents(**{name: copy.copy(value) for name, value in vars(contents).items()})
+    own.never_collide += own.pairs_fixed_to_the_world()
+    return own
 
 
 def arguments_for(scene: SceneLike, values: Mapping[str, Any], engine: str = "steel") -> dict[str, Any]:

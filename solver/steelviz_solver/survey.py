@@ -69,6 +69,13 @@ def _scene_notes(contents: Contents, settings: Settings) -> list[str]:
     if gravity and "gravity" in explicit:
         what = "has no effect" if isinstance(gravity.low, tuple) else "gives only the direction"
         notes.append(f"Setting 'gravity' {what}, because gravity is random.")
+    if not settings.enable_joint_limits and (
+        limited := [each.name for each in contents.tendons.values() if each.limits]
+    ):
+        notes.append(
+            f"Steel ignores the limits of {len(limited)} tendon(s), such as {limited[0]!r}, "
+            "because enable_joint_limits is off."
+        )
     riders = [
         joint.child
         for joint in contents.carrier.values()
@@ -90,7 +97,6 @@ def unenforced_notes(survey: Survey, settings: Settings) -> list[str]:
     }
     return [
         f"Steel ignores the {what[switch]} of {len(joints)} joint(s), such as {joints[0]!r}, because {switch} is off."
-        + (" It needs CUDA." if settings.declaration(switch).cuda_only else "")
         for switch, joints in survey.declared.items()
         if joints and not getattr(settings, switch)
     ]

@@ -83,6 +83,12 @@ class Joints:
     kp: Floats
     kd: Floats
 
+    def places(self, axis: str) -> tuple[Indices, Indices]:
+        """Of an axis in each world: in `joint_q`, and in `joint_qd`."""
+        entries = self.roster.find(axis, "all")
+        joint, within = self.joint[entries], self.axis[entries]
+        return self.q_start[joint] + within, self.qd_start[joint] + within
+
 
 @dataclass(frozen=True)
 class Piece:

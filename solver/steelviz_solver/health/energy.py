@@ -18,7 +18,8 @@ def kinetic(evidence: Evidence) -> Array:
 def unpaid(evidence: Evidence, kinetic_energy: Array) -> Array:
     """What each island gained in each step, less the work of its drives. It is 0 while anything else acts on it."""
     layout = evidence.layout
-    energy = kinetic_energy - (evidence.centers * layout.gravity).sum(axis=-1) * layout.mass * evidence.is_dynamic
+    falling_mass = layout.mass * evidence.is_dynamic * (1 - evidence.gravcomp)
+    energy = kinetic_energy - (evidence.centers * layout.gravity).sum(axis=-1) * falling_mass
     is_powered = powered(evidence)
     gains = np.diff(energy + _in_joints(evidence, is_powered), axis=0, prepend=np.nan)
     unknown = (evidence.pushed | evidence.teleported)[: evidence.rows] | ((evidence.speeds > 0) & ~evidence.is_dynamic)
@@ -45,7 +46,7 @@ def powered(evidence: Evidence) -> Array:
     is_driven = (joints.kp[dofs] > 0) | (joints.kd[dofs] > 0) | (mechanism is None)
     if mechanism:
         is_driven |= (mechanism.effort[dofs] != 0) | ((mechanism.stiffness[dofs] > 0) & joints.is_ball[owners])
-    bodies = [*joints.child[owners[is_driven]], *np.flatnonzero(evidence.steered.any(axis=0))]
+    bodies = [*joints.child[owners[is_driven]], *evidence.pulled, *np.flatnonzero(evidence.steered.any(axis=0))]
     return np.isin(evidence.articulation, evidence.articulation[np.array(bodies, int)])
 
 

@@ -1,7 +1,7 @@
 """A run or a replay as the checks see it. Arrays have the rows first, and then the bodies of all worlds."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +25,8 @@ class Evidence:
     settings: By key; empty where they are not known.
     solved: The engine's own contacts, if it reports them.
     pushed, teleported, steered: Whether something outside acted on a body in the step that ended in a row.
+    pulled: The bodies whose joints a tendon acts on, or an actuator that is no drive.
+    gravcomp: For each body, the share of its weight that is taken off it.
     is_bare: Whether it is only a replay's frames, so that forces and drives are unknown.
     margin: A factor on the thresholds. Below 1, a fix has to pass them with room to spare.
     """
@@ -41,6 +43,8 @@ class Evidence:
     links: Array  # (pairs, 2): bodies that a joint holds together.
     mechanism: Mechanism | None = None
     watermarks: Mapping[str, int] = field(default_factory=dict)
+    pulled: Sequence[int] = ()
+    gravcomp: Array | float = 0.0
     is_bare: bool = False
     margin: float = 1.0
 

@@ -1,5 +1,6 @@
 """The evidence in a run."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,10 +9,14 @@ from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.overlaps import Touches
 from steelviz_solver.health.solids import Solids, colliders_from
 from steelviz_solver.history import kept_rows
+from steelviz_solver.scene.data import Transmission
 from steelviz_solver.scene.keyframes import sampler_of
+from steelviz_solver.trajectory import Joints
 
 if TYPE_CHECKING:
     from steelviz_solver.run import Run
+
+_SETTLING = 5  # Time constants.
 
 
 def evidence_of(run: "Run") -> Evidence:
@@ -19,6 +24,9 @@ def evidence_of(run: "Run") -> Evidence:
     colliders = layout.colliders() if layout.colliders else colliders_from(layout.shapes(), layout.bodies.names)
     mechanism = layout.mechanism() if layout.mechanism and len(joints.child) else None
     closed = [(closure.parent, closure.child) for closure in (mechanism.closures if mechanism else ())]
+    contents = run._request.contents
+    forces = [each for each in contents.actuators.values() if each.kind == "force"]
+    shares = {body.name: body.gravcomp for body in contents.bodies.values()}
     solved, longest_step = None, float(np.diff(run.time).max(initial=0))
     if layout.colliders:
         bodies, depths = colliders.body[contacts.shapes], -contacts.distances
@@ -35,6 +43,8 @@ def evidence_of(run: "Run") -> Evidence:
         links=np.array([*zip(joints.parent, joints.child, strict=True), *closed], int).reshape(-1, 2),
         mechanism=mechanism,
         watermarks=run._watermarks,
+        pulled=_moved_by([*forces, *contents.tendons.values()], joints),
+        gravcomp=np.array([shares.get(name, 0.0) for name in layout.bodies.names]),
         **_disturbances(run),
     )
 
@@ -58,4 +68,18 @@ def _disturbances(run: "Run") -> dict[str, Any]:
         elif track.quantity in ("position", "velocity", "effort"):
             is_on = np.count_nonzero(values - before if track.quantity == "position" else values, axis=1) > 0
             flags["steer"][:, joints.child[joints.joint[joints.roster.find(track.of, "all")]]] |= is_on[:, None]
+        elif track.quantity == "control":
+            actuator = contents.actuators[track.of]
+            is_on = np.count_nonzero(values - before if actuator.kind == "position" else values, axis=1) > 0
+            flags["steer"][:, _moved_by([actuator], joints)] |= is_on[:, None]
+    for actuator in contents.actuators.values():
+        if actuator.dynamics == "integrator" and actuator.control:
+            flags["steer"][:, _moved_by([actuator], joints)] = True
+        elif actuator.dynamics == "filter" and actuator.control != actuator.activation:
+            flags["steer"][:, _moved_by([actuator], joints)] |= time[:, None] < _SETTLING * actuator.time_constant
     return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"]}
+
+
+def _moved_by(transmissions: Iterable[Transmission], joints: Joints) -> list[int]:
+    entries = [joints.roster.find(axis, "all") for each in transmissions for axis, _ in each.ratios]
+    return [body for each in entries for body in joints.child[joints.joint[each]].tolist()]

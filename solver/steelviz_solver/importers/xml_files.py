@@ -40,6 +40,7 @@ class XmlDocument:
     folder: Path
     root: Element = field(default_factory=lambda: Element(""))
     origins: dict[Element, tuple[Path | None, int]] = field(default_factory=dict)
+    attached: dict[Element, Element] = field(default_factory=dict)  # By MJCF's <model>: the root of its file.
     characters: int = 0
     includes: int = 0
     bodies: int = 0
@@ -47,6 +48,11 @@ class XmlDocument:
     def place_of(self, element: Element) -> str:
         path, line = self.origins[element]
         return f"{path or self.name}, line {line}"
+
+    def line_of(self, element: Element) -> str:
+        """For a note, which is already known to be about the main file."""
+        path, line = self.origins[element]
+        return f"line {line}" if path == self.origins[self.root][0] or path is None else f"{path.name}, line {line}"
 
     def numbers(self, element: Element, attribute: str, wanted: Numbers) -> list[float] | None:
         """An attribute's numbers, or None if it is absent."""
@@ -64,7 +70,7 @@ class XmlDocument:
         return values
 
     def check_numbers(self, tags: Iterable[str], attributes: Mapping[str, Numbers]) -> None:
-        """Newton's importers would fail on these without saying where, or read them in part."""
+        """An importer would fail on these without saying where or what it wants, or read them in part."""
         for element in (found for tag in tags for found in self.root.iter(tag)):
             for attribute in (name for name in element.attrib if name in attributes):
                 self.numbers(element, attribute, attributes[attribute])
@@ -79,8 +85,16 @@ def read_xml(source: PathLike, *, is_text: bool) -> XmlDocument:
     document = XmlDocument(name="The XML text" if path is None else str(path), folder=path.parent if path else Path())
     document.root = _parse(document, _text_of(path) if path else str(source).lstrip("\ufeff"), path, depth=0)
     if document.root.tag == "mujoco":
-        _paste_includes(document, document.root, (path.resolve(),) if path else (), depth=1)
+        _paste_includes(document, document.root, document.folder, (path.resolve(),) if path else (), depth=1)
     return document
+
+
+def read_attached(document: XmlDocument, model: Element, path: Path) -> Element:
+    """The root of the file that an MJCF <model> names. It counts towards the document's limits."""
+    _count_include(document, depth=0)
+    root = document.attached[model] = _parse(document, _text_of(path), path, depth=0)
+    _paste_includes(document, root, path.parent, (path.resolve(),), depth=1)
+    return root
 
 
 def _text_of(path: Path) -> str:
@@ -135,23 +149,27 @@ def _parse(document: XmlDocument, text: str, path: Path | None, depth: int) -> E
     return tree.close()
 
 
-def _paste_includes(document: XmlDocument, parent: Element, open_files: tuple[Path, ...], depth: int) -> None:
+def _count_include(document: XmlDocument, depth: int) -> None:
+    document.includes += 1
+    if document.includes > MAX_XML_INCLUDES or depth > MAX_XML_DEPTH:
+        raise SceneError(f"{document.name} is past the limits of {MAX_XML_INCLUDES:,} includes, {MAX_XML_DEPTH} deep.")
+
+
+def _paste_includes(
+    document: XmlDocument, parent: Element, folder: Path, open_files: tuple[Path, ...], depth: int
+) -> None:
     children = []
     for child in parent:
         if child.tag != "include":
-            _paste_includes(document, child, open_files, depth + 1)
+            _paste_includes(document, child, folder, open_files, depth + 1)
             children.append(child)
             continue
-        path = find_file(document, child, child.get("file", ""), [document.folder]).resolve()
-        document.includes += 1
+        path = find_file(document, child, child.get("file", ""), [folder]).resolve()
         if path in open_files:
             raise SceneError(f"{document.place_of(child)}: {path.name} includes itself. Remove this include.")
-        if document.includes > MAX_XML_INCLUDES or len(open_files) > MAX_XML_DEPTH:
-            raise SceneError(
-                f"{document.name} is past the limits of {MAX_XML_INCLUDES:,} includes, {MAX_XML_DEPTH} deep."
-            )
+        _count_include(document, len(open_files))
         included = _parse(document, _text_of(path), path, depth - 1)
-        _paste_includes(document, included, (*open_files, path), depth)
+        _paste_includes(document, included, folder, (*open_files, path), depth)
         children += included
     parent[:] = children
 

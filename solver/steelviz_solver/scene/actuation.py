@@ -105,7 +105,7 @@ class Actuation:
         weights = members * np.array([each.ratios[0][1] for each in actuators])[:, None]
         gains_by_axis = drive_gains(actuators)
         if kind in ("position", "velocity"):
-            weights = weights / [gains_by_axis[name][kind == "velocity"] for name in names]
+            weights = weights / [gains_by_axis[name][int(kind == "velocity")] for name in names]
         # With a drive on the axis, the effort limit is that drive's.
         limits = [kind == "effort" and name not in gains_by_axis and self._axes[name].effort_limit for name in names]
         return gains, biases, force_range, weights, np.array([limit or np.inf for limit in limits])

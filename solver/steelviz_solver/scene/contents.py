@@ -1,5 +1,6 @@
 """A scene's contents, and the rules that tie them together. The `add_*` methods and the file reader share these."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -155,6 +156,18 @@ class Contents:
                 return None
             name = joint.parent
         return None if self.bodies[name].motion == "static" else name
+
+    def pairs_fixed_to_the_world(self) -> list[tuple[GeomReference, GeomReference]]:
+        """Neither shape of these can move, so a contact between them could only go wrong."""
+        links, scenery = (
+            [(body.name, at) for body in bodies for at, geom in enumerate(body.geoms) if geom.collides]
+            for bodies in (
+                [self.bodies[name] for name in self.carrier if self.weld_of(name) is None],
+                [body for body in self.bodies.values() if body.motion == "static"],
+            )
+        )
+        pairs = [*itertools.combinations(links, 2), *itertools.product(links, scenery)]
+        return [(first, second) for first, second in pairs if first[0] != second[0]]
 
     def root_of(self, name: str) -> str:
         """The moving body at the top of the tree that holds `name`."""

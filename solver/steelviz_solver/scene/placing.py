@@ -8,7 +8,7 @@ import numpy as np
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, rotate, transform
 from steelviz_solver.scene.contents import AnyTransmission, Contents
-from steelviz_solver.scene.data import ZERO, Body, Joint
+from steelviz_solver.scene.data import ZERO, Body, ContactPair, Joint
 from steelviz_solver.scene.keywords import Choices
 from steelviz_solver.scene.measures import joined_inertial, mass_of, volume_of, with_mass_times
 
@@ -61,7 +61,11 @@ def place_mechanism(contents: Contents, name: str, part: Contents, choices: Choi
         contents.add_mimic(mimic.but(name=full(mimic.name), follower=full(mimic.follower), leader=full(mimic.leader)))
     contents.never_collide += [((full(a), i), (full(b), j)) for (a, i), (b, j) in part.never_collide]
     contents.contact_pairs += [
-        pair.but(first=(full(pair.first[0]), pair.first[1]), second=(full(pair.second[0]), pair.second[1]))
+        ContactPair(
+            first=(full(pair.first[0]), pair.first[1]),
+            second=(full(pair.second[0]), pair.second[1]),
+            friction=choices.surface.get("friction", pair.friction),
+        )
         for pair in part.contact_pairs
     ]
     contents.add_transmissions((_rerouted(each, full) for each in part.actuators.values()), contents.actuators)

@@ -1,8 +1,6 @@
 """Stepping a MuJoCo model, and reading it."""
 
-import contextlib
 import copy
-from collections.abc import Iterator
 from typing import Any
 
 import mujoco
@@ -12,7 +10,7 @@ from steelviz_solver.engines.common.joints import Link, motions_of
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.world import COLLIDERS, Inputs, Steps, table_of
 from steelviz_solver.engines.mujoco.build import compiled, is_driven, wxyz
-from steelviz_solver.errors import SceneError
+from steelviz_solver.engines.mujoco.listening import listening
 from steelviz_solver.rotations import Array, inverse, multiply, rotate
 from steelviz_solver.settings.others import MujocoSettings
 
@@ -22,7 +20,7 @@ class MujocoWorld:
 
     def __init__(self, model: RigidModel, settings: MujocoSettings, own: list[MujocoSettings]) -> None:
         self._model, self._may_sleep, self._table = model, settings.sleep, table_of([])
-        with _listening() as said:
+        with listening() as said:
             self.mj = compiled(model, settings)
             self.data = mujoco.MjData(self.mj)
         model.notes += said
@@ -44,7 +42,7 @@ class MujocoWorld:
         mj.opt.timestep = inputs.dt
         controls = (inputs.targets[:, self._driven, :2] * self._gains).sum(axis=-1)
         rows, tables = [], []
-        with _listening() as said:
+        with listening() as said:
             for step, targets in enumerate(inputs.targets):
                 data.ctrl[:], data.qfrc_applied[self._dofs] = controls[step], targets[:, 2]
                 data.xfrc_applied[self._ids] = inputs.wrenches[step]
@@ -70,7 +68,7 @@ class MujocoWorld:
 
     def contacts_now(self, dt: float) -> Array:
         twin = copy.copy(self.data)
-        with _listening():
+        with listening():
             mujoco.mj_forward(self.mj, twin)
         return self._with_sleepers(self._contacts_of(twin))
 
@@ -109,17 +107,3 @@ class MujocoWorld:
         return table_of(
             np.hstack([self._collider_of[contact.geom], contact.pos, frames[:, 0], forces, contact.dist[:, None]])
         )
-
-
-@contextlib.contextmanager
-def _listening() -> Iterator[list[str]]:
-    """Left alone, MuJoCo prints its warnings and writes them to a file in the user's folder."""
-    said: list[str] = []
-    before = mujoco.get_mju_user_warning()
-    mujoco.set_mju_user_warning(lambda message: said.append(f"MuJoCo: {message.strip()}"))
-    try:
-        yield said
-    except mujoco.FatalError as error:
-        raise SceneError(f"MuJoCo cannot run this scene with these settings: {error}") from None
-    finally:
-        mujoco.set_mju_user_warning(before)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import newton
 import numpy as np
 
+from steelviz_solver.engines.steel.force_elements import Element, elements_of, has_elements
 from steelviz_solver.engines.steel.layout import layout_of
 from steelviz_solver.engines.steel.media.markers import add_markers
 from steelviz_solver.engines.steel.media.openings import narrow_opening_notes
-from steelviz_solver.engines.steel.translation import translate
+from steelviz_solver.engines.steel.translation import Translated, translate
 from steelviz_solver.engines.steel.user_builder import model_of_builder
 from steelviz_solver.engines.steel.variation import vary
 from steelviz_solver.names import listed
@@ -32,6 +33,17 @@ class Built:
     contents: Contents
     layout: Layout
     shifts: Array  # (bodies, 3): how far each starts from where the scene put it.
+    notes: list[str]
+    elements: tuple[Element, ...] = ()
+
+
+@dataclass(frozen=True)
+class World:
+    """One world of a scene, before anything is drawn at random."""
+
+    builder: Any
+    where: Translated
+    elements: tuple[Element, ...]
     notes: list[str]
 
 
@@ -58,24 +70,44 @@ def build_model(request: "Request", episode: int) -> Built:
     if request.builder is not None:
         model = model_of_builder(request.builder, settings)
         return Built(model, contents, layout_of(model, contents, {}, []), np.zeros((model.body_count, 3)), [])
-    builder = new_builder()
-    builder.gravity = settings.gravity
-    translated = translate(contents, settings, builder)
-    notes = [*translated.notes, *_raise_inertias(builder, contents.inertia_floor)]
-    given = np.array(builder.body_inertia, dtype=float).reshape(-1, 3, 3)
-    pieces = add_markers(builder, contents)
-    if contents.worlds > 1:
-        one_world, builder = builder, new_builder()
-        builder.gravity = settings.gravity
-        builder.replicate(one_world, contents.worlds)
-    model, drawn = finalized(builder), draw_all(contents, episode)
-    notes += _altered_inertias(model, given)
+    world = one_world(contents, settings)
+    translated, given = world.where, np.array(world.builder.body_inertia, dtype=float).reshape(-1, 3, 3)
+    pieces = add_markers(world.builder, contents)
+    model, drawn = finalized(replicated(world.builder, contents.worlds)), draw_all(contents, episode)
+    notes = world.notes + _altered_inertias(model, given)
     shifts = vary(model, contents, translated, drawn)
     shifts = np.vstack([shifts, np.zeros((len(pieces), 3))])
     if contents.joints or shifts.any():  # Steel's state is joint_q, and the first contacts are found from body_q.
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     layout = replace(layout_of(model, contents, drawn, translated.colors), rods=chains_of(contents), deformables=pieces)
-    return Built(model, contents, layout, shifts, notes + narrow_opening_notes(contents, layout))
+    return Built(model, contents, layout, shifts, notes + narrow_opening_notes(contents, layout), world.elements)
+
+
+def one_world(contents: Contents, settings: Settings) -> World:
+    builder = new_builder()
+    builder.gravity = settings.gravity
+    where = translate(contents, settings, builder)
+    notes = [*where.notes, *_raise_inertias(builder, contents.inertia_floor)]
+    if not has_elements(contents):
+        return World(builder, where, (), notes)
+    elements, said = elements_of(contents, builder, finalized(builder), where, settings.dt)
+    return World(builder, where, tuple(elements), notes + said)
+
+
+def replicated(world: Any, count: int) -> Any:
+    if count == 1:
+        return world
+    builder = new_builder()
+    builder.gravity = world.gravity
+    builder.replicate(world, count)
+    return builder
+
+
+def lifting_wrenches(built: Built) -> Array:
+    """(bodies, 6): gravity compensation, as a steady force on each body's centre of mass."""
+    layout, shares = built.layout, {body.name: body.gravcomp for body in built.contents.bodies.values()}
+    lifted = np.array([shares.get(name, 0.0) for name in layout.bodies.names]) * layout.mass
+    return np.hstack([0 - lifted[:, None] * layout.gravity, np.zeros((len(lifted), 3))]).astype(np.float32)
 
 
 def finalized(builder: Any, **options: Any) -> Any:

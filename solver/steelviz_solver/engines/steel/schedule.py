@@ -28,11 +28,8 @@ class Schedule:
         self._forces = [(track, sampler_of(track)) for track in pushed]
         for track in built.contents.tracks.values():
             if track.quantity in TARGET_KINDS:
-                entries = joints.roster.find(track.of, "all")
-                starts = joints.q_start if track.quantity == "position" else joints.qd_start
-                self._targets[track.quantity].append(
-                    (starts[joints.joint[entries]] + joints.axis[entries], sampler_of(track))
-                )
+                places = joints.places(track.of)[int(track.quantity != "position")]
+                self._targets[track.quantity].append((places, sampler_of(track)))
         self.places = {
             kind: np.concatenate([places for places, _ in tracks]) for kind, tracks in self._targets.items() if tracks
         }

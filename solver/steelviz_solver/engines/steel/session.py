@@ -19,7 +19,7 @@ from steelviz_solver.errors import SceneError
 from steelviz_solver.progress import RunProgress, interrupt_held
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import TargetKind
+from steelviz_solver.scene.data import CommandKind
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.resolve import refuse_cuda_only
 from steelviz_solver.trajectory import Outcome, Trajectory
@@ -102,7 +102,7 @@ class SteelSession:
                     self._capacities |= larger
                     self._play_again()
 
-    def set_targets(self, kind: TargetKind, places: Array, values: Array) -> None:
+    def set_targets(self, kind: CommandKind, places: Array, values: Array) -> None:
         with self._turn():
             self._do(Stepper.set_targets, kind, places, values)
 
@@ -126,6 +126,8 @@ class SteelSession:
             reads.add("model")  # Only the keys that were set override a builder's own values.
         if request.contents.deformables:
             reads.add("model")  # Their solvers keep more than a reset clears.
+        if self._built.elements and "dt" in changed:
+            reads.add("model")  # They are sized for the step.
         self._request, self._expected_steps, self._progress = request, expected_steps, RunProgress(expected_steps)
         with self._turn():
             if "model" not in reads:
@@ -188,6 +190,7 @@ class SteelSession:
             self._stepper = Stepper(
                 self._built, settings, self._episode, self._expected_steps, self._request.keep_every
             )
+        self.notes = tuple(dict.fromkeys([*self.notes, *self._stepper.notes]))
         commands, self._commands, self._wall_seconds = self._commands, [], 0.0
         for command, arguments in commands:
             self._do(command, *arguments)

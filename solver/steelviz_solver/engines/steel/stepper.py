@@ -1,5 +1,6 @@
 """Steel's step as a captured Warp graph, which spares nearly all of the cost of launching kernels."""
 
+import copy
 import dataclasses
 from typing import Any
 
@@ -7,6 +8,8 @@ import newton
 import numpy as np
 import warp as wp
 
+from steelviz_solver.engines.steel import joint_friction
+from steelviz_solver.engines.steel.actuator_feeds import ActuatorFeeds
 from steelviz_solver.engines.steel.feeds import Feed
 from steelviz_solver.engines.steel.kinematics import KinematicPaths
 from steelviz_solver.engines.steel.layout import FreeJoints
@@ -14,12 +17,14 @@ from steelviz_solver.engines.steel.media.elastics import Elastics
 from steelviz_solver.engines.steel.media.liquids import Liquids
 from steelviz_solver.engines.steel.media.log import MediumLog
 from steelviz_solver.engines.steel.media.medium import Medium
-from steelviz_solver.engines.steel.model import Built
+from steelviz_solver.engines.steel.model import Built, lifting_wrenches
 from steelviz_solver.engines.steel.recording import BATCH, Recording
 from steelviz_solver.engines.steel.schedule import Schedule
 from steelviz_solver.engines.steel.short_sorts import sorting_by_bytes
+from steelviz_solver.engines.steel.tendon_forces import TendonForces
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import Array
+from steelviz_solver.scene.data import CommandKind
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.to_newton import pipeline_arguments, solver_arguments
 from steelviz_solver.trajectory import Contacts, Trajectory
@@ -57,8 +62,13 @@ class Stepper:
         self._pipeline = new_pipeline(model, settings)
         self.contacts = self._pipeline.contacts()
         # Overflow is found through the watermarks and told by us, so Newton's kernels need not print it.
-        watch = {"row_watermark": True, "warn_constraint_overflow": False}
-        self.solver = newton.solvers.SolverSteel(model, **_with_warp_enums(solver_arguments(settings) | watch))
+        arguments = solver_arguments(settings) | {"row_watermark": True, "warn_constraint_overflow": False}
+        if not model.device.is_cuda:
+            arguments.pop("enable_joint_friction", None)
+        stands_in = joint_friction.needs_stand_in(model, settings)
+        self._friction = joint_friction.JointFriction(model, built.layout.joints, settings) if stands_in else None
+        self.notes = (joint_friction.NOTE,) * stands_in
+        self.solver = newton.solvers.SolverSteel(model, **_with_warp_enums(arguments))
         has_joints = len(built.layout.joints.child) > 0
         wanted = {"contact_f": True, "body_awake": settings.enable_sleeping, "body_parent_f": has_joints}
         self._observed = self.solver.observables({kind for kind in wanted if wanted[kind]}, contacts=self.contacts)
@@ -68,6 +78,13 @@ class Stepper:
         self._period = 2 if model.device.is_cuda or built.contents.deformables else 1
         self._recording = Recording(model, self.solver, self._observed, has_joints)
         self._schedule = Schedule(built, episode)
+        self._actuators = ActuatorFeeds(built, self._recording.row)
+        self._tendons = TendonForces(built, settings) if built.elements else None
+        self._applied = self._control  # With the forces that are worked out anew in each step.
+        if self._tendons or self._friction:
+            self._applied = copy.copy(self._control)
+            self._applied.joint_f = wp.zeros_like(self._control.joint_f)
+        self._lift = lifting_wrenches(built)
         self._begin(expected_steps)
         self._medium: Medium | None = None
         self._medium_log: MediumLog | None = None
@@ -89,6 +106,9 @@ class Stepper:
             state.assign(start)
         for name in _CONTROLS.values():
             getattr(self._control, name).assign(getattr(control, name))
+        self._actuators.restart()
+        if self._friction:
+            self._friction.restart()
         self._begin(expected_steps)
         self.solver.reset(self._state)
         if settings.contact_warmstart:
@@ -101,7 +121,7 @@ class Stepper:
             self._put(self._paths.bodies, start[0], self._paths.twists_between(start, self.settings.dt)[0])
         self._recording.begin(self._state, expected_steps, self._keep_every)
         self._commanded = {kind: np.zeros(each.size, bool) for kind, each in self._schedule.places.items()}
-        self._wrenches = np.zeros((self._model.body_count, 6), np.float32)
+        self._hold_wrenches(np.zeros((self._model.body_count, 6), np.float32))
 
     @property
     def _state(self) -> Any:
@@ -113,6 +133,7 @@ class Stepper:
         first_row = self._recording.make_room(times[1:])
         for kind, values in self._inputs(times, dt, steps_in_call).items():
             self._feeds[kind].load(first_row, values)
+        self._actuators.load(first_row, times)
         for time in times[1:]:
             if dt == self.settings.dt:
                 wp.capture_launch(self._graphs[self.steps_done % self._period])
@@ -125,7 +146,11 @@ class Stepper:
         if steps == steps_in_call and self._wrenches.any():
             self._hold_wrenches(np.zeros_like(self._wrenches))
 
-    def set_targets(self, kind: str, places: Array, values: Array) -> None:
+    def set_targets(self, kind: CommandKind, places: Array, values: Array) -> None:
+        if kind == "control":
+            self._actuators.set_controls(places, values)
+            return
+        self._actuators.release(kind, places)
         array = getattr(self._control, _CONTROLS[kind])
         edited = array.numpy().copy()
         edited[places] = values
@@ -181,11 +206,18 @@ class Stepper:
         for kind, target in (targets | {"wrench": before.body_f, "twist": before.joint_qd}).items():
             if kind in self._feeds:
                 self._feeds[kind].launch(target)
+        self._actuators.launch(targets)
+        if self._applied is not self._control:
+            wp.copy(self._applied.joint_f, self._control.joint_f)
+        if self._tendons:
+            self._tendons.add(before, self._actuators.activations, dt, self._applied.joint_f)
+        if self._friction:
+            self._friction.add(before, self.solver, self._applied.joint_f)
         if self._medium:
             self._medium.before_step(before, dt)
         self._pipeline.collide(before, self.contacts)
         self._recording.overlaps(before, self.contacts)
-        self.solver.step(before, after, self._control, self.contacts, dt, observables=self._observed)
+        self.solver.step(before, after, self._applied, self.contacts, dt, observables=self._observed)
         if "pose" in self._feeds:
             self._feeds["pose"].launch(after.joint_q)
             newton.eval_fk(self._model, after.joint_q, after.joint_qd, after)
@@ -200,7 +232,7 @@ class Stepper:
         for kind, values in inputs.items():
             values[:, self._commanded[kind]] = np.nan
         if "wrench" in inputs:
-            inputs["wrench"] += self._wrenches.ravel()[self._feeds["wrench"].places]
+            inputs["wrench"] += (self._wrenches + self._lift).ravel()[self._feeds["wrench"].places]
         if "pose" in self._feeds:
             poses = self._paths.poses_at(times, steps_in_call)
             inputs |= {"pose": poses[1:], "twist": self._paths.twists_between(poses, dt)}
@@ -210,7 +242,7 @@ class Stepper:
     def _hold_wrenches(self, wrenches: Array) -> None:
         self._wrenches = wrenches
         for state in self._states:
-            state.body_f.assign(wrenches)
+            state.body_f.assign(wrenches + self._lift)
 
     def _put(self, bodies: Array, poses: Array, twists: Array) -> None:
         state, places = self._state, self._free.coordinates(bodies)

@@ -12,7 +12,7 @@ from steelviz_solver.rotations import compose
 from steelviz_solver.scene.articulations import articulations_of
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Axis, Body, Geom, Joint
-from steelviz_solver.scene.pair_friction import shape_frictions
+from steelviz_solver.scene.shape_friction import shape_frictions
 from steelviz_solver.settings import Settings
 
 _JOINT_TYPES = {"hinge": "REVOLUTE", "slider": "PRISMATIC", "ball": "BALL", "fixed": "FIXED", "compound": "D6"}
@@ -32,8 +32,8 @@ class Translated:
 
 
 def translate(contents: Contents, settings: Settings, builder: Any) -> Translated:
-    frictions, notes = shape_frictions(contents)
-    done = Translated(notes=notes)
+    frictions = shape_frictions(contents)
+    done = Translated(notes=frictions.notes)
     for body in contents.bodies.values():
         if body.motion != "static":
             done.bodies[body.name] = _add_link(builder, body, settings)
@@ -43,10 +43,11 @@ def translate(contents: Contents, settings: Settings, builder: Any) -> Translate
                 done.bodies.get(body.name, -1),
                 body,
                 geom,
-                frictions.get((body.name, geom.friction), geom.friction),
+                frictions.values.get((body.name, place), geom.friction),
                 settings,
+                is_frictionless=(body.name, place) in frictions.frictionless,
             )
-            for geom in body.geoms
+            for place, geom in enumerate(body.geoms)
         ]
         done.colors += [geom.color for geom in body.geoms]
     for members in articulations_of(contents):
@@ -99,10 +100,13 @@ def _add_free_joint(builder: Any, body: Body, link: int) -> int:
     return joint
 
 
-def _add_shape(builder: Any, link: int, body: Body, geom: Geom, friction: float, settings: Settings) -> int:
+def _add_shape(
+    builder: Any, link: int, body: Body, geom: Geom, friction: float, settings: Settings, *, is_frictionless: bool
+) -> int:
     config = newton.ModelBuilder.ShapeConfig(
         density=geom.density,
         mu=friction,
+        friction_mode=newton.ShapeFrictionMode.NONE if is_frictionless else newton.ShapeFrictionMode.SLIDING,
         restitution=geom.restitution,
         gap=settings.contact_gap if geom.contact_gap is None else geom.contact_gap,
         margin=geom.margin,

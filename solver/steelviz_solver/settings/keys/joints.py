@@ -47,10 +47,11 @@ class JointKeys(BaseSettings):
         too_high="Driven joints are left out of the scaling that slows a whole articulation before the solve.",
     )  # fmt: skip
     enable_joint_friction: bool = setting(
-        False, cuda_only=True, needs="joints",
-        means="Enforces dry friction in joints (MuJoCo's frictionloss).",
+        False, needs="joints",
+        means="Enforces dry friction in joints (MuJoCo's frictionloss). Steel solves it only on CUDA, so on the CPU "
+        "steelviz uses a stand-in.",
         too_low="Joints that should stick swing freely.",
-        too_high="Steel's specialised fast solves are bypassed, even if no joint has friction.",
+        too_high="On CUDA, Steel's specialised fast solves are bypassed, even if no joint has friction.",
     )  # fmt: skip
     drive_mode: Literal["augmented", "rows"] = setting(
         "augmented", needs="joints", lesson=31,
