@@ -1,4 +1,4 @@
-"""MJCF, URDF and USD files as a scene's plain data. Newton's importers parse them, and are loaded only for that."""
+"""MJCF, URDF and USD files as a scene's plain data. A format's reader is loaded only when it is needed."""
 
 import importlib
 import os
@@ -10,12 +10,13 @@ from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.hulls import Collision, apply_collision
 from steelviz_solver.importers.imported import Imported, Options
+from steelviz_solver.importers.xacro_files import expand_xacro
 from steelviz_solver.importers.xml_files import read_xml
 from steelviz_solver.scene import kinds
 
 __all__ = ["Imported", "import_file", "is_xml_text"]
 
-_XML_SUFFIXES = (".xml", ".mjcf", ".urdf")
+_XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
 _USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 _READERS = {"mujoco": "mjcf", "robot": "urdf"}
 _COLLISION = kinds.one_of(Collision)
@@ -53,9 +54,11 @@ def import_file(
     if suffix not in _XML_SUFFIXES + _USD_SUFFIXES:
         raise SceneError(
             f"{source} is not a kind of scene that steelviz reads. It reads .json scenes, MJCF (.xml, .mjcf), "
-            f".urdf and USD ({', '.join(_USD_SUFFIXES)}). Expand a .xacro to a .urdf first."
+            f"URDF (.urdf, .xacro) and USD ({', '.join(_USD_SUFFIXES)})."
         )
-    document = None if suffix in _USD_SUFFIXES else read_xml(source, is_text=is_text)
+    document, notes = expand_xacro(expanded(source)) if suffix == ".xacro" else (None, [])
+    if not document and suffix not in _USD_SUFFIXES:
+        document = read_xml(source, is_text=is_text)
     reader = "usd" if document is None else _READERS.get(document.root.tag)
     if reader is None:
         raise SceneError(
@@ -64,6 +67,7 @@ def import_file(
     if reader != "mjcf" and keyframe not in (0, None):
         raise SceneError("Only MJCF files have keyframes. Use joint_positions= for a start pose.")
     imported: Imported = importlib.import_module(f"{__name__}.{reader}").read(document or expanded(source), options)
+    imported.contents.notes += notes
     # MuJoCo collides every mesh as its hull, and the other formats' engines only those that move.
     apply_collision(imported.contents, collision or "convex", static_too=reader == "mjcf" or collision is not None)
     return imported

@@ -10,6 +10,7 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_solver.engines.steel.model import body_overrides, finalized
 from steelviz_solver.errors import SceneError
+from steelviz_solver.importers.naming import unique as unique
 from steelviz_solver.importers.parsing import UNSET_GAP
 from steelviz_solver.limits import NO_BOUND
 from steelviz_solver.names import full_name, listed
@@ -33,14 +34,6 @@ class Names:
 
     def __post_init__(self) -> None:
         self.bodies, self.joints = unique(self.bodies), unique(self.joints)
-
-
-def unique(names: Iterable[str]) -> list[str]:
-    seen: dict[str, None] = {}
-    for name in names:
-        candidates = (name if count == 1 else f"{name}_{count}" for count in range(1, len(seen) + 2))
-        seen[next(candidate for candidate in candidates if candidate not in seen)] = None
-    return list(seen)
 
 
 def last_parts(labels: Iterable[str]) -> list[str]:

@@ -49,7 +49,7 @@ def apply_collision(contents: Contents, collision: Collision, *, static_too: boo
         geoms: list[Geom] = []
         own_volume, has_changed = 0.0, False
         for index, geom in enumerate(body.geoms):
-            parts, volume = [], 0.0
+            parts: list[Geom] = []
             is_collider = (geom.collides and geom.group != 0) or (name, index) in paired
             if geom.kind == "mesh" and is_collider and (static_too or body.motion != "static"):
                 parts, volume = shapes.of(geom, f"Link {shown(name)}")

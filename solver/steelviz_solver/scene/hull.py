@@ -16,7 +16,7 @@ def convex_hull(points: Array) -> Mesh | None:
     a, b, c = hull.points[hull.simplices].transpose(1, 0, 2)
     is_inward = np.einsum("ij,ij->i", np.cross(b - a, c - a), hull.equations[:, :3]) < 0
     used, faces = np.unique(np.where(is_inward[:, None], hull.simplices[:, ::-1], hull.simplices), return_inverse=True)
-    return Mesh(vertices=hull.points[used], faces=faces.reshape(-1, 3))
+    return Mesh(vertices=hull.points[used], faces=faces.reshape(-1, 3).astype(np.int32))
 
 
 def enclosed_volume(mesh: Mesh) -> float:

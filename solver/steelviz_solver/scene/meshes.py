@@ -1,21 +1,20 @@
 """A body from a triangle mesh."""
 
-import io
 import numbers
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import trimesh
 
-from steelviz_replay.errors import SteelvizError, did_you_mean, shown
-from steelviz_replay.files import PathLike, decode_text, read_bytes
+from steelviz_replay.errors import did_you_mean, shown
+from steelviz_replay.files import PathLike
 from steelviz_solver.errors import SceneError
-from steelviz_solver.limits import MAX_FILE_MEGABYTES, MAX_TRIANGLES
+from steelviz_solver.limits import MAX_TRIANGLES
 from steelviz_solver.scene import kinds
 from steelviz_solver.scene.data import Body, Geom, Mesh
 from steelviz_solver.scene.decomposition import convex_parts
 from steelviz_solver.scene.measures import inertial_of
+from steelviz_solver.scene.mesh_files import read_mesh
 
 COLLISIONS = ("convex", "decompose", "mesh", "sdf")
 _DENSITY = 1000.0
@@ -32,7 +31,7 @@ def mesh_body(
     if (path is None) == (vertices is None and faces is None):
         raise SceneError(f"{subject} needs either a file's path, or vertices and faces. Give one of the two.")
     factors = kinds.LENGTHS.check((scale,) * 3 if isinstance(scale, numbers.Real) else scale, subject, "scale")
-    surface = _surface(*(_read(path, subject) if path is not None else (vertices, faces)), factors, subject)
+    surface = _surface(*(read_mesh(path, subject) if path is not None else (vertices, faces)), factors, subject)
     is_flat = np.linalg.matrix_rank(surface.vertices - surface.vertices[0], tol=1e-7 * surface.scale) < 3
     if is_flat and collision != "mesh":
         raise SceneError(f'{subject} is flat, so it has no inside. Use collision="mesh" and static=True.')
@@ -56,26 +55,6 @@ def _colliders(surface: Any, collision: str, subject: str) -> tuple[Geom, ...]:
         meshes = convex_parts(meshes[0], subject)
     kind: Any = "mesh" if collision in ("mesh", "sdf") else "convex_mesh"
     return tuple(Geom(kind=kind, size=(1, 1, 1), mesh=mesh, sdf=collision == "sdf", density=0) for mesh in meshes)
-
-
-def _read(path: PathLike, subject: str) -> tuple[Any, Any]:
-    kind = Path(path).suffix.lower()[1:]
-    if kind not in ("obj", "stl"):
-        raise SceneError(f"{subject}: {path} must be an .obj or .stl file. Convert it, or pass vertices and faces.")
-    try:
-        content = read_bytes(path, max_megabytes=MAX_FILE_MEGABYTES)
-    except SteelvizError as error:
-        raise SceneError(f"{subject}: {error}") from None
-    is_binary = kind == "stl" and len(content) == 84 + 50 * int.from_bytes(content[80:84], "little")
-    if not is_binary:  # Only names and comments can be outside ASCII.
-        content = decode_text(content, errors="ignore").encode("ascii", errors="ignore")
-    try:
-        loaded = trimesh.load_mesh(io.BytesIO(content), file_type=kind, process=False, skip_materials=True)
-    except Exception as error:  # trimesh raises whatever its parsers run into.
-        raise SceneError(f"{subject}: {path} is not a valid {kind.upper()} file ({error}). Export it again.") from None
-    if not len(loaded.faces):
-        raise SceneError(f"{subject}: {path} has no triangles. Export it again, with its faces.")
-    return loaded.vertices, loaded.faces
 
 
 def _surface(vertices: Any, faces: Any, scale: tuple[float, ...], subject: str) -> Any:

@@ -126,7 +126,7 @@ class Solids(SceneBase):
         collision: Literal["convex", "decompose", "mesh", "sdf"] = "convex",
         **keywords: Unpack[Keywords],
     ) -> str:
-        """A mesh from an OBJ or STL file, or from `vertices` and triangular `faces`. `pos` is the mesh's origin.
+        """A mesh from a file, such as an STL, or from `vertices` and triangular `faces`. `pos` is the mesh's origin.
 
         It collides as its convex hull, as convex parts from CoACD, triangle by triangle, or (on CUDA) as a
         signed distance field. Its mass is that of the mesh itself if that is closed, and else of its hull.

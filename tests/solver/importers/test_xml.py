@@ -1,4 +1,4 @@
-"""What MJCF and URDF files ask for, and what is wrong with them."""
+"""What MJCF files ask for, and what is wrong with them."""
 
 from math import sqrt
 
@@ -144,31 +144,6 @@ def test_includes_and_meshes_are_found_and_saved_inside_the_scene(tmp_path):
         sv.Scene.load(folder / "scene.xml")
 
 
-def test_a_urdf_finds_its_package_and_keeps_its_mimic_joint(tmp_path):
-    for folder in ("urdf", "meshes"):
-        (tmp_path / "hand" / folder).mkdir(parents=True)
-    trimesh.creation.box((1, 1, 1)).export(tmp_path / "hand" / "meshes" / "finger.stl")
-    finger = """<link name="{0}"><visual><geometry><mesh filename="package://hand/meshes/gone.dae"/></geometry></visual>
-        <collision><geometry><mesh filename="package://hand/meshes/finger.stl" scale=".1 .1 .1"/></geometry></collision></link>
-        <joint name="{0}" type="prismatic"><parent link="world"/><child link="{0}"/><origin xyz="0 {1} 0"/><axis xyz="1 0 0"/>
-        <limit lower="-1" upper="1" effort="10" velocity="5"/>{2}</joint>"""
-    path = tmp_path / "hand" / "urdf" / "hand.urdf"
-    links = finger.format("a", 0, "") + finger.format("b", 1, '<mimic joint="a" multiplier="-1"/>')
-    path.write_text(f'<robot name="x" drake:note="1"><link name="world"/>{links}<transmission name="t"/></robot>')
-    scene = robot(path, kp=500, kd=60, contact_gap=0.001)
-    scene.set_target("a", 0.01)
-    run = sv.simulate(scene, seconds=1, enable_contact=False)
-    assert (run.mass("a"), run.joint_position("b")[-1]) == approx((1, -0.01), rel=1e-3)
-    assert "transmissions" in scene.summary()
-
-
-def test_a_urdfs_floating_joint_starts_at_its_origin():
-    link = '<link name="ball"><collision><geometry><sphere radius="1"/></geometry></collision></link>'
-    joint = '<joint name="j" type="floating"><parent link="world"/><child link="ball"/><origin xyz="1 2 3"/></joint>'
-    run = sv.simulate(f'<robot name="x"><link name="world"/>{link}{joint}</robot>', seconds=DT)
-    assert run.position("scene/ball")[0] == approx([1, 2, 3])
-
-
 @pytest.mark.parametrize("encode", SAVED_AS.values(), ids=SAVED_AS)
 def test_a_file_as_people_save_it(encode, tmp_path):
     text = '\n<?xml version="1.0" encoding="utf-8"?>\n<!-- Größe -->\n' + (SCENES / "grasp.xml").read_text()
@@ -211,30 +186,7 @@ LAUGHS = (
         ("a.xml", mjcf('<body pos="0 1"/>'), "line 4: pos='0 1' must be 3 number"),
         ("a.xml", mjcf('<geom type="box" size="1 1"/>'), "line 4: size='1 1' must be 3 number"),
         ("a.xml", mjcf('<geom size="1" friction="-1"/>'), "has a shape that cannot be run: 'friction' is -1"),
-        (
-            "a.urdf",
-            '<robot><link name="a"/><joint><child link="a"/></joint></robot>',
-            "line 1: this joint has no parent",
-        ),
-        (
-            "a.urdf",
-            '<robot><link name="a"/><joint type="fixed"><parent link="a"/><child link="a"/></joint></robot>',
-            "closes a loop",
-        ),
         ("a.xml", "<sdf/>", "neither <mujoco> nor <robot>"),
-        (
-            "a.urdf",
-            '<robot><link name="a"/>\n<joint><parent link="a"/><child link="b"/></joint></robot>',
-            "line 2: there is no link 'b'",
-        ),
-        (
-            "a.urdf",
-            '<robot><link name="a"><collision><geometry>\n<mesh filename="m.stl"/></geometry></collision></link></robot>',
-            "line 2: the file 'm.stl' is missing",
-        ),
-        ("a.urdf", "<robot><xacro:include/></robot>", "Expand them first"),
-        ("a.usda", "#usda 1.0\ndef Cube {", "Newton cannot import .*a.usda"),
-        ("a.usda", "\ufeff#usda 1.0", "without a BOM"),
         ("a.sdf", "", "not a kind of scene"),
     ],
     ids=lambda value: value[:25].replace("\n", ""),

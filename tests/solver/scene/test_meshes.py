@@ -121,7 +121,7 @@ def test_a_bad_mesh_is_refused(keywords, message):
         ("gone.obj", None, "Mesh 'thing': Cannot read .*gone.obj"),
         ("empty.obj", b"v 0 0 0\n", "has no triangles"),
         ("cut.stl", CUBE.export(file_type="stl")[:200], "cut.stl (has no triangles|is not a valid)"),
-        ("mesh.dae", b"", "must be an .obj or .stl file"),
+        ("mesh.fbx", b"", "must be a mesh file of one of the kinds .obj, .stl, .dae"),
     ],
     ids=["missing", "empty", "cut", "kind"],
 )

@@ -1,0 +1,152 @@
+"""A URDF's links: their shapes and their masses."""
+
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+import trimesh
+
+from steelviz_replay.errors import shown
+from steelviz_solver.engines.common.inertia import inertial_of_body
+from steelviz_solver.errors import SceneError
+from steelviz_solver.importers.ros_packages import SCHEMES, package_paths
+from steelviz_solver.importers.urdf.tree import Tree
+from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file
+from steelviz_solver.names import listed
+from steelviz_solver.rotations import NO_TURN, Array, rotate
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.data import Body, Geom, Inertial, Mesh
+from steelviz_solver.scene.hull import convex_hull
+from steelviz_solver.scene.measures import inertial_of, mass_of, with_mass_times
+from steelviz_solver.scene.mesh_files import read_mesh
+
+_DENSITY = 1000.0
+_LENGTH, _LENGTHS = Numbers(1, low=0, high=1e6), Numbers(3, low=0, high=1e6)
+_MASS, _MOMENT, _SCALE = Numbers(1, low=0, high=1e12), Numbers(1), Numbers(1, 3, low=-1e6, high=1e6)
+
+
+class LinkReader:
+    def __init__(self, document: XmlDocument, tree: Tree, notes: list[str]) -> None:
+        self._document, self._tree, self._notes = document, tree, notes
+        self._solid = {tree.welds[name] for name, link in tree.links.items() if link.find("collision") is not None}
+        self._files: dict[Path, tuple[Array, Array]] = {}
+        self._meshes: dict[tuple[str, tuple[float, ...]], Mesh] = {}
+
+    def body(self, name: str, link: Element) -> Body:
+        """At the origin. Welded links are drawn by their colliders, and only without any by their visuals."""
+        geoms: list[Geom] = []
+        for part in link.findall("collision" if self._tree.welds[name] in self._solid else "visual"):
+            try:
+                geoms += filter(None, (self._geom(name, part, shape) for shape in part.findall("geometry/*")))
+            except SceneError as error:
+                if part.tag == "collision":
+                    raise
+                self._notes.append(f"the link {shown(name)} is not drawn. {error}")
+        body = Body(name=name, geoms=tuple(geoms))
+        return body.but(inertial=self._inertial(link, body))
+
+    def _geom(self, link: str, part: Element, shape: Element) -> Geom | None:
+        def half(key: str, wanted: Numbers = _LENGTH) -> list[float]:
+            return [each / 2 for each in self._document.numbers(shape, key, wanted) or [1.0] * wanted.fewest]
+
+        kind: Any = shape.tag
+        line = self._document.origins[shape][1]
+        if kind == "mesh":
+            size = [1.0] * 3
+        elif kind == "box":
+            size = half("size", _LENGTHS)
+        elif kind == "sphere":
+            size = [2 * half("radius")[0]]
+        elif kind in ("cylinder", "capsule"):
+            size = [2 * half("radius")[0], *half("height" if "height" in shape.attrib else "length")]
+        else:
+            self._notes.append(f"not honoured: the <{kind}> shape of {shown(link)} (line {line}), which was left out.")
+            return None
+        if not all(size[:1] if kind == "capsule" else size):
+            self._notes.append(f"the {kind} of {shown(link)} (line {line}) has a size of 0, so it was left out.")
+            return None
+        return Geom(
+            name=part.get("name") or None,
+            kind=kind,
+            size=(*size, 0.0, 0.0)[:3],  # type: ignore[arg-type]
+            pose=self._tree.origin_of(part),  # type: ignore[arg-type]
+            mesh=self._mesh(shape) if kind == "mesh" else None,
+            density=0,
+            collides=part.tag == "collision",
+        )
+
+    def _mesh(self, element: Element) -> Mesh:
+        document, name = self._document, element.get("filename", "").strip().removeprefix("file://")
+        scale = (document.numbers(element, "scale", _SCALE) if element.get("scale") else None) or [1.0]
+        if len(scale) == 2 or not all(scale):
+            raise SceneError(
+                f"{document.place_of(element)}: scale={shown(element.get('scale'))} must be 3 numbers, not 0."
+            )
+        if (key := (name, tuple(scale))) not in self._meshes:
+            if (path := self._find(element, name)) not in self._files:
+                self._files[path] = read_mesh(path, document.place_of(element))
+            vertices, faces = self._files[path]
+            self._meshes[key] = Mesh(vertices=vertices * scale, faces=faces[:, ::-1] if np.prod(scale) < 0 else faces)
+        return self._meshes[key]
+
+    def _find(self, element: Element, name: str) -> Path:
+        document = self._document
+        if name.startswith(SCHEMES):
+            try:
+                return find_file(document, element, *package_paths(name, document.folder))
+            except SceneError as error:
+                raise SceneError(f"{error} A package is also sought in the folders of $ROS_PACKAGE_PATH.") from None
+        if "://" in name:
+            raise SceneError(
+                f"{document.place_of(element)}: {shown(name)} is not downloaded. Save it, and give its path."
+            )
+        return find_file(document, element, name, [document.folder])
+
+    def _inertial(self, link: Element, body: Body) -> Inertial | None:
+        inertial, weight = link.find("inertial"), link.find("inertial/mass")
+        if inertial is None or weight is None:
+            return None
+        (mass,), pose = self._document.numbers(weight, "value", _MASS) or [0.0], self._tree.origin_of(inertial)
+        if (moments := inertial.find("inertia")) is None:
+            solid = _filled(body)
+            spread = solid and with_mass_times(body.but(inertial=solid), mass / solid.mass).inertial
+            return inertial_of(mass, pose[:3], spread.inertia if spread else np.zeros((3, 3)))
+        xx, yy, zz, xy, xz, yz = (
+            (self._document.numbers(moments, key, _MOMENT) or [0.0])[0]
+            for key in ("ixx", "iyy", "izz", "ixy", "ixz", "iyz")
+        )
+        inertia = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
+        if pose[3:] != NO_TURN:
+            axes = rotate(pose[3:], np.eye(3))
+            inertia = axes.T @ inertia @ axes
+        return inertial_of(mass, pose[:3], inertia)
+
+
+def fill_in_masses(contents: Contents, tree: Tree) -> None:
+    """A link without an <inertial> weighs what its colliders do, unless it is welded to something that has mass."""
+    weighed = {tree.welds[name] for name, body in contents.bodies.items() if mass_of(body)}
+    if weighed and tree.root in contents.carrier:
+        weighed.add(tree.root)  # It is welded to the world.
+    filled = {
+        name: body.but(inertial=inertial)
+        for name, body in contents.bodies.items()
+        if body.inertial is None and tree.welds[name] not in weighed and (inertial := _filled(body))
+    }
+    contents.bodies |= filled
+    if filled:
+        contents.notes.append(
+            f"the link(s) {listed(filled)} have no <inertial>, so their colliders were given a density of "
+            f"{_DENSITY:g} kg/m³, which adds {sum(map(mass_of, filled.values())):.3g} kg."
+        )
+
+
+def _filled(body: Body) -> Inertial | None:
+    """The inertial of its colliders as solids. A mesh with holes has no inside, so its hull is taken."""
+    solids = []
+    for geom in (geom for geom in body.geoms if geom.collides):
+        is_closed = geom.mesh is None or trimesh.Trimesh(geom.mesh.points, geom.mesh.triangles).is_watertight
+        mesh = geom.mesh if geom.mesh is None or is_closed else convex_hull(geom.mesh.points)
+        solids += [geom.but(mesh=mesh, density=_DENSITY)] if is_closed or mesh else []
+    solid = body.but(geoms=tuple(solids), inertial=None)
+    return inertial_of_body(solid) if mass_of(solid) else None
