@@ -84,7 +84,8 @@ class ContactHistory:
         """Counts the next steps, which `found` so many each. Returns how many of each are to go into `contacts`."""
         is_due = (self._steps_seen + np.arange(len(found))) % self._every == 0
         self._steps_seen += len(found)
-        kept: Array = is_due * np.minimum(found, self._room if self.contacts.length < MAX_CONTACTS_A_RUN else 0)
+        wanted = is_due * np.minimum(found, self._room)
+        kept: Array = wanted * (self.contacts.length + np.cumsum(wanted) - wanted < MAX_CONTACTS_A_RUN)
         self.steps.extend({"counts": kept[is_due], "is_whole": (kept == found)[is_due]})
         return kept
 

@@ -1,9 +1,7 @@
-"""Word of the progress of slow work, and stopping a run between two steps."""
+"""Word of the progress of slow work."""
 
 import contextlib
 import logging
-import signal
-import threading
 import time
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -11,30 +9,57 @@ from typing import Self
 
 _log = logging.getLogger("steelviz.progress")
 _is_shown_elsewhere = ContextVar("is_shown_elsewhere", default=False)
-SECONDS_BETWEEN_REPORTS = 3.0
+_task: ContextVar["TaskProgress | None"] = ContextVar("task", default=None)
+LONG_RUN_SECONDS = 2.0
+SECONDS_BETWEEN_REPORTS = 2.0
 SECONDS_BETWEEN_TASK_REPORTS = 2.0
+_SECONDS_TO_JUDGE = 0.25  # Of stepping, before its pace is trusted.
+_SECONDS_WITHOUT_A_PACE = 1.0
 
 
 class RunProgress:
-    """Says nothing of a run that ends before its first report is due."""
+    """Speaks as soon as the pace shows that a run will be long, and says nothing of any other."""
 
     def __init__(self, last_step: int) -> None:
-        self._first, self.last = 0, last_step
+        self.last = last_step
         self._started: float | None = None
-        self._reported = 0.0
+        # Two times, with the steps reached at them. The first step is slower, and so is left out of the pace.
+        self._earlier = self._latest = (0.0, 0)
+        self._reported: float | None = None
 
-    def reach(self, step: int, *, had_to_compile: bool) -> None:
+    def reach(self, step: int, *, had_to_compile: bool = False) -> None:
+        """Called before the first step, after some, and while a slow one is under way."""
         now = time.monotonic()
-        if self._started is None or had_to_compile:  # Such a step says nothing of the pace of the rest.
-            self._started, self._first, self._reported = now, step, 0.0
-        if _is_shown_elsewhere.get() or step == self._first:
+        if self._started is None or had_to_compile:
+            self._started, self._earlier, self._latest = now, (now, step), (now, step)
+        if step != self._latest[1]:
+            starts_anew = not self._earlier[1] or step < self._latest[1]  # An overflow plays the steps again.
+            self._earlier, self._latest = (now, step) if starts_anew else self._earlier, (now, step)
+        if _is_shown_elsewhere.get():
             return
         spent = now - self._started
-        if step >= self.last and self._reported:
-            _log.info("Simulated %d steps in %.0f s.", self.last, spent)
-        elif step < self.last and spent - self._reported >= SECONDS_BETWEEN_REPORTS:
-            self._reported, left = spent, spent * (self.last - step) / (step - self._first)
-            _log.info("Simulating: step %d of %d, about %.0f s left", step, self.last, left, extra={"transient": True})
+        if step >= self.last:
+            if self._reported is not None and not _task.get():
+                _log.info("Simulated %d steps in %.0f s.", self.last, spent)
+            self._reported = None
+        elif self._reported is None or now - self._reported >= SECONDS_BETWEEN_REPORTS:
+            left = self._seconds_left()
+            if spent >= _SECONDS_WITHOUT_A_PACE if left is None else spent + left > LONG_RUN_SECONDS:
+                self._reported = now
+                _say(f"step {step} of {self.last}" + ("" if left is None else f", about {left:.0f} s left"))
+
+    def _seconds_left(self) -> float | None:
+        (since, first), (now, step) = self._earlier, self._latest
+        if step == first or now - since < _SECONDS_TO_JUDGE:
+            return None
+        return (now - since) * (self.last - step) / (step - first)
+
+
+def _say(text: str) -> None:
+    if task := _task.get():
+        task.show_detail(text)
+    else:
+        _log.info("Simulating: %s", text, extra={"transient": True})
 
 
 class TaskProgress:
@@ -45,17 +70,27 @@ class TaskProgress:
         self._started = self._spoke = time.monotonic()
 
     def __enter__(self) -> Self:
+        self._outer = _task.get()
+        _task.set(self)
         return self
 
     def show(self, text: str) -> None:
         self._last = text
+        self._say(text)
+
+    def show_detail(self, text: str) -> None:
+        """Of the run that it is waiting for."""
+        self._say(", ".join(filter(None, [self._last, text])))
+
+    def _say(self, text: str) -> None:
         if time.monotonic() - self._spoke > SECONDS_BETWEEN_TASK_REPORTS:
             self._spoke, self._has_spoken = time.monotonic(), True
             _log.info("%s: %s", self._title, text, extra={"transient": True})
 
     def __exit__(self, *_: object) -> None:
+        _task.set(self._outer)
         if self._has_spoken:
-            _log.info("%s: %s, in %.0f s.", self._title, self._last, time.monotonic() - self._started)
+            _log.info("%s: %s, in %.0f s.", self._title, self._last or "done", time.monotonic() - self._started)
 
 
 @contextlib.contextmanager
@@ -66,25 +101,3 @@ def shown_elsewhere() -> Iterator[None]:
         yield
     finally:
         _is_shown_elsewhere.reset(token)
-
-
-@contextlib.contextmanager
-def interrupt_held() -> Iterator[None]:
-    """Ctrl-C takes effect when the block has ended, so that no step is left half done. A second one does at once."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
-    held = []
-
-    def hold(number: int, _: object) -> None:
-        signal.signal(number, usual)
-        held.append(number)
-
-    signal.signal(signal.SIGINT, hold)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-    if held:
-        usual(signal.SIGINT, None)

@@ -1,13 +1,12 @@
 """Keeping fewer steps, and word of the memory and the time that a run will take."""
 
 import logging
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import steelviz as sv
-from steelviz_solver import memory, progress
+from steelviz_solver import memory
 from steelviz_solver.request import make_request
 from tests.support import DT, ENGINES, SCENES, one_box, overlapping_stack, poses_of
 
@@ -113,12 +112,3 @@ def test_a_run_past_the_limit_names_a_keep_every_that_fits():
     with pytest.raises(sv.SteelvizError, match=r"about 1[\d.]+ GB.* keep_every=5\."):
         sv.simulate(scene, seconds=1000)
     assert make_request(scene, None).keeping(5).steps_for(1000) == 240_000
-
-
-def test_the_time_that_is_left_leaves_out_compiling(monkeypatch, caplog):
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=iter([0, 40, 44]).__next__))
-    run = progress.RunProgress(12)
-    with caplog.at_level(logging.INFO, "steelviz.progress"):
-        for step in (1, 2, 3):
-            run.reach(step, had_to_compile=step == 2)
-    assert caplog.messages == ["Simulating: step 3 of 12, about 36 s left"]

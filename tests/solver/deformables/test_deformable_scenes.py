@@ -150,7 +150,8 @@ def test_ctrl_c_ends_the_step_and_the_simulation_goes_on_from_there(monkeypatch)
 
 @slow
 def test_a_long_run_tells_its_progress(monkeypatch, caplog):
-    monkeypatch.setattr(progress, "SECONDS_BETWEEN_REPORTS", 0)
+    for name in ("SECONDS_BETWEEN_REPORTS", "LONG_RUN_SECONDS", "_SECONDS_TO_JUDGE"):
+        monkeypatch.setattr(progress, name, 0)
     monkeypatch.setattr(logging.getLogger("steelviz.progress"), "handlers", [caplog.handler])
     sv.simulate(napkin(self_contact=False), seconds=10 / 240)
     assert "step 9 of 10" in caplog.text

@@ -22,6 +22,7 @@ class Commands:
         self._present = self._on_their_paths(np.zeros(1))[0]
         self._sent = np.full_like(self._present, np.nan)
         self.wrenches = np.zeros((model.moving, 6))
+        self.begin_call(1)
 
     def set_targets(self, kind: str, places: Array, values: Array) -> None:
         if kind == "position":  # A ball joint has one more coordinate than degrees of freedom.
@@ -36,8 +37,12 @@ class Commands:
             pose = np.where(np.isnan(pose), earlier, pose)
         self._sent[row] = pose
 
-    def inputs(self, times: Array, dt: float, steps_in_call: int) -> Inputs:
-        """For the steps between `times`. A body that was sent somewhere arrives after `steps_in_call`."""
+    def begin_call(self, steps: int) -> None:
+        """A body that was sent somewhere arrives after so many steps."""
+        self._departure, self._steps_in_call, self._steps_taken = self._present, steps, 0
+
+    def inputs(self, times: Array, dt: float) -> Inputs:
+        """For the steps between `times`."""
         middles = (times[:-1] + times[1:]) / 2  # A force taken here gives the right impulse.
         targets, wrenches = (np.tile(each, (len(middles), 1, 1)) for each in (self._own, self.wrenches))
         for track, sample in self._tracks:
@@ -49,18 +54,18 @@ class Commands:
                 at = middles if track.quantity == "effort" else times[:-1]
                 targets[:, dof, _TARGETS.index(track.quantity)] = sample(at)[:, 0]
         targets = np.where(np.isnan(self._commanded), targets, self._commanded)
-        return Inputs(dt, targets, wrenches, *self._kinematics(times, dt, steps_in_call))
+        return Inputs(dt, targets, wrenches, *self._kinematics(times, dt))
 
     def arrive(self, inputs: Inputs) -> None:
         self._present = inputs.kinematic_poses[-1]
+        self._steps_taken += len(inputs.targets)
 
-    def _kinematics(self, times: Array, dt: float, steps_in_call: int) -> tuple[Array, Array]:
+    def _kinematics(self, times: Array, dt: float) -> tuple[Array, Array]:
         if not len(self._present):
             return np.zeros((len(times), 0, 7)), np.zeros((len(times) - 1, 0, 6))
-        way = _between(self._present, self._sent) / steps_in_call
-        poses = np.where(
-            np.isnan(self._sent), self._on_their_paths(times), _moved(self._present, way, range(len(times)))
-        )
+        way = _between(self._departure, self._sent) / self._steps_in_call
+        on_the_way = _moved(self._departure, way, self._steps_taken + np.arange(len(times)))
+        poses = np.where(np.isnan(self._sent), self._on_their_paths(times), on_the_way)
         twists = _between(poses[:-1], poses[1:])
         twists[..., :3] = np.diff(transform(poses, self._model.centers[self._model.kinematic]), axis=0)
         return poses, twists / dt
@@ -80,6 +85,6 @@ def _between(start: Array, end: Array) -> Array:
     return np.concatenate([end[..., :3] - start[..., :3], turn], axis=-1)
 
 
-def _moved(poses: Array, rates: Array, amounts: Array | range) -> Array:
-    shift, turn = np.split(np.multiply.outer(np.asarray(amounts), rates), 2, axis=-1)
+def _moved(poses: Array, rates: Array, amounts: Array) -> Array:
+    shift, turn = np.split(np.multiply.outer(amounts, rates), 2, axis=-1)
     return np.concatenate([poses[:, :3] + shift, multiply(from_rotation_vector(turn), poses[:, 3:])], axis=-1)

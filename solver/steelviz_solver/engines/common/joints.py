@@ -120,4 +120,6 @@ def _carried_axes(joint: Joint, angles: Array) -> Array:
 
 
 def _unwrapped(angles: Array, before: Array) -> Array:
-    return np.unwrap(np.vstack([before, angles]), axis=0)[1:]
+    """Whole turns are counted, so the rounding is the same however the steps were batched."""
+    turns = np.round(np.diff(np.vstack([before, angles]), axis=0) / (2 * np.pi)).cumsum(axis=0)
+    return np.asarray(angles - 2 * np.pi * turns)

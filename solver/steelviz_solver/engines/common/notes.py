@@ -32,14 +32,17 @@ def scene_notes(model: RigidModel, title: str, abilities: Abilities) -> list[str
 
 
 def short_way_notes(model: RigidModel, title: str, targets: Array, angles: Array) -> list[str]:
-    """From one step's targets, by degree of freedom, and its joint coordinates."""
-    return [
-        f"{title} drives a hinge the short way round, and the target of {link.joint.name!r} "
-        "is more than half a turn from it."
+    """From some steps' targets, by degree of freedom, and their joint coordinates. They are in the order of time."""
+    hinges = [
+        (link, start)
         for link, start in zip(model.carriers, model.layout.joints.q_start, strict=True)
-        if link.joint.kind == "hinge"
-        and link.joint.axes[0].kp
-        and abs(targets[link.first_dof, 0] - angles[start]) > np.pi
+        if link.joint.kind == "hinge" and link.joint.axes[0].kp
+    ]
+    errors = targets[:, [link.first_dof for link, _ in hinges], 0] - angles[:, [start for _, start in hinges]]
+    return [
+        f"{title} drives a hinge the short way round, and the target of {hinges[number][0].joint.name!r} "
+        "is more than half a turn from it."
+        for number in dict.fromkeys(np.nonzero(np.abs(errors) > np.pi)[1].tolist())
     ]
 
 

@@ -31,7 +31,8 @@ class Recording:
         self._rows = StepHistory(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps, keep_every)
         self._touches = ContactHistory(table_of([]).astype(np.float32), MAX_CONTACTS_A_STEP, keep_every)
 
-    def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> None:
+    def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> Array:
+        """Returns the joint coordinates after each of these steps."""
         steps = np.repeat(np.arange(len(times)), [len(table) for table in done.contacts])
         table, states = np.concatenate(done.contacts), np.concatenate([self.state[None], done.states])
         with np.errstate(all="ignore"):  # A run that blew up gets a note.
@@ -40,6 +41,7 @@ class Recording:
             self._rows.recent["penetrations"][:-1] = self._depths(steps, table, len(times))
             self._keep(steps, table, len(times))
         self.state = done.states[-1].copy()
+        return self._rows.recent["joint_q"][1:]
 
     def amend(self, body: int, pose: Array, twist: Array) -> None:
         """A free body was put elsewhere."""

@@ -13,6 +13,8 @@ from steelviz_solver.engines.common.notes import scene_notes, short_way_notes, u
 from steelviz_solver.engines.common.recording import Recording
 from steelviz_solver.engines.common.world import World
 from steelviz_solver.errors import SceneError
+from steelviz_solver.pacing import Pace
+from steelviz_solver.progress import RunProgress
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
 from steelviz_solver.scene.data import TargetKind
@@ -48,10 +50,11 @@ class OtherSession:
         assert settings is not None
         self.settings = cast(Settings, settings)  # Runs read of it only what all engines' settings have.
         self.time, self.steps_done, self._wall_seconds = 0.0, 0, 0.0
-        self._pace = (0.0, 0, settings.dt)  # The time and the step since which dt has been this.
+        self._clock = (0.0, 0, settings.dt)  # The time and the step since which dt has been this.
+        self._progress, self._pace = RunProgress(self._expected_steps), Pace()
         model = self._model = RigidModel(self._request.contents, settings, self._abilities)
         self.layout, self._commands = model.layout, Commands(model)
-        first = self._commands.inputs(np.array([0, settings.dt]), settings.dt, 1)
+        first = self._commands.inputs(np.array([0, settings.dt]), settings.dt)
         model.poses[model.kinematic], model.twists[model.kinematic] = (
             first.kinematic_poses[0],
             first.kinematic_twists[0],
@@ -65,23 +68,29 @@ class OtherSession:
         self.notes = (*scene_notes(model, settings.title, self._abilities), *model.notes)
 
     def advance(self, steps: int, dt: float) -> None:
-        if dt != self._pace[2]:
-            self._pace = (self.time, self.steps_done, dt)
-        origin, first, _ = self._pace
+        if dt != self._clock[2]:
+            self._clock = (self.time, self.steps_done, dt)
+        origin, first, _ = self._clock
+        if self.steps_done + steps > self._progress.last:
+            self._progress = RunProgress(self.steps_done + steps)
+        self._progress.reach(self.steps_done)
+        self._commands.begin_call(steps)
         while steps:
-            batch = min(steps, max(1, _BODY_STEPS_A_BATCH // self._model.moving))
+            batch = min(steps, self._pace.steps, max(1, _BODY_STEPS_A_BATCH // self._model.moving))
             times = origin + (self.steps_done - first + np.arange(batch + 1)) * dt
-            inputs = self._commands.inputs(times, dt, steps)
+            inputs = self._commands.inputs(times, dt)
             started = time.perf_counter()
             done = self._world.advance(inputs)
-            self._wall_seconds += time.perf_counter() - started
+            self._wall_seconds += (seconds := time.perf_counter() - started)
+            self._pace.record(batch, seconds)
             self._commands.arrive(inputs)
-            self._recording.add(times[1:], inputs, done, self._world.knows_forces)
+            angles = self._recording.add(times[1:], inputs, done, self._world.knows_forces)
             said = [*self.notes, *done.notes]
             if self._model.carriers and not self._abilities.joint_coordinates:
-                said += short_way_notes(self._model, self.settings.title, inputs.targets[-1], self.latest().joint_q[-1])
+                said += short_way_notes(self._model, self.settings.title, inputs.targets, angles)
             self.notes = tuple(dict.fromkeys(said))
             self.time, self.steps_done, steps = float(times[-1]), self.steps_done + batch, steps - batch
+            self._progress.reach(self.steps_done)
         self._commands.wrenches[:] = 0
 
     def set_targets(self, kind: TargetKind, places: Array, values: Array) -> None:

@@ -1,10 +1,11 @@
 """The engine's entry points, and a run in progress whose capacities grow until nothing is dropped."""
 
 import contextlib
+import functools
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import warp as wp
 
@@ -16,13 +17,16 @@ from steelviz_solver.engines.steel.quiet_warp import CompileWatcher, DamagedKern
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.errors import SceneError
-from steelviz_solver.progress import RunProgress, interrupt_held
+from steelviz_solver.pacing import Pace, interrupt_held, interruptibly
+from steelviz_solver.progress import RunProgress
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
 from steelviz_solver.scene.data import CommandKind
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.resolve import refuse_cuda_only
 from steelviz_solver.trajectory import Outcome, Trajectory
+
+_Result = TypeVar("_Result")
 
 
 def is_busy() -> bool:
@@ -65,7 +69,6 @@ class SteelSession:
         self.notes: tuple[str, ...] = ()
         self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
         self._capacities: dict[str, int] = {}
-        self._progress = RunProgress(expected_steps)
         with exclusive_and_quiet():
             self._device = find_device(device)
         with solver_compiling(self._device) as helper:
@@ -84,29 +87,48 @@ class SteelSession:
         return self._stepper.steps_done
 
     def advance(self, steps: int, dt: float) -> None:
+        if self._pace.may_be_slow:
+            with self._turn():  # Waits for a step that Ctrl-C left running.
+                pass
+        end = self.steps_done + steps
+        if end > self._progress.last:
+            self._progress = RunProgress(end)
+        self._progress.reach(self.steps_done)
         has_points = bool(self._request.contents.deformables)  # Their steps are long, so they go one by one.
-        if self.steps_done + steps > self._progress.last:
-            self._progress = RunProgress(self.steps_done + steps)
+        while self.steps_done < end:
+            # Most scenes are at their busiest from the start, so the first check for an overflow comes after one step.
+            # Checks fall on the same steps at any pace, since the capacities follow from them.
+            check = min(end, self.steps_done + (BATCH if self.steps_done and not has_points else 1))
+            while self.steps_done < check:
+                # The way to a pose is worked out a batch at a time, and its rounding must not depend on the clock.
+                batch = min(check - self.steps_done, BATCH if self._has_sent_poses else self._pace.steps)
+                work = functools.partial(self._take, batch, dt, end - self.steps_done, self.steps_done + batch == check)
+                with interrupt_held() if has_points and not self._pace.may_be_slow else contextlib.nullcontext():
+                    had_to_compile = self._patiently(work)
+                self._progress.reach(self.steps_done, had_to_compile=had_to_compile)
+
+    def _take(self, steps: int, dt: float, steps_in_call: int, is_check_due: bool) -> bool:
+        """Returns whether a kernel had to be compiled."""
         with self._turn() as watcher:
-            remaining = steps
-            while remaining:
-                # Most scenes are at their busiest from the start, so the first check comes after one step.
-                batch = min(BATCH if self.steps_done and not has_points else 1, remaining)
-                compiled = watcher.compiled
-                with interrupt_held() if has_points else contextlib.nullcontext():
-                    self._do(Stepper.advance, batch, dt, remaining)
-                remaining -= batch
-                if self._request.contents.is_slow:
-                    self._progress.reach(self.steps_done, had_to_compile=watcher.compiled > compiled)
-                while larger := grown(self._stepper, self._request.settings):
-                    self._capacities |= larger
-                    self._play_again()
+            started = time.perf_counter()
+            self._do(Stepper.advance, steps, dt, steps_in_call)
+            self._pace.record(steps, time.perf_counter() - started)
+            while is_check_due and (larger := grown(self._stepper, self._request.settings)):
+                self._capacities |= larger
+                self._play_again()
+            return watcher.compiled > 0
+
+    def _patiently(self, work: Callable[[], _Result]) -> _Result:
+        if self._pace.may_be_slow:
+            return interruptibly(work, lambda: self._progress.reach(self.steps_done))
+        return work()
 
     def set_targets(self, kind: CommandKind, places: Array, values: Array) -> None:
         with self._turn():
             self._do(Stepper.set_targets, kind, places, values)
 
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
+        self._has_sent_poses |= bool(self.layout.is_kinematic[bodies].any())
         with self._turn():
             self._do(Stepper.set_poses, bodies, poses, twists)
 
@@ -128,13 +150,13 @@ class SteelSession:
             reads.add("model")  # Their solvers keep more than a reset clears.
         if self._built.elements and "dt" in changed:
             reads.add("model")  # They are sized for the step.
-        self._request, self._expected_steps, self._progress = request, expected_steps, RunProgress(expected_steps)
         with self._turn():
+            self._request, self._expected_steps = request, expected_steps
             if "model" not in reads:
                 set_body_settings(self._built, request)
             # A solver's watermarks never fall, so one that has overflowed, or that reports them, is not used again.
             if reads <= {"step"} and not (after.row_watermark or overflow_messages(self._stepper)):
-                self._commands, self._wall_seconds = [], 0.0
+                self._forget_the_run()
                 self._stepper.restart(after.replace(**self._capacities), expected_steps)
             else:
                 self._capacities, self.notes = {}, ()
@@ -145,6 +167,9 @@ class SteelSession:
             return self._stepper.latest()
 
     def outcome(self) -> Outcome:
+        return self._patiently(self._outcome)  # It finds the contacts of the present, which is most of a slow step.
+
+    def _outcome(self) -> Outcome:
         with self._turn():
             return Outcome(
                 layout=self.layout,
@@ -170,8 +195,8 @@ class SteelSession:
         self._wall_seconds += time.perf_counter() - started
 
     def _begin(self, *, rebuild: bool, helper: Helper | None = None) -> None:
-        self._commands, self._progress = [], RunProgress(self._expected_steps)
         with self._turn() as watcher:
+            self._forget_the_run()
             if rebuild:
                 with self._building():
                     self._built = build_model(self._request, self._episode)
@@ -184,6 +209,10 @@ class SteelSession:
                     compile_the_rest(self._built.model, settings, helper, watcher)
             self._play_again()
 
+    def _forget_the_run(self) -> None:
+        self._commands, self._wall_seconds, self._has_sent_poses = [], 0.0, False
+        self._progress, self._pace = RunProgress(self._expected_steps), Pace()
+
     def _play_again(self) -> None:
         with self._building():
             settings = self._request.settings.replace(**self._capacities)
@@ -194,6 +223,8 @@ class SteelSession:
         commands, self._commands, self._wall_seconds = self._commands, [], 0.0
         for command, arguments in commands:
             self._do(command, *arguments)
+            if not self._pace.may_be_slow:  # Or else the thread that waits for this one reports.
+                self._progress.reach(self.steps_done)
 
     @contextlib.contextmanager
     def _building(self) -> Iterator[None]:
