@@ -8,8 +8,8 @@ from pathlib import Path
 from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.hulls import Collision, apply_collision
-from steelviz_solver.importers.imported import Imported, Options
+from steelviz_solver.importers.hulls import apply_collision
+from steelviz_solver.importers.imported import Collision, Imported, Options
 from steelviz_solver.importers.xacro_files import expand_xacro
 from steelviz_solver.importers.xml_files import read_xml
 from steelviz_solver.scene import kinds
@@ -47,8 +47,8 @@ def import_file(
             name: kinds.NUMBER.check(value, "joint_positions", name) for name, value in (joint_positions or {}).items()
         },
         self_collisions=kinds.SWITCH.check(self_collisions, "Import", "self_collisions"),
+        collision=None if collision is None else _COLLISION.check(collision, "Import", "collision"),
     )
-    collision = None if collision is None else _COLLISION.check(collision, "Import", "collision")
     is_text = is_xml_text(source)
     suffix = ".xml" if is_text else Path(source).suffix.lower()
     if suffix not in _XML_SUFFIXES + _USD_SUFFIXES:
@@ -69,5 +69,6 @@ def import_file(
     imported: Imported = importlib.import_module(f"{__name__}.{reader}").read(document or expanded(source), options)
     imported.contents.notes += notes
     # MuJoCo collides every mesh as its hull, and the other formats' engines only those that move.
-    apply_collision(imported.contents, collision or "convex", static_too=reader == "mjcf" or collision is not None)
+    static_too = reader == "mjcf" or options.collision is not None
+    apply_collision(imported.contents, options.collision or "convex", static_too=static_too)
     return imported

@@ -1,9 +1,9 @@
 """What an imported mesh collides as: its convex hull, several hulls, or its triangles."""
 
 import itertools
-from typing import Literal
 
 from steelviz_replay.errors import shown
+from steelviz_solver.importers.imported import Collision
 from steelviz_solver.names import listed
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Geom, GeomReference, Mesh
@@ -11,7 +11,6 @@ from steelviz_solver.scene.decomposition import convex_parts
 from steelviz_solver.scene.hull import convex_hull, enclosed_volume
 from steelviz_solver.scene.measures import geom_volume
 
-Collision = Literal["convex", "decompose", "mesh"]
 _FAR_LARGER = 2.0  # A link's volume with hulls, over its own.
 _CONVEX_ENOUGH = 1.01  # The same ratio, for a mesh that is not worth decomposing.
 

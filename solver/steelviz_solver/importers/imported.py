@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from steelviz_solver.scene.contents import Contents
 
+Collision = Literal["convex", "decompose", "mesh"]
+
 
 @dataclass(frozen=True)
 class Options:
@@ -12,6 +14,7 @@ class Options:
     keyframe: int | str | None
     joint_positions: dict[str, float]
     self_collisions: bool
+    collision: Collision | None = None
 
 
 @dataclass(frozen=True)

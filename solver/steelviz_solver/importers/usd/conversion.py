@@ -1,7 +1,7 @@
-"""From the `newton.ModelBuilder` that an importer filled to a scene's plain data."""
+"""From the `newton.ModelBuilder` that Newton's USD importer filled to a scene's plain data."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import newton
@@ -10,8 +10,8 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_solver.engines.steel.model import body_overrides, finalized
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.naming import unique as unique
-from steelviz_solver.importers.parsing import UNSET_GAP
+from steelviz_solver.importers.naming import unique
+from steelviz_solver.importers.usd.parsing import UNSET_GAP
 from steelviz_solver.limits import NO_BOUND
 from steelviz_solver.names import full_name, listed
 from steelviz_solver.rotations import ORIGIN, as_tuple
@@ -26,17 +26,17 @@ _NO_LIMIT = 1e10  # What Newton writes for a position limit that is absent.
 
 @dataclass
 class Names:
-    """What the file calls the builder's bodies and joints, and the axes of joints that Newton merged."""
+    """What the file calls the builder's bodies and joints."""
 
     bodies: list[str]
     joints: list[str]
-    axes: dict[int, str] = field(default_factory=dict)  # By degree of freedom.
 
-    def __post_init__(self) -> None:
-        self.bodies, self.joints = unique(self.bodies), unique(self.joints)
+    @classmethod
+    def of(cls, builder: Any) -> "Names":
+        return cls(unique(_last_parts(builder.body_label)), unique(_last_parts(builder.joint_label)))
 
 
-def last_parts(labels: Iterable[str]) -> list[str]:
+def _last_parts(labels: Iterable[str]) -> list[str]:
     return [label.rpartition("/")[2] or "unnamed" for label in labels]
 
 
@@ -45,20 +45,21 @@ def dofs_of(builder: Any, joint: int) -> range:
     return range(start, start + sum(builder.joint_dof_dim[joint]))
 
 
-def coordinates_by_dof(builder: Any) -> dict[int, tuple[int, int]]:
-    """For each axis of a hinge, slider or compound joint: its joint, and its place in `joint_q`."""
+def _coordinates(builder: Any, names: Names) -> dict[str, int]:
+    """For each axis of a hinge, slider or compound joint, named as in a scene: its place in `joint_q`."""
     return {
-        dof: (joint, builder.joint_q_start[joint] + axis)
+        names.joints[joint] + (f"/{axis}" if len(dofs_of(builder, joint)) > 1 else ""): builder.joint_q_start[joint]
+        + axis
         for joint, kind in enumerate(builder.joint_type)
         if newton.JointType(kind).name in ("REVOLUTE", "PRISMATIC", "D6")
-        for axis, dof in enumerate(dofs_of(builder, joint))
+        for axis in range(len(dofs_of(builder, joint)))
     }
 
 
 def convert(builder: Any, names: Names, joint_positions: Mapping[str, float], notes: list[str]) -> Contents:
     contents = Contents(notes=notes)
     contents.require_room(builder.body_count)
-    places = {names.axes.get(dof, names.joints[joint]): q for dof, (joint, q) in coordinates_by_dof(builder).items()}
+    places = _coordinates(builder, names)
     for name, position in joint_positions.items():
         q = places[full_name(name, places, "hinge, slider or joint axis")]
         builder.joint_q[q] = builder.joint_target_q[q] = position
@@ -79,6 +80,11 @@ def convert(builder: Any, names: Names, joint_positions: Mapping[str, float], no
         "cloth, soft bodies and particles": builder.particle_count,
     }
     notes += [f"not honoured: {what}." for what, present in lost.items() if present]
+    if sticking := {name: 0 for shape, (name, _) in where_is_shape.items() if builder.shape_material_mu_static[shape]}:
+        notes.append(
+            f"a shape has one coefficient of friction, so the static friction of {listed(sticking)} also holds "
+            "while they slide, in place of their lower dynamic friction."
+        )
     return contents
 
 
@@ -109,7 +115,7 @@ def _add_bodies(contents: Contents, builder: Any, names: Names) -> dict[int, tup
         )
         ordered.append((first_shape, body))
     fixed = _shapes_worth_keeping(builder, builder.body_shapes[-1], contents.notes)
-    labels = unique([*names.bodies, *last_parts(builder.shape_label[shape] for shape in fixed)])[len(names.bodies) :]
+    labels = unique([*names.bodies, *_last_parts(builder.shape_label[shape] for shape in fixed)])[len(names.bodies) :]
     for shape, name in zip(fixed, labels, strict=True):
         geom, where[shape] = _geom(builder, shape), (name, 0)
         ordered.append((shape, Body(name=name, motion="static", pose=geom.pose, geoms=(geom.but(pose=ORIGIN),))))
@@ -137,6 +143,7 @@ def _geom(builder: Any, shape: int) -> Geom:
     kind: Any = newton.GeoType(builder.shape_type[shape]).name.lower()
     source, gap = builder.shape_source[shape], builder.shape_gap[shape]
     return Geom(
+        name=_last_parts([builder.shape_label[shape]])[0],
         kind=kind,
         size=as_tuple(builder.shape_scale[shape]),
         pose=as_tuple(builder.shape_transform[shape]),
@@ -144,7 +151,7 @@ def _geom(builder: Any, shape: int) -> Geom:
         if kind.endswith("mesh")
         else None,
         density=0,
-        friction=float(builder.shape_material_mu[shape]),
+        friction=float(builder.shape_material_mu_static[shape] or builder.shape_material_mu[shape]),
         restitution=float(np.clip(builder.shape_material_restitution[shape], 0, 1)),
         contact_gap=None if gap == UNSET_GAP else max(0.0, float(gap)),
         margin=max(0.0, float(builder.shape_margin[shape])),
@@ -184,7 +191,7 @@ def _add_joints(contents: Contents, builder: Any, names: Names) -> None:
             raise SceneError(
                 f"The {kind} joint {shown(name)} cannot go into a Scene. Import it into a ModelBuilder, and pass that."
             )
-        axes = [_axis(builder, index, dof, names.axes.get(dof)) for dof in dofs_of(builder, index)]
+        axes = [_axis(builder, index, dof) for dof in dofs_of(builder, index)]
         plain = [Axis(direction=axis.direction, linear=axis.linear) for axis in axes]
         if index not in tree and axes != plain:
             contents.notes.append(f"not honoured: the limits, drive and damping of {shown(name)}, which closes a loop.")
@@ -212,7 +219,7 @@ def _add_joints(contents: Contents, builder: Any, names: Names) -> None:
             )
 
 
-def _axis(builder: Any, joint: int, dof: int, name: str | None) -> Axis:
+def _axis(builder: Any, joint: int, dof: int) -> Axis:
     place = dof - builder.joint_qd_start[joint]
     values: dict[str, Any] = {
         key: float(getattr(builder, f"joint_{attribute}")[dof])
@@ -239,7 +246,7 @@ def _axis(builder: Any, joint: int, dof: int, name: str | None) -> Axis:
         }
         for key in ("effort_limit", "velocity_limit"):
             bound = float(getattr(builder, f"joint_{key}")[dof])
-            values[key] = bound if 0 <= bound < NO_BOUND else None
-    return Axis(
-        name=name, linear=place < builder.joint_dof_dim[joint][0], direction=as_tuple(builder.joint_axis[dof]), **values
-    )
+            values[key] = bound if 0 < bound < NO_BOUND else None
+        if not builder.joint_effort_limit[dof]:  # A drive that may use no force. Steel would take 0 for no limit.
+            values |= {"kp": 0.0, "kd": 0.0}
+    return Axis(linear=place < builder.joint_dof_dim[joint][0], direction=as_tuple(builder.joint_axis[dof]), **values)
