@@ -68,9 +68,9 @@ class TaskProgress:
     def __init__(self, title: str) -> None:
         self._title, self._last, self._has_spoken = title, "", False
         self._started = self._spoke = time.monotonic()
+        self._outer = _task.get()
 
     def __enter__(self) -> Self:
-        self._outer = _task.get()
         _task.set(self)
         return self
 

@@ -78,6 +78,7 @@ class Campaign:
         return f"{sum(cell.status != 'not run' for cell in self.cells)} of {len(self.cells)} cells"
 
     def __enter__(self) -> Self:
+        self._progress.__enter__()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
