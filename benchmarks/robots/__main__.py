@@ -4,11 +4,12 @@ import argparse
 import logging
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.robots.air import air_test
-from benchmarks.robots.catalog import RobotFile, robot_files
+from benchmarks.robots.catalog import REFUSED_BY_MUJOCO, RobotFile, robot_files
 from benchmarks.robots.ground import ground_test
 from benchmarks.robots.masses import has_links, mass_test
 from benchmarks.robots.reference import compiled, has_mechanism
@@ -38,24 +39,29 @@ def main() -> int:
     verdicts: dict[str, list[Verdict]] = {name: [] for name in chosen}
     for file in files:
         names = [name for name, (_, formats, _, _) in chosen.items() if file.format in formats]
-        if names and (reason := _why_not_a_robot(file)):
+        if names and (reason := _why_left_out(file)):
             print(f"left out     {file.name}: {reason}", flush=True)
             continue
         for name in names:
-            verdicts[name].append(_checked(name, file))
+            if not (name == "air" and file.name.endswith(REFUSED_BY_MUJOCO)):
+                verdicts[name].append(_checked(name, file))
 
     print()
     met = []
     for name, (_, formats, claim, goal) in chosen.items():
         passed, count = sum(verdict.passed for verdict in verdicts[name]), len(verdicts[name])
         print(f"{passed} of {count} {', '.join(formats)} robots {claim} (goal: {goal:.0%})")
+        for cause, more in Counter(verdict.cause for verdict in verdicts[name] if verdict.cause).items():
+            print(f"  {more} more differ only because {cause}")
         met.append(passed >= goal * count)
     return 0 if all(met) else 1
 
 
-def _why_not_a_robot(file: RobotFile) -> str | None:
+def _why_left_out(file: RobotFile) -> str | None:
     if file.format == "URDF" and not has_links(file.path):
         return "it has no links"
+    if file.name.endswith(REFUSED_BY_MUJOCO):
+        return None
     try:
         return "it has no joints" if file.format == "MJCF" and not has_mechanism(compiled(file.path)) else None
     except ValueError as error:

@@ -4,6 +4,7 @@ Both run a copy of the file from a seeded pose, under controls that move every a
 contacts, limits, joint friction or fluid.
 """
 
+import copy
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,8 +16,8 @@ import numpy as np
 import steelviz as sv
 from benchmarks.robots.air_copy import write_air_copy
 from benchmarks.robots.air_inputs import DT, SECONDS
-from benchmarks.robots.reference import mujoco_warnings
 from benchmarks.robots.verdict import Verdict
+from steelviz_solver.engines.mujoco.listening import listening
 from steelviz_solver.rotations import Array
 
 MASS_SHARE, LEAST_MASS = 0.005, 1e-9
@@ -25,20 +26,30 @@ ANGLE, ANGLE_SHARE = 0.01, 0.1
 _MOST_NAMED = 3
 
 
-def air_test(path: Path, engine: str = "steel") -> Verdict:
+def air_test(path: Path) -> Verdict:
     with tempfile.TemporaryDirectory() as folder:
-        model = write_air_copy(path, copy := Path(folder, path.name))
+        model = write_air_copy(path, file := Path(folder, path.name))
         scene = sv.Scene()
-        scene.add_robot("robot", copy)
-    run = sv.simulate(scene, seconds=SECONDS, dt=DT, enable_contact=False, engine=engine)
-    return Verdict(tuple(differences(model, run)), run.notes)
+        scene.add_robot("robot", file, keyframe="air")
+    run = sv.simulate(scene, seconds=SECONDS, dt=DT, enable_contact=False)
+    faults = tuple(differences(model, run))
+    return Verdict(faults, run.notes, _solver_trait_behind(model, run) if faults else None)
+
+
+def _solver_trait_behind(model: Any, run: sv.Run) -> str | None:
+    """The trait of MuJoCo's solver without which the two agree, if there is one."""
+    rigid, implicit = copy.copy(model), copy.copy(model)
+    rigid.eq_solref[:], rigid.eq_solimp[:, :2] = (2 * DT, 1), mujoco.mjMAXIMP
+    implicit.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    trials = {"MuJoCo's equalities are soft": rigid, "MuJoCo's integrator is explicit": implicit}
+    return next((trait for trait, changed in trials.items() if not any(differences(changed, run))), None)
 
 
 def differences(model: Any, run: sv.Run) -> Iterator[str]:
     """Between a run of the air copy, and what MuJoCo makes of `model`."""
-    with mujoco_warnings() as said:
+    with listening() as said:
         positions, qpos = _reference_motion(model)
-    yield from (f"MuJoCo's own run: {warning}" for warning in said)
+    yield from said
     moving = np.flatnonzero(model.body_dofnum[model.body_weldid])
     bodies = _by_name(model.body, moving)
     hinges = _by_name(model.joint, np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE))
@@ -65,7 +76,7 @@ def differences(model: Any, run: sv.Run) -> Iterator[str]:
 def _reference_motion(model: Any) -> tuple[Array, Array]:
     """The bodies' positions and `qpos`, at the start and after each step."""
     data, positions, qpos = mujoco.MjData(model), [], []
-    mujoco.mj_resetDataKeyframe(model, data, model.nkey - 1)
+    mujoco.mj_resetDataKeyframe(model, data, model.key("air").id)
     for _ in range(round(SECONDS / DT) + 1):
         mujoco.mj_kinematics(model, data)
         positions.append(data.xpos.copy())

@@ -35,7 +35,7 @@ def write_air_copy(source: Path, copy: Path) -> Any:
         model = written()
     inputs = dict(zip(("qpos", "ctrl"), seeded_inputs(model), strict=True))
     key = {name: " ".join(map(repr, values.tolist())) for name, values in inputs.items() if len(values)}
-    SubElement(SubElement(root, "keyframe"), "key", key)
+    SubElement(SubElement(root, "keyframe"), "key", key, name="air")
     return written()
 
 

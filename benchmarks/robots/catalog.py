@@ -12,6 +12,8 @@ from benchmarks.robots.wheels import PINS, unpacked
 _FORMATS = {"mujoco": "MJCF", "robot": "URDF"}
 # Newton's other USD files are meshes, cloth and sand.
 _USD_ROBOTS = ("ant.usda", "cartpole.usda", "humanoid.usda")
+# Whole robots, unlike the other files that MuJoCo refuses. They must run, but have no reference for the air test.
+REFUSED_BY_MUJOCO = ("/nv_humanoid.xml", "/robotiq_gripper_85.xml", "/xarm7_gripper.xml")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import steelviz as sv
 from benchmarks.robots.verdict import Verdict
+from steelviz_solver.scene.base import contents_of
 
 
 def stated_masses(path: Path) -> dict[str, float]:
@@ -21,11 +22,12 @@ def has_links(path: Path) -> bool:
 
 
 def mass_test(path: Path) -> Verdict:
-    """The base is freed, so that every link is a body that moves and the solver has its mass."""
+    """A link that is fixed to the world counts only if the file gives it a mass, since it cannot move."""
     scene = sv.Scene()
-    scene.add_robot("robot", path, floating=True)
+    scene.add_robot("robot", path)
     run = sv.simulate(scene, seconds=scene.settings.dt, enable_contact=False)
-    stated, ours = stated_masses(path), {name.removeprefix("robot/"): float(run.mass(name)) for name in run.names}
+    stated, contents = {f"robot/{link}": mass for link, mass in stated_masses(path).items()}, contents_of(scene)
+    ours = {name: float(run.mass(name)) for name in run.names if name in stated or contents.weld_of(name)}
     total, wanted = sum(ours.values()), sum(stated.values())
     if not stated or math.isclose(total, wanted, rel_tol=1e-3):
         return Verdict((), run.notes)
