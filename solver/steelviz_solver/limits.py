@@ -11,6 +11,7 @@ MAX_XACRO_SECONDS = 30
 MAX_XACRO_MEGABYTES = 1024
 MAX_KEYFRAMES = 1_000_000
 MAX_BODIES = 10_000  # in one world
+MAX_EXCLUDED_PAIRS = 1_000_000  # Of shapes, that an import adds.
 MAX_WORLDS = 100_000
 MAX_BODIES_IN_ALL_WORLDS = 1_000_000
 MAX_CONTACTS_A_STEP = 8192  # That are kept for the player and the health checks. All are solved.

@@ -10,6 +10,7 @@ from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.hulls import apply_collision
 from steelviz_solver.importers.imported import Collision, Imported, Options
+from steelviz_solver.importers.overlaps import exclude_overlapping
 from steelviz_solver.importers.xacro_files import expand_xacro
 from steelviz_solver.importers.xml_files import read_xml
 from steelviz_solver.scene import kinds
@@ -71,4 +72,6 @@ def import_file(
     # MuJoCo collides every mesh as its hull, and the other formats' engines only those that move.
     static_too = reader == "mjcf" or options.collision is not None
     apply_collision(imported.contents, options.collision or "convex", static_too=static_too)
+    if imported.own_poses:
+        exclude_overlapping(imported.contents, imported.own_poses)
     return imported

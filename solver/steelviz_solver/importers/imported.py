@@ -25,3 +25,5 @@ class Imported:
     # The keywords with which Newton's own `add_mjcf`, `add_urdf` or `add_usd` comes nearest to this import.
     newton_options: dict[str, Any] = field(default_factory=dict)
     format: Literal["mjcf", "urdf", "usd"] = "mjcf"
+    # By link, where the format cannot say which links never collide: the pose that the file itself gives it.
+    own_poses: dict[str, tuple[float, ...]] = field(default_factory=dict)

@@ -217,15 +217,44 @@ def test_a_floating_joint_starts_at_its_origin():
     assert run.position("scene/a")[0] == approx([1, 2, 3])
 
 
-def test_welded_links_count_as_one_and_only_its_neighbours_are_spared():
-    parts = [*map(link, ("base", "motor", "cover", "arm", "pad", "hand"))]
+def folding(shape=BALL, other=BALL, hand_at="1 0 0"):
+    """A base and an arm, each of several links in one place, and a hand that slides along x."""
+    parts = [link("base", shape), *(link(name, '<sphere radius=".01"/>') for name in ("motor", "cover", "arm", "pad"))]
     parts += [joint("base", "motor", "fixed"), joint("motor", "cover", "fixed"), joint("base", "arm")]
-    parts += [joint("arm", "pad", "fixed")]
-    for away, depth in [(1, 0), (0.15, 0.05)]:
-        run = sv.simulate(robot(urdf(*parts, joint("pad", "hand", xyz=f"{away} 0 0"))), seconds=DT)
-        assert run.penetration()[0] == approx(depth, abs=1e-6)
-    apart = robot(urdf(*parts, joint("pad", "hand")), self_collisions=False)
-    assert sv.simulate(apart, seconds=DT).penetration()[0] == 0
+    parts += [joint("arm", "pad", "fixed"), link("hand", other), joint("pad", "hand", "prismatic", xyz=hand_at)]
+    return urdf(*parts)
+
+
+@pytest.mark.parametrize(
+    ("slide", "options", "depth"), [(0, {}, 0), (-0.85, {}, 0.05), (-0.85, {"self_collisions": False}, 0)]
+)
+def test_welded_links_count_as_one_and_only_its_neighbours_are_spared(slide, options, depth):
+    run = sv.simulate(robot(folding(), joint_positions={"to_hand": slide}, **options), seconds=DT)
+    assert (run.penetration()[0], "overlap" in str(run.notes)) == (approx(depth, abs=1e-6), False)
+
+
+SHAPES = [BALL, '<box size=".2 .2 .2"/>', '<cylinder radius=".1" length=".2"/>', '<capsule radius=".1" length="1"/>']
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("other", SHAPES)
+def test_links_that_overlap_in_the_files_own_pose_never_collide_and_those_that_touch_do(shape, other):
+    built_in, touching = (folding(shape, other, f"{x} 0 0") for x in (0.199, 0.2))
+    pair = (("r/base", 0), ("r/hand", 0))
+    assert pair in robot(built_in)._contents.never_collide
+    assert "so they never collide: 'base' and 'hand'." in robot(built_in).summary()
+    assert pair not in robot(built_in, joint_positions={"to_hand": 0.1})._contents.never_collide
+    assert pair not in robot(touching)._contents.never_collide
+
+
+def test_shapes_whose_boxes_overlap_need_not():
+    assert "overlap" not in robot(folding(SHAPES[2], SHAPES[2], "0.15 0.15 0")).summary()
+
+
+def test_too_many_welded_shapes_are_refused(monkeypatch):
+    monkeypatch.setattr("steelviz_solver.importers.welds.MAX_EXCLUDED_PAIRS", 2)
+    with pytest.raises(sv.SteelvizError, match="limit of 2 pairs that must not collide"):
+        robot(folding())
 
 
 @pytest.mark.parametrize(

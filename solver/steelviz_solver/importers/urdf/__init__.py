@@ -11,8 +11,9 @@ from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.urdf.joints import add_joints
 from steelviz_solver.importers.urdf.links import LinkReader, fill_in_masses
+from steelviz_solver.importers.urdf.start_pose import set_start_pose
 from steelviz_solver.importers.urdf.tree import Tree, tree_of
-from steelviz_solver.importers.welds import exclude, exclude_welded
+from steelviz_solver.importers.welds import exclude, exclude_welded, has_colliders
 from steelviz_solver.importers.xml_files import XmlDocument
 from steelviz_solver.scene.contents import Contents
 
@@ -42,14 +43,17 @@ def read(document: XmlDocument, options: Options) -> Imported:
             raise SceneError(
                 f"{document.place_of(link)}: the link {shown(name)} cannot be run: {first_fault(error)}. Correct that."
             ) from None
-    add_joints(contents, document, tree, options.joint_positions, floating=floating)
+    add_joints(contents, document, tree, floating=floating)
+    own_poses = set_start_pose(contents, tree, options.joint_positions)
     fill_in_masses(contents, tree)
     if options.self_collisions:
         exclude_welded(contents)
     else:
-        exclude(contents, list(itertools.combinations([each.name for each in contents.moving() if each.geoms], 2)))
+        exclude(contents, itertools.combinations([each.name for each in contents.moving() if has_colliders(each)], 2))
     newton_options = {"floating": floating, "enable_self_collisions": options.self_collisions}
-    return Imported(contents, {}, has_start_pose=False, newton_options=newton_options, format="urdf")
+    return Imported(
+        contents, {}, has_start_pose=False, newton_options=newton_options, format="urdf", own_poses=own_poses
+    )
 
 
 def _losses(document: XmlDocument) -> list[str]:

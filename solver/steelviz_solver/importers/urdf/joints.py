@@ -1,7 +1,6 @@
-"""A URDF's joints, and the pose that they put its links in."""
+"""A URDF's joints."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,8 @@ from steelviz_solver.importers.naming import unique
 from steelviz_solver.importers.urdf.tree import Tree, TreeJoint
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
 from steelviz_solver.limits import NO_BOUND
-from steelviz_solver.names import full_name, listed
-from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, from_rotation_vector
+from steelviz_solver.names import listed
+from steelviz_solver.rotations import ORIGIN, as_tuple
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Axis, Joint, Mimic
 
@@ -25,10 +24,7 @@ _RESISTANCE = Numbers(1, low=0, high=1e12)
 _NO_LIMIT = 1e10  # The other end of a limit that has only one.
 
 
-def add_joints(
-    contents: Contents, document: XmlDocument, tree: Tree, positions: Mapping[str, float], *, floating: bool
-) -> None:
-    """`contents` has the links already, at the origin."""
+def add_joints(contents: Contents, document: XmlDocument, tree: Tree, *, floating: bool) -> None:
     *names, base = unique([*(joint.name for joint in tree.joints), "fixed_base"])
     joints = dict(zip(names, tree.joints, strict=True))
     if not floating:
@@ -45,8 +41,6 @@ def add_joints(
             ) from None
     contents.notes += _limit_notes(document, joints)
     _add_mimics(contents, document, joints)
-    _set_start(contents, positions)
-    _place_links(contents, tree)
 
 
 def _number(document: XmlDocument, joint: TreeJoint, tag: str, key: str, wanted: Numbers, default: float) -> float:
@@ -145,35 +139,3 @@ def _add_mimics(contents: Contents, document: XmlDocument, joints: dict[str, Tre
             f"not honoured: the <mimic> of {listed(others)}. It must join two hinges or sliders of the file, "
             f"and that of {shown(others[0])} names {shown(leaders[others[0]])}."
         )
-
-
-def _set_start(contents: Contents, positions: Mapping[str, float]) -> None:
-    """A joint starts where it is told to, or else where its leader puts it, or else as near to 0 as it may."""
-    axes = {name: joint.axes[index] for name, (joint, index) in contents.axes().items()}
-    given = {full_name(name, axes, "hinge, slider or joint axis"): value for name, value in positions.items()}
-    followers = {mimic.follower: mimic for mimic in contents.mimics.values()}
-    nearest = {
-        name: min(axis.limits, key=abs)
-        for name, axis in axes.items()
-        if axis.limits and not axis.limits[0] <= 0 <= axis.limits[1] and name not in given and name not in followers
-    }
-    start = nearest | given
-    followed = {name: each.offset + each.ratio * start.get(each.leader, 0.0) for name, each in followers.items()}
-    contents.change_axes((name, {"position": value, "target": value}) for name, value in (followed | start).items())
-    if nearest:
-        contents.notes.append(
-            f"0 is outside the limits of {listed(nearest)}, so each starts at its nearer limit. "
-            "add_robot(joint_positions=) gives a start pose."
-        )
-
-
-def _place_links(contents: Contents, tree: Tree) -> None:
-    poses: dict[str, Array] = {tree.root: np.array(ORIGIN)}
-    for each in tree.joints:
-        pose = compose(poses[each.parent], tree.origin_of(each.element))
-        for axis in contents.carrier[each.child].axes if each.child in contents.carrier else ():
-            if axis.position:
-                step = np.multiply(axis.direction, axis.position)
-                pose = compose(pose, [*step, *ORIGIN[3:]] if axis.linear else [0, 0, 0, *from_rotation_vector(step)])
-        poses[each.child] = pose
-        contents.bodies[each.child] = contents.bodies[each.child].but(pose=as_tuple(pose))
