@@ -26,7 +26,7 @@ class OtherEngine:
 
 
 OTHER_ENGINES = {
-    "rapier": OtherEngine("RapierWorld", Abilities(hulls=("ellipsoid",), drag_key="linear_damping")),
+    "rapier": OtherEngine("RapierWorld", Abilities(hulls=("ellipsoid",), has_margins=True, drag_key="linear_damping")),
     "jolt": OtherEngine(
         "JoltWorld",
         Abilities(

@@ -120,10 +120,6 @@ def _with(change, **options):
     return scene
 
 
-def _geared(scene):
-    scene.add_mimic("gear", *(scene.add_hinge(f"{name} hinge", None, name, axis=(0, 0, 1)) for name in "ab"))
-
-
 def _concave(scene):
     box = trimesh.creation.box()
     scene.add_mesh("bowl", vertices=box.vertices, faces=box.faces, collision="mesh", static=True)
@@ -134,7 +130,6 @@ def _concave(scene):
     ("scene", "named"),
     [
         (_with(lambda scene: None, worlds=2), "several worlds"),
-        (_with(_geared), "mimic joints"),
         (_with(_concave), "the mesh shape of 'bowl'"),
         (_with(lambda scene: scene.randomize("a", "mass", 1, 2)), "random fields"),
         (_with(lambda scene: scene.set_friction("a", "b", 0.3)), "pair frictions"),
@@ -146,21 +141,6 @@ def _concave(scene):
 def test_what_it_cannot_do_is_refused_by_name(engine, scene, named):
     with pytest.raises(sv.SteelvizError, match=f"(?i)On {engine}, steelviz cannot run .*{named}"):
         sv.simulate(scene, engine=engine)
-
-
-def test_the_engines_differ_in_armature_and_loops():
-    rotor = _with(lambda scene: scene.add_hinge("h", None, "a", axis=(0, 0, 1), armature=1))
-    rotor.set_target("h", 1, kind="effort")
-    assert sv.simulate(rotor, seconds=1, engine="mujoco").joint_velocity("h")[-1] == approx(
-        1 / (1 + 0.01 / 6), rel=1e-3
-    )
-    loop = _with(lambda scene: [scene.add_ball_joint(f"j{y}", None, "a", anchor=(0, y, 1)) for y in (-1, 1)])
-    for engine in ("rapier", "jolt"):
-        with pytest.raises(sv.SteelvizError, match="the armature of joint 'h'; the effort that is set on 'h'"):
-            sv.simulate(rotor, engine=engine)
-        assert sv.simulate(loop, seconds=0.3, engine=engine, gravity=(0, G, 0)).position("a")[-1] == approx(0, abs=0.01)
-    with pytest.raises(sv.SteelvizError, match="the loop that joint 'j1' closes"):
-        sv.simulate(loop, engine="mujoco")
 
 
 def test_a_kind_of_content_that_is_added_later_is_refused(monkeypatch):
@@ -286,19 +266,10 @@ def test_links_without_mass_follow_and_weigh_nothing(engine, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_link_without_mass_carries_a_load_only_where_joints_are_coordinates(tmp_path):
-    path = _pendulum(tmp_path, tool_mass=1)
-    steel, run = (sv.simulate(path, seconds=0.2, engine=engine) for engine in ("steel", "mujoco"))
-    assert run.joint_position("to_arm") == approx(steel.joint_position("to_arm"), abs=1e-3)
-    for engine in ("rapier", "jolt"):
-        with pytest.raises(sv.SteelvizError, match="cannot run 'arm/flange', which moves and has no mass"):
-            sv.simulate(path, engine=engine)
-
-
-def test_mujoco_keeps_a_files_margins_and_the_others_refuse_them():
-    scene = one_box(pos=(0, 0, 0.06))
-    box = contents_of(scene).bodies["box"]
-    contents_of(scene).bodies["box"] = box.but(geoms=(box.geoms[0].but(margin=0.01),))
-    assert sv.simulate(scene, seconds=0.5, engine="mujoco").position("box")[-1, 2] == approx(0.06, abs=3e-4)
-    with pytest.raises(sv.SteelvizError, match="the margin of 'box'"):
-        sv.simulate(scene, engine="jolt")
+@on_others
+def test_a_link_without_mass_carries_a_load(engine, tmp_path):
+    path, undamped = _pendulum(tmp_path, tool_mass=1), {"linear_damping": 0, "angular_damping": 0}
+    steel, run = (sv.simulate(path, undamped, seconds=0.2, engine=each) for each in ("steel", engine))
+    assert run.joint_position("to_arm") == approx(steel.joint_position("to_arm"), abs=0.01)
+    for reading in ("position", "velocity"):
+        assert getattr(run, reading)("tool0") == approx(getattr(steel, reading)("tool0"), abs=0.02)

@@ -9,7 +9,7 @@ class Abilities:
 
     Attributes:
         joint_coordinates: Its joints are coordinates, and not constraints between free bodies. They take armature,
-            dry friction, efforts and limits of any width, and close no loop.
+            dry friction, efforts, tendons, limits of any width, and several axes.
         hulls: The primitives that it lacks, and gets as convex hulls.
         mixing: How it combines two shapes' friction or restitution, where that is not by Steel's mean.
         has_margins: Its shapes can hold others off by a margin.

@@ -23,10 +23,6 @@ def colliders_for_checks(model: "RigidModel") -> Colliders:
         assert surface is not None
         return surface.points, surface.triangles
 
-    def may_meet(first: int, second: int) -> bool:
-        low, high = sorted((owners[first], owners[second]))
-        return (low, high) not in model.apart
-
     return Colliders(
         names=[model.bodies[body].name for body in owners],
         body=model.layout.shape_body,
@@ -38,7 +34,7 @@ def colliders_for_checks(model: "RigidModel") -> Colliders:
         friction=np.full(count, np.nan),
         gap=np.full(count, np.nan),
         mesh=mesh,
-        may_meet=may_meet,
+        may_meet=model.pairs.may_meet,
     )
 
 

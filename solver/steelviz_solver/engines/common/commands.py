@@ -5,6 +5,8 @@ import numpy as np
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.world import Inputs
 from steelviz_solver.rotations import Array, from_rotation_vector, inverse, multiply, to_rotation_vector, transform
+from steelviz_solver.scene.actuation import Actuation
+from steelviz_solver.scene.data import CommandKind
 from steelviz_solver.scene.keyframes import sampler_of
 
 _TARGETS = ("position", "velocity", "effort")
@@ -23,12 +25,26 @@ class Commands:
         self._sent = np.full_like(self._present, np.nan)
         self.wrenches = np.zeros((model.moving, 6))
         self.begin_call(1)
+        shares = np.array([body.gravcomp * (body.motion == "dynamic") for body in model.bodies[: model.moving]])
+        self._lifts = -(shares * model.layout.mass)[:, None] * model.layout.gravity
+        self._actuation = Actuation(model.contents)
+        self._actuated = {
+            kind: [model.dofs[name] for name in names]
+            for kind, names in self._actuation.outputs.items()
+            if kind != "force"
+        }
+        self._activations = self._actuation.at_start().get("force", np.zeros(0))
 
-    def set_targets(self, kind: str, places: Array, values: Array) -> None:
+    def set_targets(self, kind: CommandKind, places: Array, values: Array) -> None:
+        if kind == "control":
+            self._actuation.set_controls(places, values)
+            return
         if kind == "position":  # A ball joint has one more coordinate than degrees of freedom.
             joint = np.searchsorted(self._joints.q_start, places, side="right") - 1
             places = places - self._joints.q_start[joint] + self._joints.qd_start[joint]
         self._commanded[places, _TARGETS.index(kind)] = values
+        if kind in self._actuated:
+            self._actuation.release(kind, np.isin(self._actuated[kind], places)[None])
 
     def send(self, body: int, pose: Array) -> None:
         """A kinematic body leaves its path for good. NaN keeps that part of where it was going."""
@@ -45,22 +61,29 @@ class Commands:
         """For the steps between `times`."""
         middles = (times[:-1] + times[1:]) / 2  # A force taken here gives the right impulse.
         targets, wrenches = (np.tile(each, (len(middles), 1, 1)) for each in (self._own, self.wrenches))
+        wrenches[..., :3] += self._lifts
         for track, sample in self._tracks:
             if track.quantity in _WRENCH_PARTS:
                 wrenches[:, self._model.index[track.of], _WRENCH_PARTS[track.quantity]] += sample(middles)
             elif track.quantity in _TARGETS:
-                entry = self._joints.roster.find(track.of, 0)
-                dof = self._joints.qd_start[self._joints.joint[entry]] + self._joints.axis[entry]
                 at = middles if track.quantity == "effort" else times[:-1]
-                targets[:, dof, _TARGETS.index(track.quantity)] = sample(at)[:, 0]
+                targets[:, self._model.dofs[track.of], _TARGETS.index(track.quantity)] = sample(at)[:, 0]
         targets = np.where(np.isnan(self._commanded), targets, self._commanded)
-        return Inputs(dt, targets, wrenches, *self._kinematics(times, dt))
+        activations = np.tile(self._activations, (len(middles), 1))
+        for kind, values in self._actuation.advance(times).items() if self._actuation.is_active else ():
+            if kind == "force":
+                activations = np.where(np.isnan(values[:, 0]), activations, values[:, 0])
+            else:
+                places = (slice(None), self._actuated[kind], _TARGETS.index(kind))
+                targets[places] = np.where(np.isnan(values[:, 0]), targets[places], values[:, 0])
+        return Inputs(dt, targets, wrenches, *self.kinematics(times, dt), activations)
 
     def arrive(self, inputs: Inputs) -> None:
         self._present = inputs.kinematic_poses[-1]
         self._steps_taken += len(inputs.targets)
 
-    def _kinematics(self, times: Array, dt: float) -> tuple[Array, Array]:
+    def kinematics(self, times: Array, dt: float) -> tuple[Array, Array]:
+        """The kinematic bodies' poses at `times`, and their twists between those."""
         if not len(self._present):
             return np.zeros((len(times), 0, 7)), np.zeros((len(times) - 1, 0, 6))
         way = _between(self._departure, self._sent) / self._steps_in_call

@@ -7,12 +7,25 @@ from steelviz_solver.rotations import ORIGIN, Array
 from steelviz_solver.scene.data import Body, Geom, Inertial
 from steelviz_solver.scene.measures import geom_volume, inertial_of, joined_inertial
 
+_LEAST_GYRATION = 0.001  # The radius that a point mass is given [m].
+_ROUNDING = 1e-9
+
 
 def inertial_of_body(body: Body) -> Inertial:
     """In the body's frame. One without any mass, which can only be kinematic, gets a kilogram."""
     parts = [Body(name=body.name, pose=ORIGIN, inertial=body.inertial)]
     parts += [Body(name=body.name, pose=geom.pose, inertial=_of_geom(geom)) for geom in body.geoms if geom.density]
     return joined_inertial(parts) or inertial_of(1, (0, 0, 0), np.eye(3))
+
+
+def made_possible(lump: Inertial) -> Inertial:
+    """Files have zero or negative moments, and ones that no solid could have. Any other is returned as it is."""
+    moments, axes = np.linalg.eigh(lump.inertia)
+    if moments[0] > 0 and moments[0] + moments[1] >= moments[2]:
+        return lump
+    moments = np.maximum(moments, lump.mass * _LEAST_GYRATION**2)
+    moments += max(0, moments[2] * (1 + _ROUNDING) - moments[0] - moments[1])
+    return inertial_of(lump.mass, lump.center, axes * moments @ axes.T)
 
 
 def principal_axes(inertia: Array) -> tuple[Array, Array]:

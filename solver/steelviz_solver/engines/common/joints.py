@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from steelviz_solver.rotations import (
     NO_TURN,
@@ -60,30 +61,48 @@ def start_of_child(joint: Joint, pose: Array, motion: Array) -> tuple[Array, Arr
     anchor = compose(pose, joint.parent_frame)
     moved = compose(anchor, _offset(joint, positions))
     child = compose(moved, relative(joint.child_frame, (0, 0, 0, *NO_TURN)))
-    own = rotate(anchor[3:], rates @ _carried_axes(joint, np.array(positions))) if joint.axes else np.zeros(3)
-    travel, spin = (own, np.zeros(3)) if joint.kind == "slider" else (np.cross(own, child[:3] - moved[:3]), own)
+    slides = sum(axis.linear for axis in joint.axes)
+    spin = rotate(anchor[3:], rates[slides:] @ carried_axes(joint, np.array(positions[slides:])))
+    travel = rotate(anchor[3:], rates[:slides] @ _directions(joint)[:slides]) + np.cross(spin, child[:3] - moved[:3])
     velocity = motion[:3] + np.cross(motion[3:], child[:3] - pose[:3]) + travel
     return child, np.concatenate([velocity, motion[3:] + spin])
 
 
-def coordinates_of(joint: Joint, poses: Array, motions: Array, before: Array) -> tuple[Array, Array]:
+def has_square_axes(joint: Joint) -> bool:
+    """Whether its sliding axes are at right angles to each other, and its turning axes too."""
+    groups = np.split(_directions(joint), [sum(axis.linear for axis in joint.axes)])
+    return all(np.allclose(group @ group.T, np.eye(len(group)), atol=1e-5) for group in groups)
+
+
+def coordinates_of(joint: Joint, poses: Array, motions: Array, before: ArrayLike) -> tuple[Array, Array]:
     """Positions and rates at each step, from (steps, 2, …) of the parent and the child. Angles go on from `before`."""
     anchor, held = compose(poses[:, 0], joint.parent_frame), compose(poses[:, 1], joint.child_frame)
     offset, back = relative(anchor, held), inverse(anchor[:, 3:])
-    if joint.kind == "slider":
-        speeds = motions[..., :3] + np.cross(motions[..., 3:], held[:, None, :3] - poses[..., :3])
-        direction = direction_of(joint, 0)[:, None]
-        return offset[:, :3] @ direction, rotate(back, speeds[:, 1] - speeds[:, 0]) @ direction
     turn, spin = offset[:, 3:], rotate(back, motions[:, 1, 3:] - motions[:, 0, 3:])
     if joint.kind == "ball":
         return turn, spin
-    if joint.kind == "hinge":
-        direction = direction_of(joint, 0)[:, None]
-        return _unwrapped(2 * np.arctan2(turn[:, :3] @ direction, turn[:, 3:]), before), spin @ direction
-    x, y, z = (rotate(turn, axis).T for axis in np.eye(3))
-    angles = np.stack([np.arctan2(-z[1], z[2]), np.arcsin(np.clip(z[0], -1, 1)), np.arctan2(-y[0], x[0])], axis=1)
-    inverses = np.linalg.pinv(np.nan_to_num(_carried_axes(joint, angles)))
-    return _unwrapped(angles, before), np.einsum("si,sij->sj", spin, inverses)
+    slides, found = sum(axis.linear for axis in joint.axes), []
+    along, about = np.split(_directions(joint), [slides])
+    if slides:
+        speeds = motions[..., :3] + np.cross(motions[..., 3:], held[:, None, :3] - poses[..., :3])
+        found.append((offset[:, :3] @ along.T, rotate(back, speeds[:, 1] - speeds[:, 0]) @ along.T))
+    if len(about):
+        angles = _unwrapped(_angles_of(turn, about), np.asarray(before)[slides:])
+        inverses = np.linalg.pinv(np.nan_to_num(carried_axes(joint, angles))) if len(about) > 1 else about.T
+        found.append((angles, (spin[..., None] * inverses).sum(axis=-2)))
+    return np.hstack([each[0] for each in found]), np.hstack([each[1] for each in found])
+
+
+def _angles_of(turn: Array, axes: Array) -> Array:
+    """About up to three square axes, of which each is carried along by those before it."""
+    if len(axes) == 1:
+        return np.asarray(2 * np.arctan2(turn[:, :3] @ axes.T, turn[:, 3:]))
+    basis = np.array([axes[0], axes[1], np.cross(axes[0], axes[1])])
+    x, y, z = (basis @ rotate(turn, axis).T for axis in basis)
+    if len(axes) == 2:
+        return np.stack([np.arctan2(y[2], y[1]), np.arctan2(z[0], x[0])], axis=1)
+    last = np.arctan2(-y[0], x[0]) * np.sign(basis[2] @ axes[2])
+    return np.stack([np.arctan2(-z[1], z[2]), np.arcsin(np.clip(z[0], -1, 1)), last], axis=1)
 
 
 def gimbal_turn(angles: Array) -> Array:
@@ -102,21 +121,30 @@ def first_dofs(joints: list[Joint]) -> list[int]:
     return list(itertools.accumulate((len(joint.axes) for joint in joints), initial=0))
 
 
+def _directions(joint: Joint) -> Array:
+    return np.reshape([direction_of(joint, axis) for axis in range(len(joint.axes))], (-1, 3))
+
+
 def _offset(joint: Joint, positions: list[float]) -> Array:
-    if joint.kind == "slider":
-        return np.concatenate([positions[0] * direction_of(joint, 0), NO_TURN])
-    turn = np.array(joint.turn if joint.kind == "ball" else NO_TURN)
-    for axis, angle in enumerate(positions if joint.kind != "ball" else []):
-        turn = multiply(turn, from_rotation_vector(angle * direction_of(joint, axis)))
-    return np.concatenate([np.zeros(3), turn])
+    shift, turn = np.zeros(3), np.array(joint.turn if joint.kind == "ball" else NO_TURN)
+    for axis, position in enumerate(positions if joint.kind != "ball" else []):
+        if joint.axes[axis].linear:
+            shift = shift + position * direction_of(joint, axis)
+        else:
+            turn = multiply(turn, from_rotation_vector(position * direction_of(joint, axis)))
+    return np.concatenate([shift, turn])
 
 
-def _carried_axes(joint: Joint, angles: Array) -> Array:
-    """(…, axes, 3), in the parent's frame."""
-    if joint.kind != "compound":
-        return np.array([direction_of(joint, axis) for axis in range(len(joint.axes))])
-    earlier = (gimbal_turn(angles * (np.arange(3) < axis)) for axis in range(3))
-    return np.stack([rotate(turn, axis) for turn, axis in zip(earlier, np.eye(3), strict=True)], axis=-2)
+def carried_axes(joint: Joint, angles: Array) -> Array:
+    """(…, turning axes, 3), in the parent's frame."""
+    about = _directions(joint)[sum(axis.linear for axis in joint.axes) :]
+    if joint.kind != "compound" or len(about) < 2:
+        return about
+    turn, carried = np.broadcast_to(NO_TURN, (*angles.shape[:-1], 4)), []
+    for number, axis in enumerate(about):
+        carried.append(rotate(turn, axis))
+        turn = multiply(turn, from_rotation_vector(angles[..., number, None] * axis))
+    return np.stack(carried, axis=-2)
 
 
 def _unwrapped(angles: Array, before: Array) -> Array:

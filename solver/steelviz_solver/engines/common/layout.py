@@ -46,7 +46,7 @@ def _joints(model: "RigidModel") -> Joints:
         if len(joint.axes) > 1
     ]
     sizes = [4 if joint.kind == "ball" else len(joint.axes) for joint in joints]
-    linear = _indices([joint.kind == "slider" for joint in joints])
+    linear = _indices([sum(axis.linear for axis in joint.axes) for joint in joints])
     return Joints(
         roster=Roster("joint that carries a body", [name for name, _, _ in entries], _indices([0] * len(entries)), 1),
         joint=_indices([number for _, number, _ in entries]),

@@ -3,11 +3,12 @@
 import numpy as np
 
 from steelviz_solver.engines.common.abilities import Abilities
-from steelviz_solver.engines.common.inertia import inertial_of_body
+from steelviz_solver.engines.common.inertia import inertial_of_body, made_possible
 from steelviz_solver.engines.common.joints import Link, first_dofs, motions_of, start_of_child
 from steelviz_solver.engines.common.layout import layout_of
 from steelviz_solver.engines.common.massless import stand_in_inertials
-from steelviz_solver.engines.common.shapes import apart_pairs, colliders_of
+from steelviz_solver.engines.common.pairs import PairRules
+from steelviz_solver.engines.common.shapes import colliders_of
 from steelviz_solver.rotations import ORIGIN, Array, compose
 from steelviz_solver.scene.articulations import articulations_of
 from steelviz_solver.scene.contents import Contents
@@ -19,7 +20,9 @@ class RigidModel:
     bodies: The `moving` ones first, in the scene's order, and then the static ones.
     links: Those that carry a body, parents before children, and then those that close a loop.
     axes: Of all links, one for each degree of freedom.
+    dofs: Of each axis that takes a target, by its name.
     inertials: What the engine is given for each moving body. Those named in `stand_ins` really have no mass.
+    raised: The bodies whose inertia was impossible.
     poses, twists: Of all bodies at the start. A twist is the velocity of the centre of mass, and the spin.
     notes: What the engine has to say as it builds the model.
     """
@@ -31,10 +34,15 @@ class RigidModel:
         self.index = {body.name: number for number, body in enumerate(self.bodies)}
         self.kinematic = np.flatnonzero([body.motion == "kinematic" for body in self.bodies])
         self.colliders = colliders_of(self.bodies, abilities.hulls)
-        self.apart = apart_pairs(contents, self.bodies, settings.title)
+        self.pairs = PairRules(contents, self.bodies, self.colliders)
         self.stand_ins = stand_in_inertials(contents, joint_coordinates=abilities.joint_coordinates)
-        self.inertials = [
-            self.stand_ins.get(body.name) or inertial_of_body(body) for body in self.bodies[: self.moving]
+        given = [self.stand_ins.get(body.name) or inertial_of_body(body) for body in self.bodies[: self.moving]]
+        self.inertials = list(map(made_possible, given))
+        self.raised = [
+            body.name
+            for body, before, after in zip(self.bodies, given, self.inertials, strict=False)
+            if body.motion == "dynamic"
+            and not np.allclose(before.inertia, after.inertia, 0, 1e-3 * np.max(after.inertia))
         ]
         self.centers = np.zeros((len(self.bodies), 3))
         self.centers[: self.moving] = [lump.center for lump in self.inertials]
@@ -49,6 +57,8 @@ class RigidModel:
         ]
         self.carriers = [link for link in self.links if not link.joint.closes_loop]
         self.axes = [axis for joint in joints for axis in joint.axes]
+        first = {link.joint.name: link.first_dof for link in self.carriers}
+        self.dofs = {name: first[joint.name] + place for name, (joint, place) in contents.axes().items()}
         self.poses = np.array([body.pose for body in self.bodies])
         self.twists = np.array([(*body.velocity, *body.spin) for body in self.bodies], dtype=float)
         self.layout = layout_of(self, settings, abilities)

@@ -8,6 +8,10 @@ from steelviz_solver.rotations import Array
 from steelviz_solver.scene.data import Axis
 
 
+def is_driven(axis: Axis) -> bool:
+    return bool(axis.kp or axis.kd)
+
+
 @dataclass(frozen=True)
 class Motor:
     """An axis's drive, spring and damping as the one spring that Rapier and Jolt have."""
@@ -28,7 +32,7 @@ class Motor:
 
     @property
     def limit(self) -> float | None:
-        return self.axis.effort_limit if self.axis.kp or self.axis.kd else None
+        return self.axis.effort_limit if is_driven(self.axis) else None
 
     def goals(self, targets: Array) -> Array:
         """From (steps, 3) of the drive's targets to (steps, 2) of the motor's position and velocity."""

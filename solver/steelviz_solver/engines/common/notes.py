@@ -3,6 +3,7 @@
 import numpy as np
 
 from steelviz_solver.engines.common.abilities import Abilities
+from steelviz_solver.engines.common.losses import loss_notes
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.shapes import collides
 from steelviz_solver.names import listed
@@ -28,7 +29,7 @@ def scene_notes(model: RigidModel, title: str, abilities: Abilities) -> list[str
             f"{title} has angles of its own for the limits and drives of {listed(gimbals)}. "
             "They are the gimbal's only while it turns about one axis."
         )
-    return notes
+    return notes + loss_notes(model, title, abilities)
 
 
 def short_way_notes(model: RigidModel, title: str, targets: Array, angles: Array) -> list[str]:

@@ -1,23 +1,23 @@
 """A run in progress on an engine other than Steel."""
 
 import time
-from collections.abc import Callable
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from steelviz_solver.engines.common.abilities import Abilities
 from steelviz_solver.engines.common.commands import Commands
+from steelviz_solver.engines.common.free_bodies import FreeBodies
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.notes import scene_notes, short_way_notes, unknown_force_notes
 from steelviz_solver.engines.common.recording import Recording
-from steelviz_solver.engines.common.world import World
+from steelviz_solver.engines.common.world import MakeWorld, World
 from steelviz_solver.errors import SceneError
 from steelviz_solver.pacing import Pace
 from steelviz_solver.progress import RunProgress
 from steelviz_solver.request import Request
 from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import TargetKind
+from steelviz_solver.scene.data import CommandKind
 from steelviz_solver.settings import Settings
 from steelviz_solver.trajectory import Outcome, Trajectory
 from steelviz_solver.translation.for_a_run import settings_of_a_body
@@ -26,18 +26,9 @@ _BODY_STEPS_A_BATCH = 4096
 
 
 class OtherSession:
-    """Building a world takes milliseconds, so every start builds a new one.
+    """Building a world takes milliseconds, so every start builds a new one."""
 
-    `make_world` takes the model, the run's settings, and each moving body's own.
-    """
-
-    def __init__(
-        self,
-        make_world: Callable[[RigidModel, Any, list[Any]], World],
-        abilities: Abilities,
-        request: Request,
-        expected_steps: int,
-    ) -> None:
+    def __init__(self, make_world: MakeWorld, abilities: Abilities, request: Request, expected_steps: int) -> None:
         self._make_world, self._abilities = make_world, abilities
         self.restart(request, expected_steps)
 
@@ -54,17 +45,18 @@ class OtherSession:
         self._progress, self._pace = RunProgress(self._expected_steps), Pace()
         model = self._model = RigidModel(self._request.contents, settings, self._abilities)
         self.layout, self._commands = model.layout, Commands(model)
-        first = self._commands.inputs(np.array([0, settings.dt]), settings.dt)
-        model.poses[model.kinematic], model.twists[model.kinematic] = (
-            first.kinematic_poses[0],
-            first.kinematic_twists[0],
-        )
+        poses, twists = self._commands.kinematics(np.array([0, settings.dt]), settings.dt)
+        model.poses[model.kinematic], model.twists[model.kinematic] = poses[0], twists[0]
         model.place_children()
         own = [settings_of_a_body(settings, body.overrides) for body in model.bodies[: model.moving]]
         drag_key = self._abilities.drag_key
         drags = np.array([getattr(each, drag_key) if drag_key else 0.0 for each in own])
         self._recording = Recording(model, drags, self._expected_steps, self._request.keep_every)
-        self._world = self._make_world(model, settings, own)
+        self._world: World = (
+            FreeBodies(self._make_world, model, settings, own)
+            if model.links and not self._abilities.joint_coordinates
+            else self._make_world(model, settings, own)
+        )
         self.notes = (*scene_notes(model, settings.title, self._abilities), *model.notes)
 
     def advance(self, steps: int, dt: float) -> None:
@@ -93,9 +85,7 @@ class OtherSession:
             self._progress.reach(self.steps_done)
         self._commands.wrenches[:] = 0
 
-    def set_targets(self, kind: TargetKind, places: Array, values: Array) -> None:
-        if kind == "effort" and not self._abilities.joint_coordinates:
-            raise SceneError(f"On {self.settings.title}, steelviz cannot set a joint's effort. Use apply_wrench.")
+    def set_targets(self, kind: CommandKind, places: Array, values: Array) -> None:
         self._commands.set_targets(kind, places, values)
 
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:

@@ -1,7 +1,6 @@
 """What of a scene an engine runs. Whatever is not listed here is refused, so a new kind of content never slips by."""
 
 import dataclasses
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +9,9 @@ from pydantic import BaseModel
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.engines.availability import require_installed
 from steelviz_solver.engines.common.abilities import Abilities
+from steelviz_solver.engines.common.joints import has_square_axes
 from steelviz_solver.engines.common.massless import stand_in_inertials
+from steelviz_solver.engines.common.shapes import collides, is_flat
 from steelviz_solver.errors import SceneError
 from steelviz_solver.request import Request
 from steelviz_solver.scene.contents import Contents
@@ -19,19 +20,19 @@ from steelviz_solver.scene.measures import mass_of
 from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.translation.for_a_run import settings_of_a_body
 
+# All of these act, or else `losses.py` has a note on them.
 _CONTENTS = {"seed", "materials", "bodies", "joints", "never_collide", "tracks", "notes", "groups", "carrier"}
-_CONTENTS |= {"sources"}
-_BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "volume", "overrides"}
+_CONTENTS |= {"sources", "mimics", "actuators", "tendons", "contact_pairs"}
+_BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "volume", "gravcomp", "overrides"}
 _GEOM = {"name", "kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
+_GEOM |= {"priority", "frictionless", "margin"}
 _JOINT = {"name", "kind", "parent", "child", "parent_frame", "child_frame", "axes", "turn", "collide", "closes_loop"}
 _AXIS = {"name", "linear", "direction", "position", "velocity", "limits", "kp", "kd", "target", "target_velocity"}
-# A speed limit acts only with enable_joint_velocity_limits, which is refused. Every URDF file has them.
-_AXIS |= {"effort_limit", "stiffness", "rest", "damping", "velocity_limit"}
+_AXIS |= {"effort", "effort_limit", "stiffness", "rest", "damping", "armature", "friction", "velocity_limit"}
 _SHAPES = {"plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "cone", "convex_mesh"}
-_TRACKS = {"position", "velocity", "pos", "quat_xyzw", "force", "torque"}
+_TRACKS = {"position", "velocity", "effort", "control", "pos", "quat_xyzw", "force", "torque"}
 _WORDS = {
     "worlds": "several worlds",
-    "mimics": "mimic joints",
     "randomizations": "random fields",
     "deformables": "cloth, soft bodies or liquids",
 }
@@ -75,22 +76,21 @@ def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
     for body in contents.bodies.values():
         if body.motion == "dynamic" and not mass_of(body) and body.name not in stand_ins:
             yield f"{shown(body.name)}, which moves and has no mass"
-        yield from _lacking_of_body(body, abilities)
+        yield from _lacking_of_body(body)
     for joint in contents.joints.values():
         yield from _lacking_of_joint(joint, abilities)
     for track in contents.tracks.values():
-        if track.quantity not in _TRACKS and not (track.quantity == "effort" and abilities.joint_coordinates):
+        if track.quantity not in _TRACKS:
             yield f"the {track.quantity} that is set on {shown(track.of)}"
 
 
-def _lacking_of_body(body: Body, abilities: Abilities) -> Iterator[str]:
+def _lacking_of_body(body: Body) -> Iterator[str]:
     name = shown(body.name)
     yield from (f"the {key} of {name}" for key in _beyond(body, _BODY))
-    for geom in (geom for geom in body.geoms if geom.collides):
-        yield from (
-            f"the {key} of {name}" for key in _beyond(geom, _GEOM | ({"margin"} if abilities.has_margins else set()))
-        )
-        if geom.kind not in _SHAPES:
+    known = _GEOM | ({"contact_gap"} if "/" in body.name else set())  # A robot's comes from its file.
+    for geom in filter(collides, body.geoms):
+        yield from (f"the {key} of {name}" for key in _beyond(geom, known))
+        if geom.kind not in _SHAPES and not (body.motion != "static" and is_flat(geom)):
             yield f'the {geom.kind} shape of {name} (a mesh needs collision="convex" or "decompose")'
         if geom.kind == "plane" and body.motion != "static":
             yield f"the moving plane of {name}"
@@ -99,21 +99,11 @@ def _lacking_of_body(body: Body, abilities: Abilities) -> Iterator[str]:
 def _lacking_of_joint(joint: Joint, abilities: Abilities) -> Iterator[str]:
     name = f"joint {shown(joint.name)}"
     yield from (f"the {key} of {name}" for key in _beyond(joint, _JOINT))
-    if joint.kind not in ("hinge", "slider", "ball", "fixed") and not _is_gimbal(joint):
+    is_possible = has_square_axes(joint) if abilities.joint_coordinates else _is_gimbal(joint)
+    if joint.kind not in ("hinge", "slider", "ball", "fixed") and not (joint.kind == "compound" and is_possible):
         yield f"the {joint.kind} {name}"
-    if joint.closes_loop and abilities.joint_coordinates:
-        yield f"the loop that {name} closes"
-    known = _AXIS | ({"armature", "friction", "effort"} if abilities.joint_coordinates else set())
     for axis in joint.axes:
-        yield from (f"the {key} of {name}" for key in _beyond(axis, known))
-        if abilities.joint_coordinates:
-            continue
-        if axis.effort_limit is not None and (axis.kp or axis.kd) and (axis.stiffness or axis.damping):
-            yield f"a spring or damping beside the effort_limit of {name}"
-        if axis.limits and not axis.linear:
-            lower, upper = axis.limits
-            if (upper - lower if joint.kind == "hinge" else 2 * max(-lower, upper)) > 2 * math.pi:
-                yield f"limits that are more than a turn apart, as those of {name}"
+        yield from (f"the {key} of {name}" for key in _beyond(axis, _AXIS))
 
 
 def _beyond(item: BaseModel, known: set[str]) -> list[str]:

@@ -1,10 +1,12 @@
 """What an engine must supply."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import numpy as np
 
+from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.rotations import Array
 
 # The columns of a table of contacts. The normal points from the first collider to the second, which gets the force.
@@ -22,6 +24,12 @@ class Inputs:
     wrenches: Array  # (steps, moving bodies, 6), at the centre of mass
     kinematic_poses: Array  # (steps + 1, kinematic bodies, 7), starting with the present
     kinematic_twists: Array  # (steps, kinematic bodies, 6)
+    activations: Array = field(default_factory=lambda: np.zeros((0, 0)))  # (steps, actuators of the kind "force")
+
+    def of_step(self, step: int) -> "Inputs":
+        one, ends = slice(step, step + 1), slice(step, step + 2)
+        kinematics = self.kinematic_poses[ends], self.kinematic_twists[one]
+        return Inputs(self.dt, self.targets[one], self.wrenches[one], *kinematics, self.activations[one])
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,10 @@ class World(Protocol):
     def put(self, body: int, pose: Array, twist: Array) -> None: ...
     def contacts_now(self, dt: float) -> Array:
         """The table that the next step would start from. Asking for it must not change that step."""
+
+
+# It takes the model, the run's settings, and each moving body's own.
+MakeWorld = Callable[[RigidModel, Any, list[Any]], World]
 
 
 def table_of(rows: object) -> Array:

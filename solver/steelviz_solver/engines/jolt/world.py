@@ -16,6 +16,8 @@ from steelviz_solver.rotations import ORIGIN, Array, compose, rotate
 from steelviz_solver.settings.others import JoltSettings
 from steelviz_solver.settings.others.base import SharedSettings
 
+_OF_A_MATERIAL = {"friction", "restitution", "priority", "frictionless"}
+
 
 class JoltWorld:
     knows_forces = False
@@ -32,9 +34,14 @@ class JoltWorld:
             gravity=settings.gravity,
             settings=_values(settings, of_bodies=False),
             bodies=[_body(model, index, own) | {"shapes": shapes[index]} for index in range(len(model.bodies))],
-            materials=[(each.geom.friction, each.geom.restitution) for each in model.colliders],
+            materials=[each.geom.model_dump(include=_OF_A_MATERIAL) for each in model.colliders],
             joints=[_joint(model, link) for link in model.links],
-            apart=sorted(model.apart),
+            pairs={
+                "owners": model.pairs.owners,
+                "bodiesApart": sorted(model.pairs.bodies_apart),
+                "collidersApart": sorted(model.pairs.colliders_apart),
+                "listed": [(*pair, friction) for pair, friction in model.pairs.listed.items()],
+            },
         )
 
     def advance(self, inputs: Inputs) -> Steps:

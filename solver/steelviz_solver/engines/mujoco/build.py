@@ -1,6 +1,5 @@
 """A model as a `mujoco.MjModel`."""
 
-import itertools
 from typing import Any
 
 import mujoco
@@ -9,8 +8,10 @@ import numpy as np
 from steelviz_solver.engines.common.inertia import principal_axes
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.motor import is_driven
 from steelviz_solver.engines.common.shapes import Collider
-from steelviz_solver.engines.mujoco.bounces import add_bouncing_pairs
+from steelviz_solver.engines.mujoco.couplings import add_couplings
+from steelviz_solver.engines.mujoco.pairs import add_pairs
 from steelviz_solver.errors import SceneError
 from steelviz_solver.rotations import ORIGIN, compose, relative, rotate
 from steelviz_solver.scene.data import Axis
@@ -45,11 +46,8 @@ def compiled(model: RigidModel, settings: MujocoSettings) -> Any:
         _add_joints(spec, bodies[link.child], link)
     for number, collider in enumerate(model.colliders):
         _add_geom(spec, bodies[collider.body], f"g{number}", collider, settings)
-    passive = [index for index, body in enumerate(model.bodies) if body.motion != "dynamic"]
-    apart = model.apart | {(min(pair), max(pair)) for pair in itertools.product(model.kinematic.tolist(), passive)}
-    for first, second in sorted(pair for pair in apart if pair[0] != pair[1]):
-        spec.add_exclude(bodyname1=f"b{first}", bodyname2=f"b{second}")
-    model.notes += add_bouncing_pairs(spec, model, settings)
+    add_couplings(spec, model, bodies)
+    model.notes += add_pairs(spec, model, settings)
     try:
         made = spec.compile()
     except ValueError as error:
@@ -98,13 +96,12 @@ def _add_body(parent: Any, model: RigidModel, index: int, pose: Any) -> Any:
 
 def _add_joints(spec: Any, body: Any, link: Link) -> None:
     joint, frame = link.joint, np.array(link.joint.child_frame)
-    if joint.kind == "ball":
-        if len({axis.but(direction=(1, 0, 0), velocity=0) for axis in joint.axes}) > 1:
-            raise SceneError(f"MuJoCo's ball joints are alike about every axis. Give {joint.name!r} one value for all.")
-        kind, axes = mujoco.mjtJoint.mjJNT_BALL, joint.axes[:1]
-    else:
-        kind, axes = getattr(mujoco.mjtJoint, "mjJNT_SLIDE" if joint.kind == "slider" else "mjJNT_HINGE"), joint.axes
-    for dof, axis in zip(link.dofs, axes, strict=False):
+    if joint.kind == "ball" and len({axis.but(direction=(1, 0, 0), velocity=0) for axis in joint.axes}) > 1:
+        raise SceneError(f"MuJoCo's ball joints are alike about every axis. Give {joint.name!r} one value for all.")
+    for dof, axis in zip(link.dofs, joint.axes[:1] if joint.kind == "ball" else joint.axes, strict=False):
+        kind = getattr(
+            mujoco.mjtJoint, f"mjJNT_{'BALL' if joint.kind == 'ball' else 'SLIDE' if axis.linear else 'HINGE'}"
+        )
         made = body.add_joint(name=f"d{dof}", type=kind, pos=frame[:3], axis=rotate(frame[3:], axis.direction))
         made.armature, made.frictionloss, made.springref = axis.armature, axis.friction, axis.rest
         # The Euler integrator is implicit only in a joint's own damping, so a drive's goes there where it can.
@@ -114,10 +111,6 @@ def _add_joints(spec: Any, body: Any, link: Link) -> None:
             made.limited, made.range = True, axis.limits
         if is_driven(axis):
             _add_drive(spec, dof, axis)
-
-
-def is_driven(axis: Axis) -> bool:
-    return bool(axis.kp or axis.kd)
 
 
 def _add_drive(spec: Any, dof: int, axis: Axis) -> None:
@@ -141,4 +134,6 @@ def _add_geom(spec: Any, body: Any, name: str, collider: Collider, settings: Muj
     made.friction = (geom.friction, settings.friction_torsional, settings.friction_rolling)
     for key in ("solref", "solimp", "gap", "condim"):
         setattr(made, key, getattr(settings, key))
-    made.margin = settings.margin + geom.margin
+    made.margin, made.priority = settings.margin + geom.margin, geom.priority
+    if geom.frictionless:
+        made.condim = 1

@@ -8,8 +8,9 @@ import numpy as np
 
 from steelviz_solver.engines.common.joints import Link, motions_of
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.common.motor import is_driven
 from steelviz_solver.engines.common.world import COLLIDERS, Inputs, Steps, table_of
-from steelviz_solver.engines.mujoco.build import compiled, is_driven, wxyz
+from steelviz_solver.engines.mujoco.build import compiled, wxyz
 from steelviz_solver.engines.mujoco.listening import listening
 from steelviz_solver.rotations import Array, inverse, multiply, rotate
 from steelviz_solver.settings.others import MujocoSettings
@@ -27,24 +28,24 @@ class MujocoWorld:
         self._ids = np.array([self.mj.body(f"b{index}").id for index in range(model.moving)])
         self._collider_of = np.array([int(self.mj.geom(index).name[1:]) for index in range(self.mj.ngeom)], dtype=int)
         self._dofs = [
-            self.mj.body_dofadr[self._ids[link.child]] + n for link in model.links for n in range(len(link.dofs))
+            self.mj.body_dofadr[self._ids[link.child]] + n for link in model.carriers for n in range(len(link.dofs))
         ]
         self._twists = model.twists[model.kinematic]
         self._driven = [dof for dof, axis in enumerate(model.axes) if is_driven(axis)]
         self._gains = np.array([(model.axes[dof].kp, model.axes[dof].kd) for dof in self._driven]).reshape(-1, 2)
-        for body in set(range(model.moving)) - {link.child for link in model.links}:
+        for body in set(range(model.moving)) - {link.child for link in model.carriers}:
             self.put(body, model.poses[body], model.twists[body])
-        for link in model.links:
+        for link in model.carriers:
             self._start_joint(link)
 
     def advance(self, inputs: Inputs) -> Steps:
         mj, data, kinematic = self.mj, self.data, self._model.kinematic
         mj.opt.timestep = inputs.dt
-        controls = (inputs.targets[:, self._driven, :2] * self._gains).sum(axis=-1)
+        controls = np.hstack([(inputs.targets[:, self._driven, :2] * self._gains).sum(axis=-1), inputs.activations])
         rows, tables = [], []
         with listening() as said:
             for step, targets in enumerate(inputs.targets):
-                data.ctrl[:], data.qfrc_applied[self._dofs] = controls[step], targets[:, 2]
+                data.ctrl[:], data.qfrc_applied[self._dofs] = controls[step], targets[: len(self._dofs), 2]
                 data.xfrc_applied[self._ids] = inputs.wrenches[step]
                 self._move_kinematic(inputs.kinematic_poses[step], inputs.kinematic_twists[step], inputs.dt)
                 mujoco.mj_step(mj, data)

@@ -78,7 +78,7 @@ def frame_of(collider: Collider) -> Array:
     return compose(geom.pose, Y_TO_Z) if geom.kind in ("cylinder", "cone") else np.array(geom.pose)
 
 
-def collider_of(collider: Collider, number: int, name: str, *, is_filtered: bool) -> Any:
+def collider_of(collider: Collider, number: int, name: str, hooks: Any) -> Any:
     geom, shapes = collider.geom, rapier.Collider
     radius, half, _ = geom.size
     makers: dict[str, Any] = {
@@ -94,8 +94,13 @@ def collider_of(collider: Collider, number: int, name: str, *, is_filtered: bool
         builder = makers[collider.kind]().position(isometry(frame_of(collider))).density(0).user_data(number)
     except rapier.RapierError as error:
         raise SceneError(f"Rapier cannot build the shape of {name!r}: {error}. Give it some thickness.") from None
-    builder = builder.friction(geom.friction).restitution(geom.restitution)
-    return (builder.active_hooks(rapier.ActiveHooks.FILTER_CONTACT_PAIRS) if is_filtered else builder).build()
+    return (
+        builder.friction(geom.friction)
+        .restitution(geom.restitution)
+        .contact_skin(geom.margin)
+        .active_hooks(hooks)
+        .build()
+    )
 
 
 def free_axes(link: Link) -> tuple[Any, ...]:

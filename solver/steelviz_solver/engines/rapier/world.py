@@ -10,21 +10,9 @@ from steelviz_solver.engines.common.motor import Motor
 from steelviz_solver.engines.common.world import Inputs, Steps, table_of
 from steelviz_solver.engines.rapier import build
 from steelviz_solver.engines.rapier.build import isometry, vector
+from steelviz_solver.engines.rapier.hooks import Hooks
 from steelviz_solver.rotations import Array, compose, transform
 from steelviz_solver.settings.others import RapierSettings
-
-
-class _KeepApart:
-    """Rapier's hook for the pairs of bodies that must not collide."""
-
-    def __init__(self, model: RigidModel) -> None:
-        self._apart, self._owners = model.apart, [collider.body for collider in model.colliders]
-
-    def filter_contact_pair(self, context: Any) -> Any:
-        ends = sorted(
-            self._owners[context.colliders[each].user_data] for each in (context.collider1, context.collider2)
-        )
-        return None if tuple(ends) in self._apart else rapier.SolverFlags.COMPUTE_IMPULSES
 
 
 class RapierWorld:
@@ -41,12 +29,11 @@ class RapierWorld:
             for index in range(len(model.bodies))
         ]
         handles.append(world.rigid_bodies.insert(rapier.RigidBody.fixed().build()))  # The world, at −1.
-        filtered = {body for pair in model.apart for body in pair}
-        self._numbers = {}
+        hooks, self._numbers = Hooks(model), {}
         for number, each in enumerate(model.colliders):
-            made = build.collider_of(each, number, model.bodies[each.body].name, is_filtered=each.body in filtered)
+            made = build.collider_of(each, number, model.bodies[each.body].name, hooks.wanted_by(number))
             self._numbers[world.add_collider(made, parent=handles[each.body])] = number
-        world.physics_hooks = _KeepApart(model) if filtered else None
+        world.physics_hooks = hooks
         self._motors = []
         for link in model.links:
             joint = world.impulse_joints.insert(handles[link.parent], handles[link.child], build.joint_of(link))
@@ -57,6 +44,7 @@ class RapierWorld:
         for body in self.bodies:  # Or the first step's forces would act on a body with no mass yet.
             body.recompute_mass_properties_from_colliders(world.colliders)
         self._owners = np.array([collider.body for collider in model.colliders], dtype=int)
+        self._margins = np.array([collider.geom.margin for collider in model.colliders])
         self._frames = np.array([build.frame_of(collider) for collider in model.colliders]).reshape(-1, 7)
         self._poses, self._wrenches = model.poses.copy(), np.zeros((model.moving, 6))
         self._goals: dict[int, list[float]] = {}
@@ -127,6 +115,7 @@ class RapierWorld:
             points = transform(frames, rows[:, 5:11].reshape(-1, 2, 3))
             normals = transform(frames[:, 0], rows[:, 2:5]) - frames[:, 0, :3]
             distances = ((points[:, 1] - points[:, 0]) * normals).sum(axis=1, keepdims=True)
+            distances -= self._margins[pairs].sum(axis=1, keepdims=True)
             table = np.hstack([pairs, points.mean(axis=1), normals, normals * rows[:, 11:] / dt, distances])
         return np.split(table_of(table), np.cumsum(counts)[:-1])
 

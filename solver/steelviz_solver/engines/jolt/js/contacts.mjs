@@ -1,6 +1,7 @@
 // Listening to contacts: which are allowed, what they are made of, and where they are.
 
 import { Jolt, xyz } from "./jolt.mjs";
+import { PairRules } from "./pairs.mjs";
 
 export class Contacts {
   /** Rows of the table in common/world.py, by pair of bodies. @type {Map<number, number[]>} */
@@ -14,22 +15,20 @@ export class Contacts {
    * @param {import("jolt-physics").default.Body[]} bodies
    * @param {import("./world.mjs").Scene} scene
    */
-  constructor(bodies, { bodies: described, materials, apart }) {
+  constructor(bodies, { bodies: described, materials, pairs }) {
     this.bodies = bodies;
-    this.materials = materials;
+    this.rules = new PairRules(materials, pairs);
     this.isMixed = described.map(({ shapes }, index) => {
       const own = shapes.map((shape) => materials[shape.number]);
-      const [friction, restitution] = own[0] ?? [0, 0];
-      bodies[index].SetFriction(friction);
-      bodies[index].SetRestitution(restitution);
-      return new Set(own.map(String)).size > 1;
+      bodies[index].SetFriction(own[0]?.friction ?? 0);
+      bodies[index].SetRestitution(own[0]?.restitution ?? 0);
+      return new Set(own.map((each) => String([each.friction, each.restitution]))).size > 1;
     });
-    const never = new Set(apart.map(([first, second]) => this.key(first, second)));
-    /** @type {(first: number, second: number) => number} */
-    const validate = (first, second) =>
-      never.has(this.key(bodyAt(first).GetUserData(), bodyAt(second).GetUserData()))
-        ? Jolt.ValidateResult_RejectAllContactsForThisBodyPair
-        : Jolt.ValidateResult_AcceptAllContactsForThisBodyPair;
+    /** @type {(first: number, second: number, offset: number, result: number) => number} */
+    const validate = (first, second, _, result) =>
+      this.rules.mayMeet(collidersOf(bodyAt(first), bodyAt(second), Jolt.wrapPointer(result, Jolt.CollideShapeResult)))
+        ? Jolt.ValidateResult_AcceptContact
+        : Jolt.ValidateResult_RejectContact;
     /** @type {(...addresses: number[]) => void} */
     const note = (...addresses) => this.note(addresses);
     Object.assign(this.listener, { OnContactValidate: validate, OnContactAdded: note, OnContactPersisted: note });
@@ -63,16 +62,14 @@ export class Contacts {
   note(addresses) {
     const [first, second] = [bodyAt(addresses[0]), bodyAt(addresses[1])];
     const manifold = Jolt.wrapPointer(addresses[2], Jolt.ContactManifold);
-    const pair = [
-      first.GetShape().GetSubShapeUserData(manifold.mSubShapeID1),
-      second.GetShape().GetSubShapeUserData(manifold.mSubShapeID2),
-    ];
+    const pair = collidersOf(first, second, manifold);
+    const governed = this.rules.friction(pair);
     // Jolt has one material for a whole body. For one that has several, its rules are applied to the two shapes.
-    if (this.isMixed[first.GetUserData()] || this.isMixed[second.GetUserData()]) {
-      const [one, other] = pair.map((collider) => this.materials[collider]);
+    if (governed !== undefined || this.isMixed[first.GetUserData()] || this.isMixed[second.GetUserData()]) {
+      const [one, other] = pair.map((collider) => this.rules.materials[collider]);
       const settings = Jolt.wrapPointer(addresses[3], Jolt.ContactSettings);
-      settings.mCombinedFriction = Math.sqrt(one[0] * other[0]);
-      settings.mCombinedRestitution = Math.max(one[1], other[1]);
+      settings.mCombinedFriction = governed ?? Math.sqrt(one.friction * other.friction);
+      settings.mCombinedRestitution = Math.max(one.restitution, other.restitution);
     }
 
     const key = this.key(first.GetUserData(), second.GetUserData());
@@ -87,6 +84,18 @@ export class Contacts {
     this.found.set(key, rows);
     this.manifolds++;
   }
+}
+
+/**
+ * @param {import("jolt-physics").default.Body} first
+ * @param {import("jolt-physics").default.Body} second
+ * @param {import("jolt-physics").default.ContactManifold | import("jolt-physics").default.CollideShapeResult} hit
+ */
+function collidersOf(first, second, hit) {
+  return [
+    first.GetShape().GetSubShapeUserData(hit.mSubShapeID1),
+    second.GetShape().GetSubShapeUserData(hit.mSubShapeID2),
+  ];
 }
 
 /** @param {number} address */

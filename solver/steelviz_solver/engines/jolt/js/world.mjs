@@ -10,9 +10,9 @@ import { Jolt, point, quaternion, vector, xyz } from "./jolt.mjs";
  * @property {number[]} gravity
  * @property {Record<string, number | boolean>} settings
  * @property {import("./bodies.mjs").Body[]} bodies
- * @property {number[][]} materials Friction and restitution, by collider.
+ * @property {import("./pairs.mjs").Material[]} materials By collider.
  * @property {import("./joints.mjs").Joint[]} joints
- * @property {number[][]} apart The pairs of bodies that must not collide.
+ * @property {import("./pairs.mjs").Rules} pairs
  * @typedef {[number, number[][]][]} ByBody A body's index, with a row for each step.
  */
 
