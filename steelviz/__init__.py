@@ -16,6 +16,7 @@ from steelviz_solver.comparison import Comparison
 from steelviz_solver.errors import OverflowWarning, UnhealthyError
 from steelviz_solver.run import Run
 from steelviz_solver.scene import Scene
+from steelviz_solver.search.crosscheck import crosscheck
 from steelviz_solver.search.doctor import doctor
 from steelviz_solver.search.sweep import sweep
 from steelviz_solver.search.tune import tune
@@ -42,6 +43,7 @@ __all__ = [
     "Translation",
     "UnhealthyError",
     "compare",
+    "crosscheck",
     "doctor",
     "explore",
     "export",

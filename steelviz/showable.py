@@ -9,14 +9,17 @@ from steelviz_replay.reader import load
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.metrics import Measures, metrics_of
 from steelviz_solver.run import Run
+from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.spelling import spelt
 from steelviz_solver.to_replay import replay_of
 
-Showable = Run | Comparison | Diagnosis | Replay | PathLike
+Showable = Run | Comparison | Crosscheck | Diagnosis | Replay | PathLike
 
 
 def as_replay(item: Showable, metrics: Measures | None = None, every_step: bool = False) -> Replay:
+    if isinstance(item, Crosscheck):
+        item = item._replay
     if isinstance(item, Diagnosis):
         before, fix = item.before, item.fix
         if fix and isinstance(before, Run):

@@ -1,6 +1,5 @@
 """From what a user passes to one checked request for a run."""
 
-import copy
 import inspect
 import math
 import os
@@ -20,8 +19,10 @@ from steelviz_solver.memory import bytes_to_record, spelt_bytes
 from steelviz_solver.scene import Scene
 from steelviz_solver.scene.base import contents_of
 from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.scaling import apply_scaling
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import plain
+from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.settings.resolve import idle_notes, made_absolute
 from steelviz_solver.survey import survey_of, unenforced_notes
@@ -112,8 +113,9 @@ def make_request(scene: SceneLike, *layers: SettingsLike, engine: str | None = N
     changes = {key: value for key, value in choice.steels.items() if key not in parameters}
     built = built_by(scene, parameters)
     if isinstance(built, Scene):
-        contents, builder, settings = _snapshot(contents_of(built)), None, built.settings.replace(**changes)
-        survey = survey_of(contents, settings)
+        settings = built.settings.replace(**changes)
+        contents, builder = _as_run(contents_of(built), settings), None
+        survey = survey_of(contents_of(built), settings)
     elif choice.engine != "steel":
         raise SceneError(
             f"A newton.ModelBuilder runs only on Steel. For {choice.engine}, build a Scene or load a file."
@@ -142,10 +144,11 @@ def diagonal_of(scene: SceneLike) -> float:
     return survey_of(contents_of(built), built.settings).diagonal()
 
 
-def _snapshot(contents: Contents) -> Contents:
-    """A simulation outlives later changes to its scene. The items are frozen, so only their containers are copied."""
-    own = Contents(**{name: copy.copy(value) for name, value in vars(contents).items()})
+def _as_run(contents: Contents, settings: Settings) -> Contents:
+    """A copy, because a simulation outlives later changes to its scene."""
+    own = contents.copy()
     own.never_collide += own.pairs_fixed_to_the_world()
+    apply_scaling(own, settings)
     return own
 
 
@@ -153,7 +156,8 @@ def arguments_for(scene: SceneLike, values: Mapping[str, Any], engine: str = "st
     parameters = parameters_of(scene)
     for key in values:
         is_setting = key in Settings.declarations() or key in SETTINGS_OF[engine].declarations()
-        if is_setting and key in parameters:
+        # A scene function may have had a parameter such as `armature` before that was a setting, and keeps it.
+        if is_setting and key in parameters and key not in ScalingKeys.declarations():
             raise SceneError(f"{key!r} is both a setting and a parameter of the scene. Rename the parameter.")
         if not is_setting and key not in parameters and (hint := did_you_mean(key, parameters)):
             raise SettingsError(f"{shown(key)} is neither a setting nor a parameter of the scene.{hint}")

@@ -87,6 +87,18 @@ class Run(Readings):
         """Write the run as a replay, and return its path. A large run keeps all steps only with `every_step`."""
         return replay_of({"run": self}, fps=fps, every_step=every_step).save(path)
 
+    def to_newton(self) -> str:
+        """Plain Newton code for this run: your own import call, and then all by which the run differs from that.
+
+        It defines `builder`, `model`, `pipeline`, `contacts`, `solver` and `dt`. If anything changes from step to
+        step, it also defines `before_step(state, control, time)`. Comments say what code cannot.
+        """
+        from steelviz_solver.engines.steel.export.program import program_of
+
+        return program_of(
+            self._request, self.settings, self._watermarks, float(self.time[-1]), commanded=bool(self._commands)
+        )
+
     def _over(self, body: str | None, world: World, measure: Callable[[Array], Array]) -> Array:
         roster = self._layout.bodies
         if roster.checked(world) == "all":

@@ -96,6 +96,15 @@ def build(
     return Simulation(request, session)
 
 
+def builder_of(scene: SceneLike, settings: SettingsLike, values: Mapping[str, Any]) -> Any:
+    from steelviz_solver.engines.steel.export.builder import whole_builder
+
+    builder, notes = whole_builder(make_request(scene, settings, values))
+    for note in notes:
+        _log.warning("%s", note)
+    return builder
+
+
 def _naming(engine: str | None) -> dict[str, str]:
     return {} if engine is None else {"engine": engine}
 

@@ -8,8 +8,10 @@ import numpy as np
 
 from steelviz_solver.deformable_survey import deformable_notes, recorded_size, refuse_unrunnable
 from steelviz_solver.names import listed
+from steelviz_solver.scene.articulations import articulations_of
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.measures import bounds_of
+from steelviz_solver.scene.scaling import servo_gains
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import Feature
 from steelviz_solver.settings.resolve import idle_notes
@@ -33,8 +35,12 @@ def survey_of(contents: Contents, settings: Settings) -> Survey:
         for key in ("max_linear_velocity", "max_angular_velocity")
     )
     bounces = any(geom.restitution for body in bodies for geom in body.geoms)
+    gains = [(axis.kp, axis.kd) for joint in contents.carrier.values() for axis in joint.axes]
+    gains += map(servo_gains, contents.actuators.values())
     present: dict[Feature, object] = {
         "joints": contents.joints,
+        "drives with a kp": any(kp for kp, _ in gains),
+        "drives with a kd": any(kd for _, kd in gains),
         "restitution": bounces or any(field == "restitution" for _, field in contents.randomizations),
         "speed limits": has_speed_limits or (contents.joints and settings.enable_joint_velocity_limits),
     }
@@ -65,6 +71,12 @@ def _scene_notes(contents: Contents, settings: Settings) -> list[str]:
     notes += [
         f"Setting {key!r} has no effect, because every body has its own." for key in explicit if overruled.get(key)
     ]
+    if contents.deformables:
+        notes += [
+            f"Setting {key!r} leaves cloth, soft bodies and liquids as they are."
+            for key in ("mass_scale", "friction_scale")
+            if getattr(settings, key) != 1
+        ]
     gravity = contents.randomizations.get((None, "gravity"))
     if gravity and "gravity" in explicit:
         what = "has no effect" if isinstance(gravity.low, tuple) else "gives only the direction"
@@ -76,6 +88,7 @@ def _scene_notes(contents: Contents, settings: Settings) -> list[str]:
             f"Steel ignores the limits of {len(limited)} tendon(s), such as {limited[0]!r}, "
             "because enable_joint_limits is off."
         )
+    notes += _free_root_notes(contents) if contents.mimics or len(contents.joints) > len(contents.carrier) else []
     riders = [
         joint.child
         for joint in contents.carrier.values()
@@ -87,6 +100,15 @@ def _scene_notes(contents: Contents, settings: Settings) -> list[str]:
             "acceleration. A driven slider or hinge in its place would let them."
         )
     return notes
+
+
+def _free_root_notes(contents: Contents) -> list[str]:
+    later = [name for members in articulations_of(contents) for name in members[1:] if name not in contents.carrier]
+    note = (
+        f"A loop or a mimic joint ties the free bodies {listed(later)} to other free bodies, and Steel gets their "
+        "motion wrong when they turn. Make each the child of a joint instead."
+    )
+    return [note] * bool(later)
 
 
 def unenforced_notes(survey: Survey, settings: Settings) -> list[str]:

@@ -36,6 +36,7 @@ from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.settings.assignments import parse_assignments
 from steelviz_solver.settings.declaration import plain
 from steelviz_solver.settings.files import write_values
+from steelviz_solver.simulate import DEFAULT_SECONDS
 
 Target = Annotated[str, typer.Argument(help="A scene, MJCF, URDF or USD file; or a lesson, for its scene.")]
 Axes = Annotated[
@@ -76,6 +77,35 @@ def doctor(
         announce(as_replay(diagnosis).save(record))
     _save(save_settings, diagnosis.fix.settings if diagnosis.fix else None)
     raise typer.Exit(UNHEALTHY if diagnosis.findings else 0)
+
+
+def crosscheck(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An MJCF file.")],
+    settings: SettingsFile = None,
+    assignments: Assignments = None,
+    seconds: Annotated[float, typer.Option(help="Simulated time.")] = DEFAULT_SECONDS,
+    keyframe: Annotated[str, typer.Option(help="The number or name of the keyframe to start from.")] = "0",
+    tolerance: Annotated[float, typer.Option(help="A share of how far a joint or body has moved.")] = 0.05,
+    device: Device = None,
+    record: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write both runs as a replay.")] = None,
+    save_settings: SaveSettings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run an MJCF file in MuJoCo and on Steel, and say where and why they part. Exits with 1 if they do."""
+    refuse_overwriting([file], [record, save_settings])
+    refuse_overwriting([settings], [record])
+    with only_json_on_stdout(as_json):
+        start = int(keyframe) if keyframe.isdecimal() else keyframe
+        values = given_values(settings, assignments, None)
+        check = sv.crosscheck(file, values, seconds=seconds, keyframe=start, tolerance=tolerance, device=device)
+    if as_json:
+        print_json(check.to_dict())
+    else:
+        print(check)
+    if record:
+        announce(as_replay(check).save(record))
+    _save(save_settings, check.settings)
+    raise typer.Exit(0 if check.agrees else UNHEALTHY)
 
 
 def sweep(

@@ -12,6 +12,7 @@ from steelviz_replay.format import Replay
 from steelviz_solver.comparison import Comparison
 from steelviz_solver.metrics import Measures
 from steelviz_solver.run import Run
+from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.sweep import Sweep
 
@@ -61,14 +62,16 @@ def register_formatters() -> None:
     if shell := notebook_shell():
         for kind in (Run, Comparison, Replay):
             shell.display_formatter.ipython_display_formatter.for_type(kind, show)
-        for report in (Diagnosis, Sweep):
+        for report in (Crosscheck, Diagnosis, Sweep):
             shell.display_formatter.ipython_display_formatter.for_type(report, show_report)
 
 
-def show_report(report: Diagnosis | Sweep) -> None:
-    from steelviz.notebook.reports import show_diagnosis, show_sweep  # They name lessons, which show runs.
+def show_report(report: Crosscheck | Diagnosis | Sweep) -> None:
+    from steelviz.notebook.reports import show_crosscheck, show_diagnosis, show_sweep  # They name lessons.
 
-    if isinstance(report, Diagnosis):
+    if isinstance(report, Crosscheck):
+        show_crosscheck(report)
+    elif isinstance(report, Diagnosis):
         show_diagnosis(report)
     else:
         show_sweep(report)

@@ -11,6 +11,7 @@ import ipywidgets
 
 from steelviz.notebook.ahead import Ahead, neighbours
 from steelviz.notebook.bench import Bench, Result
+from steelviz.notebook.code import has_imports, newton_code
 from steelviz.notebook.controls import as_stop, controls_for, label_of, value_of
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
 from steelviz.notebook.worker import Worker
@@ -39,6 +40,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._ahead = Ahead(rerunner, bench, self._fixed, self._starts)
         self._worker = Worker(find_engine(rerunner.engine).is_busy)
         self._player, self._code = PlayerWidget(""), CodeWidget()
+        self._code.observe(lambda _: self._write_code(), names="is_open")
         self._status = ipywidgets.HTML()
         self._bar = ipywidgets.FloatProgress(max=1, tooltip="Progress of the run", layout={"visibility": "hidden"})
         self._buttons = self._make_buttons()
@@ -143,7 +145,13 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         if afresh:
             self._bench.previous, self._bench.pins = None, []
         self._settle()
-        self._code.code = result.run.settings.to_newton()
+        self._write_code()
+
+    def _write_code(self) -> None:
+        """For a robot that takes Newton's own import, which is too slow for every move of a slider."""
+        if (result := self._bench.current) is not None:
+            is_put_off = has_imports(result.run) and not self._code.is_open
+            self._code.code = "" if is_put_off else newton_code(result.run)
 
     def _compute(self, running: Running, label: str, started: float) -> Iterator[None]:
         next_picture, deadline = started, started + _FIRST_SLICE

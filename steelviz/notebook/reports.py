@@ -1,14 +1,16 @@
-"""A diagnosis and a sweep in a notebook. They are plain outputs, so a saved notebook keeps them."""
+"""A diagnosis, a crosscheck and a sweep in a notebook. They are plain outputs, so a saved notebook keeps them."""
 
 import html
 from collections.abc import Iterable
 
 from steelviz.lessons.catalog import all_lessons
+from steelviz.notebook.code import newton_code
 from steelviz.notebook.kernel import display
 from steelviz.notebook.outputs import publish
 from steelviz.pictures.canvas import png_of
 from steelviz.pictures.figures import plot
 from steelviz.showable import as_replay
+from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
@@ -25,10 +27,19 @@ def show_diagnosis(diagnosis: Diagnosis) -> None:
     _show_html(f"<h4>{html.escape(diagnosis._headline())}</h4>{_lists(sections)}", repr(diagnosis))
     replay = as_replay(diagnosis)
     publish(replay.model_copy(update={"variants": [each.model_copy(update={"notes": []}) for each in replay.variants]}))
-    code = diagnosis.fix.run.settings.to_newton() if diagnosis.fix else ""
+    code = newton_code(diagnosis.fix.run) if diagnosis.fix else ""
     if code or notes:
         block = f"<p><b>In plain Newton</b></p><pre>{html.escape(code)}</pre>" if code else ""
         _show_html(block + _lists(notes), code)
+
+
+def show_crosscheck(check: Crosscheck) -> None:
+    sections = check._sections()
+    notes = {"Notes": sections.pop("Notes")} if "Notes" in sections else {}
+    _show_html(f"<h4>{html.escape(check._headline)}</h4>{_lists(sections)}", repr(check))
+    publish(as_replay(check))
+    if notes:
+        _show_html(_lists(notes), "")
 
 
 def show_sweep(sweep: Sweep) -> None:

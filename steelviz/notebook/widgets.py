@@ -27,4 +27,5 @@ class PlayerWidget(anywidget.AnyWidget):
 
 class CodeWidget(anywidget.AnyWidget):
     _esm = bundle("code.js") + "\nexport default { render: steelvizCode.render };"
-    code = traitlets.Unicode().tag(sync=True)
+    code = traitlets.Unicode().tag(sync=True)  # Empty until it has been written.
+    is_open = traitlets.Bool().tag(sync=True)

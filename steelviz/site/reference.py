@@ -18,6 +18,7 @@ from steelviz_solver.health.findings import Finding, Health
 from steelviz_solver.readings import State
 from steelviz_solver.scene.document import Document
 from steelviz_solver.search.cells import Cell
+from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis, Fix
 from steelviz_solver.search.spelling import spelt_value
 from steelviz_solver.search.sweep import Sweep
@@ -26,7 +27,7 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.messages import choices_of
 
-RETURNED = (State, Health, Finding, Diagnosis, Fix, Sweep, Tuning, Cell, Recorder)
+RETURNED = (State, Health, Finding, Diagnosis, Fix, Crosscheck, Sweep, Tuning, Cell, Recorder)
 
 
 def reference_pages(lessons: Sequence[LessonFile]) -> dict[str, str]:

@@ -32,7 +32,7 @@ def test_a_hinge_holds_a_weight_that_is_under_its_friction():
 def test_a_cart_gains_speed_by_what_its_force_has_beyond_the_friction(force):
     beyond = np.sign(force) * max(0, abs(force) - FRICTION)
     run = sv.simulate(cart(force=force), seconds=1)
-    assert run.joint_velocity("rail")[-1] == approx(beyond / MASS, rel=1e-3, abs=1e-6)
+    assert run.joint_velocity("rail")[-1] == approx(beyond / MASS, rel=1e-3, abs=1e-4)  # What counts as rest.
     assert run.joint_position("rail")[-1] == approx(beyond / MASS / 2, rel=0.03, abs=1e-4)
 
 

@@ -24,6 +24,8 @@ def evidence_of(run: "Run") -> Evidence:
     colliders = layout.colliders() if layout.colliders else colliders_from(layout.shapes(), layout.bodies.names)
     mechanism = layout.mechanism() if layout.mechanism and len(joints.child) else None
     closed = [(closure.parent, closure.child) for closure in (mechanism.closures if mechanism else ())]
+    child_at = dict(zip(joints.q_start, joints.child, strict=True))  # A fixed joint shares its start with the next.
+    closed += [(child_at[each.leader], each.child) for each in (mechanism.couplings if mechanism else ())]
     contents = run._request.contents
     forces = [each for each in contents.actuators.values() if each.kind == "force"]
     shares = {body.name: body.gravcomp for body in contents.bodies.values()}

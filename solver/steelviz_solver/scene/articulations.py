@@ -22,7 +22,9 @@ def articulations_of(contents: Contents) -> list[list[str]]:
         if joint.closes_loop and joint.parent and contents.bodies[joint.parent].motion == "dynamic"
     ]
     for first, second in ties:
-        kept, merged = sorted((root_of[first], root_of[second]), key=moving.index)
+        # Steel moves a free body rightly only if that is the first of its articulation.
+        roots = (root_of[first], root_of[second])
+        kept, merged = sorted(roots, key=lambda root: (root in contents.carrier, moving.index(root)))
         if kept != merged:
             root_of |= dict.fromkeys(trees[merged], kept)
             trees[kept] += trees.pop(merged)

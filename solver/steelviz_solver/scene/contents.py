@@ -1,5 +1,6 @@
 """A scene's contents, and the rules that tie them together. The `add_*` methods and the file reader share these."""
 
+import copy
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -78,6 +79,10 @@ class Contents:
     # Derived:
     groups: dict[str, list[str]] = field(default_factory=dict)  # The bodies of each robot or placed object.
     carrier: dict[str, Joint] = field(default_factory=dict)  # By child: its joint in the tree.
+
+    def copy(self) -> "Contents":
+        """The items are frozen, so only their containers are copied."""
+        return Contents(**{name: copy.copy(value) for name, value in vars(self).items()})
 
     def require_unused(self, name: str) -> None:
         if any(name in taken for taken in (self.bodies, self.joints, self.mimics, self.groups, self.deformables)):

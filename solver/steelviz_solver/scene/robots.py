@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from steelviz_replay.files import PathLike
+from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers import Imported, import_file, is_xml_text
-from steelviz_solver.rotations import ORIGIN, as_tuple, compose, rotate
+from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, rotate
 from steelviz_solver.scene import kinds
 from steelviz_solver.scene.base import SceneBase, contents_of
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.contents import Contents, Source
 from steelviz_solver.scene.data import Body
 from steelviz_solver.scene.keywords import choices_of
 from steelviz_solver.scene.measures import bounds_of
@@ -55,6 +55,8 @@ def place_robot(
         )
     place_mechanism(contents, name, part, choices, frame)
     _adopt(scene, name, imported, notes)
+    pinned = {"floating": False} if choices.motion == "static" else {}
+    contents.sources[name] = _source(source, imported, frame, pinned)
     return name
 
 
@@ -62,7 +64,7 @@ def place_whole_file(scene: Solids, path: PathLike) -> None:
     """A floating robot gets a ground and a start pose if it lacks them."""
     imported = import_file(path)
     part, notes = imported.contents, list(imported.contents.notes)
-    name = "scene" if is_xml_text(path) else Path(path).stem
+    name = _name_of(path)
     floating = _floating(part)
     has_scenery = any(body.motion == "static" for body in without_planes(part).bodies.values())
     needs_ground = (
@@ -90,6 +92,24 @@ def place_whole_file(scene: Solids, path: PathLike) -> None:
     if needs_ground:
         scene.add_ground("ground" if name != "ground" else "floor")
     _adopt(scene, name, imported, notes)
+    contents.sources[name] = _source(path, imported, np.array(ORIGIN), {})
+
+
+def place_file_as_it_is(scene: SceneBase, path: PathLike, keyframe: int | str | None) -> None:
+    """With no ground and no start pose added."""
+    imported, name, contents = import_file(path, keyframe=keyframe), _name_of(path), contents_of(scene)
+    place_mechanism(contents, name, imported.contents, choices_of({}, name, contents), np.array(ORIGIN))
+    _adopt(scene, name, imported, imported.contents.notes)
+    contents.sources[name] = _source(path, imported, np.array(ORIGIN), {})
+
+
+def _name_of(path: PathLike) -> str:
+    return "scene" if is_xml_text(path) else Path(path).stem
+
+
+def _source(file: PathLike, imported: Imported, frame: Array, options: Mapping[str, Any]) -> Source:
+    where = str(file) if is_xml_text(file) else expanded(file).absolute()
+    return Source(where, imported.format, {**imported.newton_options, **options}, as_tuple(frame))
 
 
 def _floating(part: Contents) -> list[Body]:

@@ -1,4 +1,4 @@
-"""The `Scene` that users build. Its methods for solids, joints and motion are in files of their own."""
+"""The `Scene` that users build. Its methods for solids, joints, motion and editing are in files of their own."""
 
 import json
 import os
@@ -20,6 +20,7 @@ from steelviz_solver.scene.data import PairFriction, RandomField
 from steelviz_solver.scene.deformable_data import ClothAccuracy, LiquidAccuracy
 from steelviz_solver.scene.deformables import Deformables
 from steelviz_solver.scene.document import from_document, parse_document, to_document
+from steelviz_solver.scene.editing import Editing
 from steelviz_solver.scene.joints import Joints
 from steelviz_solver.scene.keywords import Keywords
 from steelviz_solver.scene.library import CARDS
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 _WORLDS = kinds.Kind(Annotated[kinds.Whole, Field(ge=1, le=MAX_WORLDS)], f"a whole number from 1 to {MAX_WORLDS:,}")
 
 
-class Scene(Solids, Deformables, Joints, Motion):
+class Scene(Solids, Deformables, Joints, Motion, Editing):
     """Named objects in SI units, with z up. It is plain data, and saves as JSON.
 
     Args:
@@ -168,6 +169,15 @@ class Scene(Solids, Deformables, Joints, Motion):
         from steelviz_solver.simulate import build
 
         return build(self, settings, engine=engine, device=device, keep_every=keep_every, values=values)
+
+    def to_builder(self, settings: "SettingsLike" = None, **values: Any) -> Any:
+        """The `newton.ModelBuilder` that steelviz runs for this scene, under `settings` and `values`.
+
+        What acts only in a loop, such as targets over time, is not in a builder. Notes name what this scene has of it.
+        """
+        from steelviz_solver.simulate import builder_of
+
+        return builder_of(self, settings, values)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -21,5 +21,6 @@ def spelt(values: Mapping[str, Any]) -> str:
 def as_json(values: Mapping[str, Any], run: Run) -> dict[str, Any]:
     """As a settings file spells them. A scene's arguments stay as they are."""
     asked = run._request.settings
-    written = asked.replace(**{key: value for key, value in values.items() if key in asked.declarations()}).to_dict()
+    keys = (values.keys() & asked.declarations().keys()) - run.parameters.keys()
+    written = asked.replace(**{key: values[key] for key in keys}).to_dict()
     return {key: written.get(key, value) for key, value in values.items()}

@@ -15,7 +15,15 @@ AUTO = "auto"
 
 Target = Literal["solver", "body", "steelviz"]
 Read = Literal["model", "solver", "capture", "step"]
-Feature = Literal["joints", "restitution", "speed limits", "torsion radii", "hydroelastic contacts"]
+Feature = Literal[
+    "joints",
+    "drives with a kp",
+    "drives with a kd",
+    "restitution",
+    "speed limits",
+    "torsion radii",
+    "hydroelastic contacts",
+]
 
 WHEN_READ: dict[Read, str] = {
     "model": "when the model is built",

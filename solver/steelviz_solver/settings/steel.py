@@ -10,6 +10,7 @@ from steelviz_solver.settings.keys.contacts import ContactKeys
 from steelviz_solver.settings.keys.execution import ExecutionKeys
 from steelviz_solver.settings.keys.friction import FrictionKeys
 from steelviz_solver.settings.keys.joints import JointKeys
+from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.keys.sleeping import SleepKeys
 from steelviz_solver.settings.keys.stepping import SteppingKeys
 from steelviz_solver.settings.to_newton import newton_code
@@ -17,7 +18,16 @@ from steelviz_solver.settings.to_newton import newton_code
 
 # Pydantic lists the last base's keys first.
 class Settings(
-    CheckKeys, ExecutionKeys, CapacityKeys, SleepKeys, JointKeys, BodyKeys, FrictionKeys, ContactKeys, SteppingKeys
+    CheckKeys,
+    ScalingKeys,
+    ExecutionKeys,
+    CapacityKeys,
+    SleepKeys,
+    JointKeys,
+    BodyKeys,
+    FrictionKeys,
+    ContactKeys,
+    SteppingKeys,
 ):
     """Settings for a run, as keywords: `Settings(iterations=64, max_depenetration_velocity=0.2)`.
 

@@ -9,14 +9,20 @@ from steelviz_solver.settings.resolve import changed_keys
 if TYPE_CHECKING:
     from steelviz_solver.settings.steel import Settings
 
-
-def _changed(settings: "Settings", target: str) -> dict[str, Any]:
-    return {key: getattr(settings, key) for key in changed_keys(settings) if settings.declaration(key).target == target}
+# By key, the lists of a `newton.ModelBuilder` that it is a factor on.
+SCALED_LISTS = {
+    "kp_scale": ("joint_target_ke",),
+    "kd_scale": ("joint_target_kd",),
+    "mass_scale": ("body_mass", "body_inertia"),
+    "friction_scale": ("shape_material_mu",),
+}
 
 
 def solver_arguments(settings: "Settings") -> dict[str, Any]:
     """Keywords for `SolverSteel`. `deterministic` is still the name of its mode."""
-    arguments = _changed(settings, "solver")
+    arguments = {
+        key: getattr(settings, key) for key in changed_keys(settings) if settings.declaration(key).target == "solver"
+    }
     if not settings.enable_friction:
         arguments["contact_friction_gap_max"] = -math.inf
     if settings.contact_compliance or settings.friction_mode != "fixed_normal":
@@ -41,32 +47,64 @@ def newton_code(settings: "Settings") -> str:
                 f"Setting {key!r} depends on a scene's size, and Newton takes only absolute values. "
                 "Simulate the scene, and call run.settings.to_newton()."
             )
-    explicit, per_body = settings.explicit(), _changed(settings, "body")
-    lines = ["import newton"]
-    if settings.deterministic:
-        lines.append("import warp as wp")
+    explicit = settings.explicit()
+    # One that was set to Steel's default is kept, since a USD file may have given bodies another.
+    per_body = {key: getattr(settings, key) for key in settings.per_body_keys() if key in explicit}
+    lines = ["import newton", *["import warp as wp"] * bool(settings.deterministic or not settings.enable_contact)]
     lines += ["", "# `builder` is your newton.ModelBuilder, with its bodies and shapes added."]
     if per_body:
         lines.append("newton.solvers.SolverSteel.register_custom_attributes(builder)")
     if "contact_gap" in explicit:
         lines.append(f"builder.shape_gap = [{settings.contact_gap!r}] * builder.shape_count")
-    if not settings.enable_contact:
-        lines.append("builder.shape_collision_group = [0] * builder.shape_count  # Group 0 meets nothing.")
-    lines.append("model = builder.finalize()")
+    lines += [*_scaling_lines(settings), "model = builder.finalize()"]
     if "gravity" in explicit:
         lines.append(f"model.set_gravity({settings.gravity!r})")
-    lines += [f"model.steel.rigid_body_{key}.fill_({value!r})" for key, value in per_body.items()]
-    lines += [
-        _call("pipeline = newton.CollisionPipeline", pipeline_arguments(settings)),
+    lines += [f"model.steel.rigid_body_{key}.fill_({_literal(key, value)})" for key, value in per_body.items()]
+    return "\n".join([*lines, *solver_lines(settings)]) + "\n"
+
+
+def _scaling_lines(settings: "Settings") -> list[str]:
+    lines = [
+        f"builder.{name} = [each * {getattr(settings, key)!r} for each in builder.{name}]"
+        for key, names in SCALED_LISTS.items()
+        for name in names
+        if getattr(settings, key) != 1
+    ]
+    if settings.armature is not None:
+        lines += [
+            "for kind, start, counts in zip(builder.joint_type, builder.joint_qd_start, builder.joint_dof_dim):",
+            "    if kind != newton.JointType.FREE:",
+            f"        builder.joint_armature[start : start + sum(counts)] = [{settings.armature!r}] * sum(counts)",
+        ]
+    return lines
+
+
+def solver_lines(settings: "Settings") -> list[str]:
+    """From `model`, they make `pipeline`, `contacts`, `solver` and `dt`."""
+    pipeline, solver = (
+        {name: _literal(name, value) for name, value in arguments.items()}
+        for arguments in (pipeline_arguments(settings), solver_arguments(settings))
+    )
+    remarks = []
+    if not settings.enable_contact:
+        remarks.append("# enable_contact is off, so the pipeline gets no pairs of shapes to look at.")
+        pipeline["shape_pairs_filtered"] = "wp.zeros(0, dtype=wp.vec2i)"
+    if settings.enable_joint_friction:
+        remarks.append(
+            "# Steel solves joint friction only on CUDA. On the CPU, steelviz has a stand-in, and this has none."
+        )
+        solver["enable_joint_friction"] = "model.device.is_cuda"
+    return [
+        *remarks,
+        _call("pipeline = newton.CollisionPipeline", pipeline),
         "contacts = pipeline.contacts()",
-        _call("solver = newton.solvers.SolverSteel", solver_arguments(settings)),
+        _call("solver = newton.solvers.SolverSteel", solver),
         f"dt = {_time_step(settings.dt)}",
     ]
-    return "\n".join(lines) + "\n"
 
 
-def _call(start: str, arguments: dict[str, Any]) -> str:
-    parts = ["model", *(f"{name}={_literal(name, value)}" for name, value in arguments.items())]
+def _call(start: str, arguments: dict[str, str]) -> str:
+    parts = ["model", *(f"{name}={text}" for name, text in arguments.items())]
     line = f"{start}({', '.join(parts)})"
     return line if len(line) <= 100 else f"{start}(\n" + "".join(f"    {part},\n" for part in parts) + ")"
 

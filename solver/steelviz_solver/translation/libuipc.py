@@ -2,7 +2,7 @@
 
 from steelviz_solver.settings.others.libuipc import LibuipcSettings
 from steelviz_solver.translation.rules import Dialect, Direction
-from steelviz_solver.translation.shared_rules import because, same, scaled
+from steelviz_solver.translation.shared_rules import SCALING, because, same, scaled
 
 _HALF = "half, as a pair adds its two gaps"
 _BARRIER = "libuipc's barrier pushes from this distance on. Steel looks this far, and pushes only at a touch."
@@ -16,6 +16,7 @@ LIBUIPC = Dialect(
         (
             same("dt"),
             same("gravity"),
+            *SCALING,
             same("contact_enable", "enable_contact"),
             same("contact_friction_enable", "enable_friction"),
             scaled("contact_d_hat", "contact_gap", 0.5, _HALF, _BARRIER),

@@ -6,10 +6,10 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.settings.others import RapierSettings
 from steelviz_solver.translation.rules import Dialect, Direction, Rule
 from steelviz_solver.translation.shared_rules import (
-    CHECKS,
     GRAVITY,
     MATCHING,
     NO_CCD,
+    OUR_OWN,
     PAIR_GAP,
     PER_AXIS,
     SHARED,
@@ -114,7 +114,7 @@ _FROM_STEEL = (
 
 _TO_STEEL = (
     GRAVITY,
-    *CHECKS,
+    *OUR_OWN,
     Rule(
         ("dt", "num_solver_iterations"),
         ("dt",),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.others import OtherSettings
 from steelviz_solver.translation.rules import NoCounterpartError, Rule
 
@@ -71,8 +72,9 @@ def because(reason: str, *keys: str) -> dict[str, str]:
 
 
 GRAVITY = same("gravity", only_if_given=True)
-CHECKS = (same("sanity_check", only_if_given=True), same("strict", only_if_given=True))
-SHARED = (same("dt"), GRAVITY, *CHECKS)
+SCALING = tuple(same(key, only_if_given=True) for key in ScalingKeys.declarations())
+OUR_OWN = (*SCALING, same("sanity_check", only_if_given=True), same("strict", only_if_given=True))
+SHARED = (same("dt"), GRAVITY, *OUR_OWN)
 PER_AXIS = "Steel bounds each axis, and the other engine the whole vector."
 PAIR_GAP = "The engines choose different points within that distance."
 SWEEPS = "The engines visit contacts in different orders, so they agree only once the solve has converged."

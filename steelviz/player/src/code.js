@@ -4,7 +4,7 @@ import { button, element } from "./dom.js";
 
 /** @param {{model: import("./notebook.js").Model, el: Element}} view */
 export function render({ model, el }) {
-  const text = element("pre", { style: "margin: 4px 0; padding: 8px; overflow-x: auto; background: #8881" });
+  const text = element("pre", { style: "margin: 4px 0; padding: 8px; max-height: 30em; overflow: auto; background: #8881" });
   const details = element(
     "details",
     { style: "flex: 1; min-width: 0" },
@@ -12,7 +12,16 @@ export function render({ model, el }) {
     text,
   );
   const copy = button("Copy Newton code", copyText, { class: "jupyter-widgets jupyter-button widget-button" });
+  details.addEventListener("toggle", () => {
+    model.set("is_open", details.open);
+    model.save_changes();
+  });
   async function copyText() {
+    if (!model.get("code")) {
+      // A robot's code is written only once it is wanted.
+      details.open = true;
+      return;
+    }
     try {
       await navigator.clipboard.writeText(model.get("code"));
       copy.textContent = "Copied";
@@ -24,7 +33,7 @@ export function render({ model, el }) {
     }
   }
   const update = () => {
-    text.textContent = model.get("code");
+    text.textContent = model.get("code") || "Writing the code…";
     copy.textContent = "Copy Newton code";
   };
   update();

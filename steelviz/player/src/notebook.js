@@ -8,6 +8,8 @@ import { gunzipped } from "./packing.js";
 /**
  * @typedef {object} Model
  * @property {(name: string) => any} get
+ * @property {(name: string, value: unknown) => void} set
+ * @property {() => void} save_changes
  * @property {(event: string, call: () => void) => void} on
  * @property {(event: string, call: () => void) => void} off
  * @property {{get_model(id: string): Promise<Model>}} widget_manager

@@ -182,7 +182,9 @@ def test_a_tendon_of_three_joints_is_locked_and_one_is_held_to_its_limits():
 
 
 def test_a_tendon_that_is_too_stiff_for_the_step_stays_stable_with_a_note():
-    run = sv.simulate(mjcf(CHAIN, TENDON.format('stiffness="1e5" damping="50" springlength=".17453"')), seconds=0.5, dt=0.01)
+    run = sv.simulate(
+        mjcf(CHAIN, TENDON.format('stiffness="1e5" damping="50" springlength=".17453"')), seconds=0.5, dt=0.01
+    )
     assert np.abs(run.joint_position("a") - run.joint_position("b") / 2).max() < 1e-3
     assert "The forces of 'scene/t' are applied from step to step" in "\n".join(run.notes)
 
@@ -196,6 +198,19 @@ def test_a_weld_by_sites_and_a_connect_close_loops():
     stiff = 'solref=".002 1" solimp=".99 .99 .001"'
     rest = f'<equality><weld site1="s" site2="t" {stiff}/><connect body1="c" anchor=".2 0 0" {stiff}/></equality>'
     assert_moves_as_in_mujoco(mjcf(world, rest), within=0.02)
+
+
+@pytest.mark.parametrize("kind", ["weld", "connect"])
+def test_two_free_bodies_that_are_tied_move_as_one_mechanism(kind):
+    world = (
+        f'<body name="a" pos="0 0 1"><freejoint/>{ROD}<site name="s" pos=".2 0 0" euler="0 0 {40 * (kind == "weld")}"/></body>'
+        '<body name="b" pos=".2 0 1" euler="0 0 40"><freejoint/><site name="t"/><geom size=".05" pos="0 .2 0" mass="1"/></body>'
+    )
+    stiff = 'solref=".002 1" solimp=".99 .99 .001"'
+    rest = f'<equality><{kind} site1="s" site2="t" {stiff}/><connect body1="a" anchor="0 0 0" {stiff}/></equality>'
+    assert_moves_as_in_mujoco(mjcf(world, rest), within=0.02)
+    apart = rest + '<keyframe><key qpos="0 0 1.1 1 0 0 0"/></keyframe>'
+    assert "Steel gets their motion wrong" in "".join(sv.simulate(mjcf(world, apart), seconds=DT).notes)
 
 
 def test_replicate_and_attach_bring_their_bodies_actuators_and_meshes(tmp_path):
@@ -218,7 +233,7 @@ def test_replicate_and_attach_bring_their_bodies_actuators_and_meshes(tmp_path):
 
 def test_a_note_names_the_included_file_and_its_line(tmp_path):
     (tmp_path / "part.xml").write_text(
-        f'<mujoco>\n\n<worldbody><body><joint type="ball" stiffness="1"/>\n<geom size="1" solref="1 1"/></body></worldbody></mujoco>'
+        '<mujoco>\n\n<worldbody><body><joint type="ball" stiffness="1"/>\n<geom size="1" solref="1 1"/></body></worldbody></mujoco>'
     )
     (tmp_path / "scene.xml").write_text('<mujoco><include file="part.xml"/>\n<option density="1"/></mujoco>')
     summary = sv.Scene.load(tmp_path / "scene.xml").summary()

@@ -11,6 +11,7 @@ from steelviz_solver.rotations import ORIGIN, compose
 from steelviz_solver.scene.measures import enclosing, shape_bounds
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import Feature
+from steelviz_solver.settings.to_newton import SCALED_LISTS
 from steelviz_solver.survey import Survey
 
 
@@ -30,7 +31,12 @@ def survey_of_builder(builder: Any, settings: Settings) -> Survey:
         return [builder.joint_label[j] for j in joints if np.any(is_declared[starts[j] : starts[j] + sum(sizes[j])])]
 
     nearest_limit = np.minimum(np.abs(builder.joint_limit_lower), np.abs(builder.joint_limit_upper))
-    present: dict[Feature, object] = {"joints": joints, "restitution": any(builder.shape_material_restitution)}
+    present: dict[Feature, object] = {
+        "joints": joints,
+        "drives with a kp": any(builder.joint_target_ke),
+        "drives with a kd": any(builder.joint_target_kd),
+        "restitution": any(builder.shape_material_restitution),
+    }
     notes = []
     if loose := set(range(builder.body_count)) - set(builder.joint_child):
         notes.append(
@@ -74,6 +80,7 @@ def model_of_builder(original: Any, settings: Settings) -> Any:
         builder.shape_gap = [settings.contact_gap] * builder.shape_count
     if not settings.enable_contact:
         builder.shape_collision_group = [0] * builder.shape_count
+    _apply_scaling(builder, settings)
     model = builder.finalize()
     if "gravity" in explicit:
         model.set_gravity(settings.gravity)
@@ -81,3 +88,13 @@ def model_of_builder(original: Any, settings: Settings) -> Any:
         getattr(model.steel, f"rigid_body_{key}").fill_(explicit[key])
     newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     return model
+
+
+def _apply_scaling(builder: Any, settings: Settings) -> None:
+    for key, names in SCALED_LISTS.items():
+        for name in names if (factor := getattr(settings, key)) != 1 else ():
+            setattr(builder, name, [each * factor for each in getattr(builder, name)])
+    for joint, start in enumerate(builder.joint_qd_start if settings.armature is not None else ()):
+        if builder.joint_type[joint] != newton.JointType.FREE:
+            count = sum(builder.joint_dof_dim[joint])
+            builder.joint_armature[start : start + count] = [settings.armature] * count

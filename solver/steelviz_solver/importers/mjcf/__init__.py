@@ -40,6 +40,8 @@ def read(document: XmlDocument, options: Options) -> Imported:
     is_posed = key is not None and len(compiled.items("keys")[key].qpos) > 0
     is_placed = any(body.pose[2] for body in contents.moving() if body.name not in contents.carrier)
     given = {"floating": options.floating, "enable_self_collisions": None if options.self_collisions else False}
+    # Newton reads some equalities otherwise, and Steel refuses others, so code for a run adds its own.
+    given["skip_equality_constraints"] = True if compiled.model.neq else None
     newton_options = {name: value for name, value in given.items() if value is not None}
     return Imported(contents, settings, is_posed or is_placed, newton_options, "mjcf")
 

@@ -9,8 +9,9 @@ from steelviz_solver.importers.mjcf.geoms import pose_of
 from steelviz_solver.importers.mjcf.lengths import Length, by_leaders, joint_length, tendon_length
 from steelviz_solver.importers.mjcf.tree import Tree
 from steelviz_solver.names import unused
-from steelviz_solver.rotations import NO_TURN, Array, as_tuple
-from steelviz_solver.scene.data import Axis, Joint, Mimic, Tendon
+from steelviz_solver.rotations import NO_TURN, Array, as_tuple, compose, relative
+from steelviz_solver.scene.contents import Contents
+from steelviz_solver.scene.data import ZERO, Axis, Joint, Mimic, Tendon
 
 _Type, _Off = mujoco.mjtEq, mujoco.mjtDisableBit
 
@@ -48,21 +49,37 @@ def _close(tree: Tree, index: int) -> None:
         return
     (parent, parent_frame), (child, child_frame) = ends if can_move[1] else ends[::-1]
     is_weld = model.eq_type[index] == int(_Type.mjEQ_WELD) and model.eq_data[index, 10] != 0  # Its `torquescale`.
-    closures = sum(joint.closes_loop for joint in contents.joints.values())
+    earlier = int(np.isin(model.eq_type[:index], [int(_Type.mjEQ_CONNECT), int(_Type.mjEQ_WELD)]).sum())
     assert child is not None
-    contents.add_joint(
-        Joint(
-            name=tree.new_joint_name(model.equality(index).name or f"joint_{model.nbody + closures}"),
-            kind="fixed" if is_weld else "ball",
-            parent=parent,
-            child=child,
-            parent_frame=parent_frame,
-            child_frame=child_frame,
-            axes=() if is_weld else tuple(Axis(direction=as_tuple(axis)) for axis in np.eye(3)),
-            collide=True,  # Unless a filter says otherwise, as in MuJoCo.
-            closes_loop=True,
-        )
+    closure = Joint(
+        name=tree.new_joint_name(model.equality(index).name or f"joint_{model.nbody + earlier}"),
+        kind="fixed" if is_weld else "ball",
+        parent=parent,
+        child=child,
+        parent_frame=parent_frame,
+        child_frame=child_frame,
+        axes=() if is_weld else tuple(Axis(direction=as_tuple(axis)) for axis in np.eye(3)),
+        collide=True,  # Unless a filter says otherwise, as in MuJoCo.
+        closes_loop=True,
     )
+    contents.add_joint((all(can_move) and _as_carrier(contents, closure)) or closure)
+
+
+def _as_carrier(contents: Contents, closure: Joint) -> Joint | None:
+    """Steel cannot tie two free mechanisms by a closure, but one's root can be the child of the other."""
+    assert closure.parent is not None
+    swapped = closure.but(
+        parent=closure.child, child=closure.parent, parent_frame=closure.child_frame, child_frame=closure.parent_frame
+    )
+    for joint in (closure, swapped):
+        parent, child = contents.bodies[joint.parent or ""], contents.bodies[joint.child]
+        gap = relative(compose(parent.pose, joint.parent_frame), compose(child.pose, joint.child_frame))
+        is_closed = np.abs(gap[: 6 if joint.kind == "fixed" else 3]).max() < 1e-5
+        is_other_free = contents.root_of(parent.name) not in contents.carrier
+        is_still = child.velocity == child.spin == ZERO
+        if is_closed and is_still and is_other_free and not contents.would_close_loop(parent.name, child.name):
+            return joint.but(closes_loop=False, turn=as_tuple(gap[3:]) if joint.kind == "ball" else NO_TURN)
+    return None
 
 
 def _frames(tree: Tree, index: int) -> list[tuple[int, Array]]:

@@ -8,6 +8,7 @@ from steelviz_replay.errors import shown
 from steelviz_solver.errors import SettingsError
 from steelviz_solver.settings.declaration import plain
 from steelviz_solver.settings.keys.checks import CheckKeys
+from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.keys.stepping import WorldKeys
 
 
@@ -17,7 +18,7 @@ class Spelt(NamedTuple):
     value: Any
 
 
-class SharedSettings(CheckKeys, WorldKeys):
+class SharedSettings(CheckKeys, ScalingKeys, WorldKeys):
     """The keys that mean the same on every engine."""
 
 

@@ -1,0 +1,91 @@
+"""An MJCF file as MuJoCo itself runs it, for comparing with."""
+
+import copy
+import math
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from steelviz_replay.files import PathLike, expanded
+from steelviz_solver.engines.mujoco.listening import listening
+from steelviz_solver.errors import SceneError
+from steelviz_solver.importers.mjcf.compiling import compile_document
+from steelviz_solver.importers.mjcf.joints import HINGE, SLIDE
+from steelviz_solver.importers.mjcf.start import keyframe_of
+from steelviz_solver.importers.xml_files import Numbers, read_xml
+from steelviz_solver.limits import MAX_ELASTIC_POINTS, MAX_STEPS
+from steelviz_solver.rotations import Array
+
+Change = Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Motion:
+    """At each time that was asked for. `said` has MuJoCo's warnings."""
+
+    poses: Array  # (times, bodies, 7)
+    positions: Array  # (times, axes), counted from each joint's `ref`
+    said: tuple[str, ...]
+
+
+class Reference:
+    """Attributes:
+    model: Compiled from the file as it is, with nothing repaired or left out.
+    bodies, axes: By name in the scene, less the robot's: the numbers of the model's bodies, hinges and slides.
+    """
+
+    def __init__(self, source: PathLike, keyframe: int | str | None, *, is_text: bool) -> None:
+        document = read_xml(source, is_text=is_text)
+        if document.root.tag != "mujoco":
+            raise SceneError(f"{document.name} is not MJCF, and a crosscheck runs an MJCF file in MuJoCo. Give that.")
+        for grid in document.root.iter("flexcomp"):
+            if math.prod(document.numbers(grid, "count", Numbers(1, 3, low=0)) or [1]) > MAX_ELASTIC_POINTS:
+                raise SceneError(f"{document.place_of(grid)}: this has over {MAX_ELASTIC_POINTS:,} points. Use fewer.")
+        ours = compile_document(document, [])  # Its parts all have names, and it has passed our limits.
+        self._key = keyframe_of(ours, keyframe)
+        try:
+            with listening(), warnings.catch_warnings(action="ignore"):
+                load = mujoco.MjModel.from_xml_string if is_text else mujoco.MjModel.from_xml_path
+                self.model = load(str(source if is_text else expanded(source)))
+        except ValueError as error:
+            reason = " ".join(str(error).split())[:300]
+            raise SceneError(
+                f"MuJoCo refuses {document.name}, so there is nothing to compare with: {reason}. Correct the file."
+            ) from None
+        model = self.model
+        self.bodies = _numbers(model.body, model.nbody, ours.model.body, ours.model.nbody)
+        joints = _numbers(model.joint, model.njnt, ours.model.joint, ours.model.njnt)
+        self.axes = {name: at for name, at in joints.items() if model.jnt_type[at] in (SLIDE, HINGE)}
+        del self.bodies["world"]
+
+    def motion(self, times: Array, changes: Iterable[Change] = (), *, nudge: float = 0.0) -> Motion:
+        """MuJoCo keeps its own step, and the nearest state stands for each time. `nudge` is added to each speed."""
+        model = copy.copy(self.model)
+        for change in changes:
+            change(model)
+        data, steps = mujoco.MjData(model), np.rint(times / model.opt.timestep).astype(int)
+        if steps[-1] > MAX_STEPS:
+            raise SceneError(f"At the file's time step, that is past the limit of {MAX_STEPS:,} steps. Run for less.")
+        if self._key is not None:
+            mujoco.mj_resetDataKeyframe(model, data, self._key)
+        data.qvel += nudge
+        bodies, places = list(self.bodies.values()), model.jnt_qposadr[list(self.axes.values())]
+        poses, positions = np.zeros((len(times), len(bodies), 7)), np.zeros((len(times), len(places)))
+        with listening() as said:
+            for row, count in enumerate(np.diff(steps, prepend=0)):
+                if count:
+                    mujoco.mj_step(model, data, count)
+                mujoco.mj_kinematics(model, data)
+                poses[row, :, :3], poses[row, :, 3:] = data.xpos[bodies], data.xquat[bodies][:, [1, 2, 3, 0]]
+                positions[row] = data.qpos[places] - model.qpos0[places]
+        return Motion(poses, positions, tuple(dict.fromkeys(said)))
+
+
+def _numbers(item: Any, count: int, named_item: Any, named_count: int) -> dict[str, int]:
+    """Where MuJoCo has fused bodies or added a flex's, only those that the file names can be matched."""
+    names = ((named_item if count == named_count else item)(index).name for index in range(count))
+    return {name: index for index, name in enumerate(names) if name}

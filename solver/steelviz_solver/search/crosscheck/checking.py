@@ -1,0 +1,87 @@
+"""One crosscheck, from its runs to its report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from steelviz_replay.errors import shown
+from steelviz_replay.files import PathLike
+from steelviz_solver.importers import is_xml_text
+from steelviz_solver.importers.mjcf.reference import Reference
+from steelviz_solver.scene import Scene
+from steelviz_solver.scene.base import contents_of
+from steelviz_solver.scene.robots import place_file_as_it_is
+from steelviz_solver.search.crosscheck.differences import differences_of
+from steelviz_solver.search.crosscheck.overlay import overlay_of
+from steelviz_solver.search.crosscheck.parting import Parting, Parts
+from steelviz_solver.search.crosscheck.report import Crosscheck
+from steelviz_solver.search.crosscheck.trials import Trials
+from steelviz_solver.search.fixing import UNCHECKED
+from steelviz_solver.search.spelling import as_json
+
+_STILL = 1e-4  # m, and rad
+
+
+def check(
+    file: PathLike,
+    given: Mapping[str, Any],
+    seconds: float,
+    keyframe: int | str | None,
+    tolerance: float,
+    device: str | None,
+) -> Crosscheck:
+    reference, scene = Reference(file, keyframe, is_text=is_xml_text(file)), Scene()
+    place_file_as_it_is(scene, file, keyframe)
+    scene.settings = scene.settings.replace(dt=float(reference.model.opt.timestep))
+    trials = Trials(scene, reference, given, seconds, tolerance, device)
+    run, parts, parting = trials.first, trials.parts, trials.parting()
+    differences = differences_of(contents_of(scene), run.settings, reference) if parting else []
+    causes, remaining = trials.causes(differences) if parting else ([], None)
+    notes = [*run.notes, *trials.theirs.said, *_unseen(scene, trials)]
+    notes += [f"Setting {key!r} is off during a crosscheck." for key in UNCHECKED if given.get(key)]
+    if remaining and (own := trials.own_parting()):
+        notes.append(
+            f"After a nudge of 0.1 mm/s, MuJoCo parts from its own run at {own.time:.3g} s. No other solver can be "
+            "expected to follow it further."
+        )
+    remedies = {key: value for each in causes if not each.change for key, value in each.settings.items()}
+    is_joint = parting is not None and parting.kind == "joint"
+    return Crosscheck(
+        agrees=parting is None,
+        parts_at=parting.time if parting else None,
+        joint=parts.axes[parting.index] if parting and is_joint else None,
+        body=(parts.children if is_joint else parts.bodies)[parting.index] if parting else None,
+        causes=tuple(map(str, causes)),
+        unexplained_at=remaining.time if remaining else None,
+        settings=as_json({**given, **remedies}, run),
+        notes=tuple(notes),
+        run=run,
+        _headline=_headline(parts, parting, float(run.time[-1]), tolerance),
+        _replay=overlay_of(run, trials.motion_of(run), trials.theirs, parts, parting),
+    )
+
+
+def _headline(parts: Parts, parting: Parting | None, seconds: float, tolerance: float) -> str:
+    if parting is None:
+        return f"Steel and MuJoCo agree for {seconds:g} s, within {100 * tolerance:g}% of how far each part moves."
+    if parting.kind == "joint":
+        where, unit = f"the joint {shown(parts.axes[parting.index])}", "m" if parts.is_linear[parting.index] else "rad"
+    else:
+        where = f"the {parting.kind} of {shown(parts.bodies[parting.index])}"
+        unit = "m" if parting.kind == "position" else "rad"
+    most = f"{parting.largest:.2g} {unit}"
+    return f"Steel and MuJoCo part at {parting.time:.3g} s, at {where}, which comes to differ by {most}."
+
+
+def _unseen(scene: Scene, trials: Trials) -> list[str]:
+    """What the file's own start leaves untried, so that agreeing does not say more than it shows."""
+    contents, theirs = contents_of(scene), trials.theirs
+    notes = []
+    if still := int((abs(theirs.positions - theirs.positions[0]).max(axis=0) < _STILL).sum()):
+        notes.append(
+            f"{still} of {len(trials.parts.axes)} joints never move in MuJoCo's run, so little of them was compared. "
+            "A keyframe with qpos or ctrl would move them."
+        )
+    has_scenery = any(contents.weld_of(body.name) is None and body.geoms for body in contents.bodies.values())
+    if not has_scenery and any(body.name not in contents.carrier for body in contents.moving()):
+        notes.append("The file has no ground, and none was added, so no contact with one was compared.")
+    return notes

@@ -1,0 +1,131 @@
+"""Running a file on both sides without some of their differences, and finding the fewest that matter."""
+
+import copy
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from steelviz_solver.errors import SettingsError
+from steelviz_solver.importers.mjcf.reference import Motion, Reference
+from steelviz_solver.progress import TaskProgress
+from steelviz_solver.rotations import Array
+from steelviz_solver.run import Run
+from steelviz_solver.running import Rerunner
+from steelviz_solver.scene import Scene
+from steelviz_solver.scene.base import contents_of
+from steelviz_solver.search.crosscheck.differences import Difference
+from steelviz_solver.search.crosscheck.parting import Parting, Parts, parting_of
+from steelviz_solver.search.fixing import UNCHECKED
+
+_NUDGE = 1e-4  # m/s and rad/s
+_LATER = 0.1  # Of the run: how much later two runs must part for a cause to have done that.
+
+
+class Trials:
+    """Attributes:
+    first, theirs: Steel's run and MuJoCo's motion, with every difference in place.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        reference: Reference,
+        values: Mapping[str, Any],
+        seconds: float,
+        tolerance: float,
+        device: str | None,
+    ) -> None:
+        self._scene, self._reference, self._values, self._tolerance = (
+            scene,
+            reference,
+            {**values, **UNCHECKED},
+            tolerance,
+        )
+        self._rerunner = Rerunner(scene, seconds, None, "steel", device)
+        self.first = self._rerunner.run(self._values)
+        self.parts, self._times = _parts_of(scene, reference), self.first.time
+        self.theirs = reference.motion(self._times)
+        self._steels: dict[frozenset[Difference], tuple[Array, Array]] = {frozenset(): self.motion_of(self.first)}
+        self._mujocos: dict[frozenset[Difference], Motion] = {frozenset(): self.theirs}
+        self.count = 0
+
+    def motion_of(self, run: Run) -> tuple[Array, Array]:
+        """At the first run's times."""
+        rows = np.minimum(np.rint(self._times / run.settings.dt).astype(int), len(run.time) - 1)
+        poses = [np.hstack([run.position(name), run.orientation(name)])[rows] for name in self.parts.bodies]
+        positions = np.array([run.joint_position(name)[rows] for name in self.parts.axes]).reshape(-1, len(rows))
+        return np.stack(poses, axis=1).astype(float), positions.T.astype(float)
+
+    def parting(self, without: Collection[Difference] = ()) -> Parting | None:
+        ours = frozenset(each for each in without if each.settings or each.edit)
+        theirs = frozenset(each for each in without if each.change)
+        if ours not in self._steels:
+            self._steels[ours] = self.motion_of(self._run(ours))
+        if theirs not in self._mujocos:  # The step is shortened first, since the hardest contact depends on it.
+            changes = [each.change for each in sorted(theirs, key=lambda each: not each.settings) if each.change]
+            self._mujocos[theirs] = self._reference.motion(self._times, changes)
+        return self._between(self._steels[ours], self._mujocos[theirs])
+
+    def own_parting(self) -> Parting | None:
+        """Of MuJoCo from itself, after a nudge that no one could see."""
+        nudged = self._reference.motion(self._times, nudge=_NUDGE)
+        return self._between((nudged.poses, nudged.positions), self.theirs)
+
+    def causes(self, differences: Sequence[Difference]) -> tuple[list[Difference], Parting | None]:
+        """The fewest without which the two agree, or else agree longest; and where they then still part."""
+        with TaskProgress("Trying runs without a difference") as progress:
+
+            def lasts(without: Sequence[Difference]) -> float:
+                self.count += 1
+                progress.show(str(self.count))
+                try:
+                    return parting.time if (parting := self.parting(without)) else math.inf
+                except SettingsError:  # The user's own settings do not go with this one.
+                    return -math.inf
+
+            alone = {}
+            for each in differences:
+                alone[each] = lasts([each])
+                if alone[each] == math.inf:
+                    return [each], None
+            usable = [each for each in differences if alone[each] > -math.inf]
+            kept, best = max(
+                [(usable, lasts(usable)), *(([each], alone[each]) for each in usable)], key=lambda trial: trial[1]
+            )
+            slack = _LATER * self._times[-1]
+            if best < lasts([]) + slack:
+                return [], self.parting()
+            for each in reversed(kept):
+                rest = [other for other in kept if other is not each]
+                if (time := lasts(rest)) >= best - slack / 2:
+                    kept, best = rest, max(best, time)
+        return kept, self.parting(kept)
+
+    def _run(self, without: Collection[Difference]) -> Run:
+        values = self._values | {key: value for each in without for key, value in each.settings.items()}
+        if not (edits := [each.edit for each in without if each.edit]):
+            return self._rerunner.run(values)
+        scene = copy.deepcopy(self._scene)
+        for edit in edits:
+            edit(contents_of(scene))
+        return Rerunner(scene, self._rerunner.seconds, None, "steel", self._rerunner.device).run(values)
+
+    def _between(self, ours: tuple[Array, Array], theirs: Motion) -> Parting | None:
+        return parting_of(self.parts, self._times, ours, (theirs.poses, theirs.positions), self._tolerance)
+
+
+def _parts_of(scene: Scene, reference: Reference) -> Parts:
+    contents = contents_of(scene)
+    (robot,), axes = contents.sources, contents.axes()
+    bodies, names = ([f"{robot}/{name}" for name in each] for each in (reference.bodies, reference.axes))
+    carriers = [contents.carrier.get(name) for name in bodies]
+    return Parts(
+        bodies=bodies,
+        trees=np.unique([contents.root_of(name) for name in bodies], return_inverse=True)[1],
+        turn_freely=np.array([joint is None or joint.kind == "ball" for joint in carriers]),
+        axes=names,
+        is_linear=np.array([axes[name][0].axes[axes[name][1]].linear for name in names], dtype=bool),
+        children=[axes[name][0].child for name in names],
+    )
