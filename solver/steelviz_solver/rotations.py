@@ -8,12 +8,18 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 NO_TURN = (0.0, 0.0, 0.0, 1.0)
 ORIGIN = (0.0, 0.0, 0.0, *NO_TURN)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
+
+def _cross(a: Array, b: Array) -> Array:
+    """The same bits as `np.cross`, whose checks take most of the time of placing a robot."""
+    return np.asarray(a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1))
 
 
 def rotate(quaternion: ArrayLike, vector: ArrayLike) -> Array:
     q, v = np.asarray(quaternion), np.asarray(vector)
-    twice_cross = 2 * np.cross(q[..., :3], v)
-    return np.asarray(v + q[..., 3:] * twice_cross + np.cross(q[..., :3], twice_cross))
+    twice_cross = 2 * _cross(q[..., :3], v)
+    return np.asarray(v + q[..., 3:] * twice_cross + _cross(q[..., :3], twice_cross))
 
 
 def inverse(quaternion: ArrayLike) -> Array:
@@ -23,7 +29,7 @@ def inverse(quaternion: ArrayLike) -> Array:
 def multiply(first: ArrayLike, second: ArrayLike) -> Array:
     """The turn `second`, followed by `first`."""
     a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    vector = a[..., 3:] * b[..., :3] + b[..., 3:] * a[..., :3] + np.cross(a[..., :3], b[..., :3])
+    vector = a[..., 3:] * b[..., :3] + b[..., 3:] * a[..., :3] + _cross(a[..., :3], b[..., :3])
     scalar = a[..., 3:] * b[..., 3:] - (a[..., :3] * b[..., :3]).sum(axis=-1, keepdims=True)
     return np.concatenate([vector, scalar], axis=-1)
 

@@ -6,14 +6,21 @@ from pathlib import Path
 SCHEMES = ("package://", "model://")
 
 
-def package_paths(uri: str, folder: Path) -> tuple[str, list[Path]]:
-    """For `package://name/inside`, as a file in `folder` says it: `inside`, and where the package may be."""
+def split_uri(uri: str) -> tuple[str, str]:
+    """`package://name/inside` as the name and what is inside."""
     package, _, inside = uri.partition("://")[2].lstrip("/").partition("/")
+    return package, inside.lstrip("/")
+
+
+def package_folders(package: str, folder: Path) -> list[Path]:
+    """The folders that may be the package which a file in `folder` names, with the likeliest first."""
     around = [folder.absolute(), *folder.absolute().parents]
     roots = [*around, *_listed_in("ROS_PACKAGE_PATH"), *(root / "share" for root in _listed_in("AMENT_PREFIX_PATH"))]
+    # Unlike Path's own, these never raise.
+    named = [root / package for root in roots if os.path.isdir(root / package)]  # noqa: PTH112
     # A download is often renamed, so then come the packages that hold the file, and the two folders around it.
-    holders = [each for each in around if os.path.isfile(each / "package.xml")]  # noqa: PTH113 (It never raises.)
-    return inside.lstrip("/"), [*(root / package for root in roots), *holders, *around[:2]]
+    holders = [each for each in around if os.path.isfile(each / "package.xml")]  # noqa: PTH113
+    return [*named, *holders, *around[1::-1]]
 
 
 def _listed_in(variable: str) -> list[Path]:

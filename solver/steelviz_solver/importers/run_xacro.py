@@ -20,7 +20,7 @@ import steelviz_solver.scene  # noqa: F401 (It and the importers need each other
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import read_text
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.ros_packages import SCHEMES, package_paths
+from steelviz_solver.importers.ros_packages import SCHEMES, package_folders, split_uri
 from steelviz_solver.importers.xml_files import read_xml
 from steelviz_solver.limits import (
     MAX_XACRO_CALLS,
@@ -71,11 +71,11 @@ class _Expansion:
     def abs_filename_spec(self, name: str) -> Any:
         if not name.startswith(SCHEMES):
             return self._own["abs_filename_spec"](name)
-        for folder in (Path(xacro.filestack[-1]).parent, self._path.parent):
-            inside, packages = package_paths(name, folder)
-            for package in packages:
-                if next(package.glob(inside), None):
-                    return str(package / inside)
+        package, inside = split_uri(name)
+        for beside in (Path(xacro.filestack[-1]).parent, self._path.parent):
+            for folder in package_folders(package, beside):
+                if next(folder.glob(inside), None):
+                    return str(folder / inside)
         return name
 
     def _count(self, name: str) -> Path:

@@ -9,8 +9,10 @@ from steelviz_solver.scene.data import Mesh
 
 def convex_hull(points: Array) -> Mesh | None:
     """With its faces turned outwards. Points that lie in one plane have none."""
+    # An STL has each point about six times, and Qhull would take over twice as long.
+    _, distinct = np.unique(points.astype(float) @ (1, np.pi, np.e**2), return_index=True)
     try:
-        hull = ConvexHull(points)
+        hull = ConvexHull(points[distinct])
     except QhullError:
         return None
     a, b, c = hull.points[hull.simplices].transpose(1, 0, 2)

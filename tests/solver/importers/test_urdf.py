@@ -81,6 +81,14 @@ def test_links_that_have_no_mass_between_them_weigh_what_their_colliders_do():
     )
 
 
+@pytest.mark.parametrize("empty", ["a", "b"])
+def test_a_joint_with_no_mass_on_one_side_still_falls(empty):
+    parts = [link(name, "", "" if name == empty else INERTIAL) for name in "ab"]
+    run = sv.simulate(robot(urdf(*parts, joint("a", "b", xyz="0 0.1 0")), floating=True), seconds=0.25)
+    assert (run.velocity(empty)[-1], run.mass("a") + run.mass("b")) == (approx([0, 0, -G / 4], abs=5e-3), approx(2))
+    assert f"{empty!r} move and have no mass" in str(run.notes)
+
+
 def test_an_inertia_is_turned_by_its_origin_and_a_missing_one_is_the_colliders():
     turned = f'<origin rpy="0 0 {pi / 6}"/><mass value="1"/><inertia ixx="1" iyy="3" izz="3.5"/>'
     text = urdf(

@@ -10,7 +10,8 @@ from steelviz_replay.reader import first_fault
 from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.urdf.joints import add_joints
-from steelviz_solver.importers.urdf.links import LinkReader, fill_in_masses
+from steelviz_solver.importers.urdf.links import LinkReader
+from steelviz_solver.importers.urdf.masses import fill_in_masses
 from steelviz_solver.importers.urdf.start_pose import set_start_pose
 from steelviz_solver.importers.urdf.tree import Tree, tree_of
 from steelviz_solver.importers.welds import exclude, exclude_welded, has_colliders

@@ -1,27 +1,22 @@
-"""A URDF's links: their shapes and their masses."""
+"""A URDF's links: their shapes and their inertials."""
 
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
-import trimesh
 
 from steelviz_replay.errors import shown
-from steelviz_solver.engines.common.inertia import inertial_of_body
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.ros_packages import SCHEMES, package_paths
+from steelviz_solver.importers.ros_packages import SCHEMES, package_folders, split_uri
+from steelviz_solver.importers.urdf.masses import solid_inertial
 from steelviz_solver.importers.urdf.tree import Tree
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file
-from steelviz_solver.names import listed
 from steelviz_solver.rotations import NO_TURN, Array, rotate
-from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Body, Geom, Inertial, Mesh
-from steelviz_solver.scene.hull import convex_hull
-from steelviz_solver.scene.measures import inertial_of, mass_of, with_mass_times
+from steelviz_solver.scene.measures import inertial_of, with_mass_times
 from steelviz_solver.scene.mesh_files import read_mesh
 
-_DENSITY = 1000.0
 _LENGTH, _LENGTHS = Numbers(1, low=0, high=1e6), Numbers(3, low=0, high=1e6)
 _MASS, _MOMENT, _SCALE = Numbers(1, low=0, high=1e12), Numbers(1), Numbers(1, 3, low=-1e6, high=1e6)
 
@@ -30,6 +25,7 @@ class LinkReader:
     def __init__(self, document: XmlDocument, tree: Tree, notes: list[str]) -> None:
         self._document, self._tree, self._notes = document, tree, notes
         self._solid = {tree.welds[name] for name, link in tree.links.items() if link.find("collision") is not None}
+        self._packages: dict[str, list[Path]] = {}
         self._files: dict[Path, tuple[Array, Array]] = {}
         self._meshes: dict[tuple[str, tuple[float, ...]], Mesh] = {}
 
@@ -93,8 +89,11 @@ class LinkReader:
     def _find(self, element: Element, name: str) -> Path:
         document = self._document
         if name.startswith(SCHEMES):
+            package, inside = split_uri(name)
+            if package not in self._packages:
+                self._packages[package] = package_folders(package, document.folder)
             try:
-                return find_file(document, element, *package_paths(name, document.folder))
+                return find_file(document, element, inside, self._packages[package])
             except SceneError as error:
                 raise SceneError(f"{error} A package is also sought in the folders of $ROS_PACKAGE_PATH.") from None
         if "://" in name:
@@ -109,7 +108,7 @@ class LinkReader:
             return None
         (mass,), pose = self._document.numbers(weight, "value", _MASS) or [0.0], self._tree.origin_of(inertial)
         if (moments := inertial.find("inertia")) is None:
-            solid = _filled(body)
+            solid = solid_inertial(body)
             spread = solid and with_mass_times(body.but(inertial=solid), mass / solid.mass).inertial
             return inertial_of(mass, pose[:3], spread.inertia if spread else np.zeros((3, 3)))
         xx, yy, zz, xy, xz, yz = (
@@ -121,32 +120,3 @@ class LinkReader:
             axes = rotate(pose[3:], np.eye(3))
             inertia = axes.T @ inertia @ axes
         return inertial_of(mass, pose[:3], inertia)
-
-
-def fill_in_masses(contents: Contents, tree: Tree) -> None:
-    """A link without an <inertial> weighs what its colliders do, unless it is welded to something that has mass."""
-    weighed = {tree.welds[name] for name, body in contents.bodies.items() if mass_of(body)}
-    if weighed and tree.root in contents.carrier:
-        weighed.add(tree.root)  # It is welded to the world.
-    filled = {
-        name: body.but(inertial=inertial)
-        for name, body in contents.bodies.items()
-        if body.inertial is None and tree.welds[name] not in weighed and (inertial := _filled(body))
-    }
-    contents.bodies |= filled
-    if filled:
-        contents.notes.append(
-            f"the link(s) {listed(filled)} have no <inertial>, so their colliders were given a density of "
-            f"{_DENSITY:g} kg/m³, which adds {sum(map(mass_of, filled.values())):.3g} kg."
-        )
-
-
-def _filled(body: Body) -> Inertial | None:
-    """The inertial of its colliders as solids. A mesh with holes has no inside, so its hull is taken."""
-    solids = []
-    for geom in (geom for geom in body.geoms if geom.collides):
-        is_closed = geom.mesh is None or trimesh.Trimesh(geom.mesh.points, geom.mesh.triangles).is_watertight
-        mesh = geom.mesh if geom.mesh is None or is_closed else convex_hull(geom.mesh.points)
-        solids += [geom.but(mesh=mesh, density=_DENSITY)] if is_closed or mesh else []
-    solid = body.but(geoms=tuple(solids), inertial=None)
-    return inertial_of_body(solid) if mass_of(solid) else None
