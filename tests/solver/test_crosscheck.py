@@ -59,7 +59,10 @@ def test_limits_part_them_when_the_joint_reaches_its_limit():
             mjcf(pendulum('range="-400 400" frictionloss="1e-4"'), '<option viscosity="3"/>'),
             ["a lost feature: MuJoCo has the fluid"],
         ),
-        (mjcf(FLOOR.format(0.1) + SLAB.format('friction=".5"'), PUSHED + STIFF), ["friction mixing"]),
+        (
+            mjcf(FLOOR.format(0.1) + SLAB.format('friction=".6"'), '<option gravity="4 0 -9"/>' + STIFF),
+            ["friction mixing"],
+        ),
         (mjcf(FLOOR.format(1) + SLAB.format('solref=".5 1" solimp=".3 .3 .01"')), ["contact softness"]),
         (
             mjcf(
@@ -75,6 +78,13 @@ def test_the_causes_are_named_and_no_others(source, causes):
     check = sv.crosscheck(source, seconds=1)
     assert (check.agrees, check.unexplained_at) == (False, None)
     assert [cause[: len(start)] for cause, start in zip(check.causes, causes, strict=True)] == causes
+
+
+def test_a_cause_that_explains_most_of_it_is_named_as_that():
+    """MuJoCo also lifts a body that slides fast on a stiff contact, and no trial takes that away."""
+    check = sv.crosscheck(mjcf(FLOOR.format(0.1) + SLAB.format('friction=".5"'), PUSHED + STIFF), seconds=1)
+    assert [cause.partition(":")[0] for cause in check.causes] == ["friction mixing"]
+    assert (check.unexplained_at is None, "times less. The rest is unexplained." in str(check)) == (False, True)
 
 
 def test_a_difference_that_no_trial_removes_is_not_given_a_cause():

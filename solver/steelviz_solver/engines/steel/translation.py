@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -60,7 +61,9 @@ def translate(contents: Contents, settings: Settings, builder: Any) -> Translate
         builder.add_articulation(list(range(first, builder.joint_count)), label=members[0])
     for joint in contents.joints.values():
         if joint.closes_loop:
-            _add_joint(builder, joint, contents, done)
+            with warnings.catch_warnings():  # Steel does hold a free body by a closure.
+                warnings.filterwarnings("ignore", "Adding a .* another joint already connects")
+                _add_joint(builder, joint, contents, done)
     for mimic in contents.mimics.values():
         builder.set_joint_mimic(
             done.joints[mimic.follower], done.joints[mimic.leader], coeffs=(mimic.offset, mimic.ratio)

@@ -1,5 +1,6 @@
 """One crosscheck, from its runs to its report."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,10 +36,11 @@ def check(
     trials = Trials(scene, reference, given, seconds, tolerance, device)
     run, parts, parting = trials.first, trials.parts, trials.parting()
     differences = differences_of(contents_of(scene), run.settings, reference) if parting else []
-    causes, remaining = trials.causes(differences) if parting else ([], None)
+    causes = trials.causes(differences) if parting else []
+    remaining = trials.parting(causes)
     notes = [*run.notes, *trials.theirs.said, *_unseen(scene, trials)]
     notes += [f"Setting {key!r} is off during a crosscheck." for key in UNCHECKED if given.get(key)]
-    if remaining and (own := trials.own_parting()):
+    if remaining and (own := trials.own_parting):
         notes.append(
             f"After a nudge of 0.1 mm/s, MuJoCo parts from its own run at {own.time:.3g} s. No other solver can be "
             "expected to follow it further."
@@ -56,6 +58,7 @@ def check(
         notes=tuple(notes),
         run=run,
         _headline=_headline(parts, parting, float(run.time[-1]), tolerance),
+        _verdict=_verdict(len(causes), parting, remaining),
         _replay=overlay_of(run, trials.motion_of(run), trials.theirs, parts, parting),
     )
 
@@ -70,6 +73,17 @@ def _headline(parts: Parts, parting: Parting | None, seconds: float, tolerance: 
         unit = "m" if parting.kind == "position" else "rad"
     most = f"{parting.largest:.2g} {unit}"
     return f"Steel and MuJoCo part at {parting.time:.3g} s, at {where}, which comes to differ by {most}."
+
+
+def _verdict(causes: int, parting: Parting | None, remaining: Parting | None) -> str:
+    start = f"In a new run without {'this' if causes == 1 else 'these'}, the two"
+    if parting is None or remaining is None:
+        return f"{start} agree."
+    if not causes:
+        return "None was found: the two still part without each difference that was tried."
+    factor = parting.mismatch / remaining.mismatch
+    less = f", and differ {factor:.2g} times less" if 1.5 < factor < math.inf else ""
+    return f"{start} part at {remaining.time:.3g} s{less}. The rest is unexplained."
 
 
 def _unseen(scene: Scene, trials: Trials) -> list[str]:

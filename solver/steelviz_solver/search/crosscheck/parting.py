@@ -1,6 +1,6 @@
 """When, and at which joint or body, two motions of one robot part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -30,6 +30,7 @@ class Parting:
     kind: Literal["joint", "position", "orientation"]
     index: int  # Of the axis or the body.
     largest: float  # The most that this comes to differ by, in m or rad.
+    mismatch: float  # Over the whole run, the mean of the worst difference, as a share of what is allowed.
 
 
 def parting_of(
@@ -53,18 +54,21 @@ def parting_of(
             np.maximum(turned, _LEAST_ANGLE),
         ),
     }
-    found = []
+    worst = np.hstack([errors / (tolerance * scales) for errors, scales in measures.values()]).max(axis=1)
+    found, mismatch = [], float(np.nan_to_num(worst, nan=np.inf).mean())
     for kind, (errors, scales) in measures.items():
         rows = _first_lasting(~(errors <= tolerance * scales), times)
         if rows.min(initial=len(times)) < len(times):
             index = int(rows.argmin())
-            found.append(Parting(float(times[rows[index]]), kind, index, float(np.nanmax(errors[:, index]))))
+            found.append(
+                Parting(round(float(times[rows[index]]), 9), kind, index, float(np.nanmax(errors[:, index])), mismatch)
+            )
     if not found:
         return None
     first = min(each.time for each in found)
     # A joint that parts moves the bodies beyond it, and so says more than they do.
     shown = next(each for each in found if each.time <= first + _LASTING)
-    return Parting(first, shown.kind, shown.index, shown.largest)
+    return replace(shown, time=first)
 
 
 def _angles(first: Array, second: Array) -> Array:

@@ -30,6 +30,7 @@ class Crosscheck:
     notes: tuple[str, ...]
     run: Run
     _headline: str = field(kw_only=True)
+    _verdict: str = field(kw_only=True)
     _replay: Replay = field(kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
@@ -39,15 +40,8 @@ class Crosscheck:
 
     def _sections(self) -> dict[str, list[str]]:
         """The report, by heading."""
-        them = "this" if len(self.causes) == 1 else "these"
-        if self.unexplained_at is None:
-            verdict = f"In a new run without {them}, the two agree."
-        elif self.causes:
-            verdict = f"In a new run without {them}, the two agree until {self.unexplained_at:.3g} s, and no longer."
-        else:
-            verdict = "None was found: the two still part without each difference that was tried."
         sections = {
-            "Causes": [] if self.agrees else [*self.causes, verdict],
+            "Causes": [] if self.agrees else [*self.causes, self._verdict],
             "Settings for Steel": [spelt(self.settings)] if self.settings and not self.agrees else [],
             "Notes": list(self.notes),
         }

@@ -1,8 +1,10 @@
 """Running a file on both sides without some of their differences, and finding the fewest that matter."""
 
+import contextlib
 import copy
+import functools
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,8 @@ from steelviz_solver.search.crosscheck.parting import Parting, Parts, parting_of
 from steelviz_solver.search.fixing import UNCHECKED
 
 _NUDGE = 1e-4  # m/s and rad/s
-_LATER = 0.1  # Of the run: how much later two runs must part for a cause to have done that.
+_LATER = 0.1  # Of the run: how much later two runs must part for a cause to have done that,
+_LESS = 2  # or by what factor less.
 
 
 class Trials:
@@ -49,7 +52,6 @@ class Trials:
         self.theirs = reference.motion(self._times)
         self._steels: dict[frozenset[Difference], tuple[Array, Array]] = {frozenset(): self.motion_of(self.first)}
         self._mujocos: dict[frozenset[Difference], Motion] = {frozenset(): self.theirs}
-        self.count = 0
 
     def motion_of(self, run: Run) -> tuple[Array, Array]:
         """At the first run's times."""
@@ -68,40 +70,46 @@ class Trials:
             self._mujocos[theirs] = self._reference.motion(self._times, changes)
         return self._between(self._steels[ours], self._mujocos[theirs])
 
+    @functools.cached_property
     def own_parting(self) -> Parting | None:
         """Of MuJoCo from itself, after a nudge that no one could see."""
         nudged = self._reference.motion(self._times, nudge=_NUDGE)
         return self._between((nudged.poses, nudged.positions), self.theirs)
 
-    def causes(self, differences: Sequence[Difference]) -> tuple[list[Difference], Parting | None]:
-        """The fewest without which the two agree, or else agree longest; and where they then still part."""
-        with TaskProgress("Trying runs without a difference") as progress:
-
-            def lasts(without: Sequence[Difference]) -> float:
-                self.count += 1
-                progress.show(str(self.count))
-                try:
-                    return parting.time if (parting := self.parting(without)) else math.inf
-                except SettingsError:  # The user's own settings do not go with this one.
-                    return -math.inf
-
-            alone = {}
+    def causes(self, differences: Sequence[Difference]) -> list[Difference]:
+        """The fewest without which the two agree. Failing that: without which they part later, or by far less."""
+        with TaskProgress("Trying runs without a difference") as self._progress:
+            usable = []
             for each in differences:
-                alone[each] = lasts([each])
-                if alone[each] == math.inf:
-                    return [each], None
-            usable = [each for each in differences if alone[each] > -math.inf]
-            kept, best = max(
-                [(usable, lasts(usable)), *(([each], alone[each]) for each in usable)], key=lambda trial: trial[1]
-            )
-            slack = _LATER * self._times[-1]
-            if best < lasts([]) + slack:
-                return [], self.parting()
-            for each in reversed(kept):
-                rest = [other for other in kept if other is not each]
-                if (time := lasts(rest)) >= best - slack / 2:
-                    kept, best = rest, max(best, time)
-        return kept, self.parting(kept)
+                with contextlib.suppress(SettingsError):  # The user's own settings do not go with this one.
+                    if self._tried([each]) is None:
+                        return [each]
+                    usable.append(each)
+            found = self._fewest(usable, lambda parting: parting.time / (_LATER * self._times[-1]))
+            if found or self.own_parting:  # In a chaotic motion, chance decides how far apart two runs end.
+                return found
+            return self._fewest(usable, lambda parting: -math.log(min(parting.mismatch, 1e30), _LESS))
+
+    def _fewest(self, differences: list[Difference], merit: Callable[[Parting], float]) -> list[Difference]:
+        """A gain of 1 in `merit` is one that counts."""
+
+        def merit_without(removed: list[Difference]) -> float:
+            try:
+                return merit(parting) if (parting := self._tried(removed)) else math.inf
+            except SettingsError:
+                return -math.inf
+
+        kept = max([*([each] for each in differences), differences], key=merit_without)
+        if (best := merit_without(kept)) < merit_without([]) + 1:
+            return []
+        for each in reversed(kept):
+            rest = [other for other in kept if other is not each]
+            kept = rest if merit_without(rest) >= best - 0.5 else kept
+        return kept
+
+    def _tried(self, without: Collection[Difference]) -> Parting | None:
+        self._progress.show(str(len(self._steels) + len(self._mujocos) - 1))
+        return self.parting(without)
 
     def _run(self, without: Collection[Difference]) -> Run:
         values = self._values | {key: value for each in without for key, value in each.settings.items()}
