@@ -80,6 +80,15 @@ def test_the_causes_are_named_and_no_others(source, causes):
     assert [cause[: len(start)] for cause, start in zip(check.causes, causes, strict=True)] == causes
 
 
+def test_a_start_outside_the_limits_and_inside_a_link_is_named_though_no_setting_cures_it():
+    tip = '<body name="tip" pos="-.5 0 0"><joint axis="0 1 0" pos=".2 0 0"/><geom size=".05" pos="0 0 .02"/></body>'
+    elbow = f'<body pos=".5 0 0"><joint name="elbow" axis="0 1 0" range="20 90"/><geom size=".05"/>{tip}</body>'
+    check = sv.crosscheck(mjcf(f'<body><joint axis="0 1 0"/><geom size=".05"/>{elbow}</body>'), seconds=0.3)
+    assert [cause.partition(":")[0] for cause in check.causes] == ["limits off", "overlap at the start"]
+    assert "'scene/elbow' start outside their limits" in str(check)
+    assert "With that, Steel and the untouched file still part" in str(check)
+
+
 def test_a_cause_that_explains_most_of_it_is_named_as_that():
     """MuJoCo also lifts a body that slides fast on a stiff contact, and no trial takes that away."""
     check = sv.crosscheck(mjcf(FLOOR.format(0.1) + SLAB.format('friction=".5"'), PUSHED + STIFF), seconds=1)

@@ -21,6 +21,7 @@ from steelviz_solver.limits import MAX_ELASTIC_POINTS, MAX_STEPS
 from steelviz_solver.rotations import Array
 
 Change = Callable[[Any], None]
+_OVERLAP = 1e-3  # m
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,9 @@ class Reference:
         model = copy.copy(self.model)
         for change in changes:
             change(model)
-        data, steps = mujoco.MjData(model), np.rint(times / model.opt.timestep).astype(int)
+        data, steps = self._start(model), np.rint(times / model.opt.timestep).astype(int)
         if steps[-1] > MAX_STEPS:
             raise SceneError(f"At the file's time step, that is past the limit of {MAX_STEPS:,} steps. Run for less.")
-        if self._key is not None:
-            mujoco.mj_resetDataKeyframe(model, data, self._key)
         data.qvel += nudge
         bodies, places = list(self.bodies.values()), model.jnt_qposadr[list(self.axes.values())]
         poses, positions = np.zeros((len(times), len(bodies), 7)), np.zeros((len(times), len(places)))
@@ -83,6 +82,22 @@ class Reference:
                 poses[row, :, :3], poses[row, :, 3:] = data.xpos[bodies], data.xquat[bodies][:, [1, 2, 3, 0]]
                 positions[row] = data.qpos[places] - model.qpos0[places]
         return Motion(poses, positions, tuple(dict.fromkeys(said)))
+
+    def overlapping_links(self) -> list[str]:
+        """Of each two links of one mechanism that start inside each other, the outer."""
+        model, data = self.model, self._start(self.model)
+        with listening():
+            mujoco.mj_forward(model, data)
+        pairs = data.contact.geom[(data.contact.dist < -_OVERLAP) & (data.contact.geom >= 0).all(axis=1)]
+        bodies = model.geom_bodyid[pairs].reshape(-1, 2)
+        outer = bodies[np.ptp(model.body_rootid[bodies], axis=1) == 0].max(axis=1)
+        return [name for name, index in self.bodies.items() if index in outer]
+
+    def _start(self, model: Any) -> Any:
+        data = mujoco.MjData(model)
+        if self._key is not None:
+            mujoco.mj_resetDataKeyframe(model, data, self._key)
+        return data
 
 
 def _numbers(item: Any, count: int, named_item: Any, named_count: int) -> dict[str, int]:

@@ -39,6 +39,26 @@ def harden_joints(model: Any) -> None:
     _harden(model, ("tendon_solref_lim", "tendon_solimp_lim"))
 
 
+def drop_limits(model: Any) -> None:
+    """Those that enable_joint_limits would give Steel."""
+    model.jnt_limited[model.jnt_type != BALL] = model.tendon_limited[~_is_spatial(model)] = 0
+
+
+def _is_spatial(model: Any) -> Any:
+    return model.wrap_type[model.tendon_adr] != int(mujoco.mjtWrap.mjWRAP_JOINT)
+
+
+def drop_joint_friction(model: Any) -> None:
+    model.dof_frictionloss[model.jnt_type[model.dof_jntid] != FREE] = 0
+
+
+def drop_contacts_of(bodies: Collection[int]) -> Change:
+    def change(model: Any) -> None:
+        _zero(np.isin(model.geom_bodyid, list(bodies)), "geom_contype", "geom_conaffinity")(model)
+
+    return change
+
+
 def round_the_cone(model: Any) -> None:
     model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
 
@@ -58,7 +78,7 @@ def lost_features(model: Any, run_actuators: Collection[int]) -> dict[str, Chang
     """By what a report calls each. `run_actuators` are the numbers of those that Steel runs."""
     is_ball, is_free = model.jnt_type == BALL, model.jnt_type == FREE
     of_free = is_free[model.dof_jntid]
-    is_spatial = model.wrap_type[model.tendon_adr] != int(mujoco.mjtWrap.mjWRAP_JOINT)
+    is_spatial = _is_spatial(model)
     is_lost = ~np.isin(np.arange(model.nactuator), list(run_actuators))
     is_coupling = np.isin(model.eq_type, [int(mujoco.mjtEq.mjEQ_JOINT), int(mujoco.mjtEq.mjEQ_TENDON)])
     is_odd = np.isin(model.geom_type, [int(mujoco.mjtGeom.mjGEOM_HFIELD), int(mujoco.mjtGeom.mjGEOM_SDF)])

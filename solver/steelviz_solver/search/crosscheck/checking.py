@@ -8,16 +8,18 @@ from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike
 from steelviz_solver.importers import is_xml_text
 from steelviz_solver.importers.mjcf.reference import Reference
+from steelviz_solver.names import listed
 from steelviz_solver.scene import Scene
 from steelviz_solver.scene.base import contents_of
+from steelviz_solver.scene.data import Axis
 from steelviz_solver.scene.robots import place_file_as_it_is
-from steelviz_solver.search.crosscheck.differences import differences_of
+from steelviz_solver.search.crosscheck.differences import Difference, differences_of
 from steelviz_solver.search.crosscheck.overlay import overlay_of
 from steelviz_solver.search.crosscheck.parting import Parting, Parts
 from steelviz_solver.search.crosscheck.report import Crosscheck
 from steelviz_solver.search.crosscheck.trials import Trials
 from steelviz_solver.search.fixing import UNCHECKED
-from steelviz_solver.search.spelling import as_json
+from steelviz_solver.search.spelling import as_json, spelt
 
 _STILL = 1e-4  # m, and rad
 
@@ -45,7 +47,9 @@ def check(
             f"After a nudge of 0.1 mm/s, MuJoCo parts from its own run at {own.time:.3g} s. No other solver can be "
             "expected to follow it further."
         )
-    remedies = {key: value for each in causes if not each.change for key, value in each.settings.items()}
+    remedies = {key: value for each in causes for key, value in each.remedy.items()}
+    has_others = any(each.change or each.edit for each in causes)
+    remedied = trials.parting([Difference("", "", remedies)]) if remedies and has_others else remaining
     is_joint = parting is not None and parting.kind == "joint"
     return Crosscheck(
         agrees=parting is None,
@@ -59,6 +63,7 @@ def check(
         run=run,
         _headline=_headline(parts, parting, float(run.time[-1]), tolerance),
         _verdict=_verdict(len(causes), parting, remaining),
+        _remedy=_remedy(remedies, remedied),
         _replay=overlay_of(run, trials.motion_of(run), trials.theirs, parts, parting),
     )
 
@@ -86,6 +91,11 @@ def _verdict(causes: int, parting: Parting | None, remaining: Parting | None) ->
     return f"{start} part at {remaining.time:.3g} s{less}. The rest is unexplained."
 
 
+def _remedy(settings: Mapping[str, Any], parting: Parting | None) -> list[str]:
+    outcome = f"still part at {parting.time:.3g} s. A crosscheck with these settings says why" if parting else "agree"
+    return [spelt(settings), f"With that, Steel and the untouched file {outcome}."] if settings else []
+
+
 def _unseen(scene: Scene, trials: Trials) -> list[str]:
     """What the file's own start leaves untried, so that agreeing does not say more than it shows."""
     contents, theirs = contents_of(scene), trials.theirs
@@ -95,7 +105,16 @@ def _unseen(scene: Scene, trials: Trials) -> list[str]:
             f"{still} of {len(trials.parts.axes)} joints never move in MuJoCo's run, so little of them was compared. "
             "A keyframe with qpos or ctrl would move them."
         )
+    if outside := [name for name in trials.parts.axes if _starts_outside(contents.axis(name)[1])]:
+        notes.append(
+            f"{listed(outside)} start outside their limits, and each solver pushes them back in its own way. "
+            "Start from a keyframe that is within them."
+        )
     has_scenery = any(contents.weld_of(body.name) is None and body.geoms for body in contents.bodies.values())
     if not has_scenery and any(body.name not in contents.carrier for body in contents.moving()):
         notes.append("The file has no ground, and none was added, so no contact with one was compared.")
     return notes
+
+
+def _starts_outside(axis: Axis) -> bool:
+    return axis.limits is not None and not axis.limits[0] - _STILL <= axis.position <= axis.limits[1] + _STILL

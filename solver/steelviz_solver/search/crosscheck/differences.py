@@ -6,6 +6,7 @@ from typing import Any
 
 from steelviz_solver.importers.mjcf import removals
 from steelviz_solver.importers.mjcf.reference import Change, Reference
+from steelviz_solver.names import listed
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.settings import Settings
 
@@ -20,6 +21,13 @@ class Difference:
     settings: Mapping[str, Any] = field(default_factory=dict)  # For Steel's run,
     edit: Callable[[Contents], None] | None = None  # and for its scene.
     change: Change | None = None  # For MuJoCo's model.
+    # Settings that give Steel what the trial takes from MuJoCo. The two may then still solve it differently.
+    switch: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def remedy(self) -> Mapping[str, Any]:
+        """What a user can set on Steel alone."""
+        return self.switch if self.change else self.settings
 
     def __str__(self) -> str:
         return f"{self.name}: {self.explanation}"
@@ -34,7 +42,7 @@ def differences_of(contents: Contents, settings: Settings, reference: Reference)
         Difference("a lost feature", f"MuJoCo has {what}, and Steel has not.", change=change)
         for what, change in removals.lost_features(model, running).items()
     ]
-    candidates = [*_switches(contents, settings), *lost, *_solvers(contents, settings)]
+    candidates = [*_switches(contents, settings), *lost, *_overlaps(contents, reference), *_solvers(contents, settings)]
     return [each for each in candidates if each.change is None or removals.has_effect(model, each.change)]
 
 
@@ -45,13 +53,15 @@ def _switches(contents: Contents, settings: Settings) -> Iterator[Difference]:
         yield Difference(
             "limits off",
             "Steel ignores joint limits unless enable_joint_limits=True.",
-            {"enable_joint_limits": True},
+            change=removals.drop_limits,
+            switch={"enable_joint_limits": True},
         )
     if any(axis.friction for axis in axes) and not settings.enable_joint_friction:
         yield Difference(
             "joint friction off",
             "Steel ignores frictionloss unless enable_joint_friction=True.",
-            {"enable_joint_friction": True},
+            change=removals.drop_joint_friction,
+            switch={"enable_joint_friction": True},
         )
     surfaces = {
         (geom.priority, geom.friction) for body in contents.bodies.values() for geom in body.geoms if geom.collides
@@ -72,6 +82,24 @@ def _switches(contents: Contents, settings: Settings) -> Iterator[Difference]:
     if settings.angular_damping and any(body.name not in contents.carrier for body in contents.moving()):
         yield Difference(
             "angular damping", "Steel slows the spin of free bodies unless angular_damping=0.", {"angular_damping": 0}
+        )
+
+
+def _overlaps(contents: Contents, reference: Reference) -> Iterator[Difference]:
+    (robot,), links = contents.sources, reference.overlapping_links()
+    names = [f"{robot}/{name}" for name in links]
+
+    def edit(own: Contents) -> None:
+        for body in (own.bodies[name] for name in names):
+            own.bodies[body.name] = body.but(geoms=tuple(geom.but(collides=False) for geom in body.geoms))
+
+    if links:
+        yield Difference(
+            "overlap at the start",
+            f"{listed(names)} start inside other links, and each solver throws them out in its own way. "
+            "Start from a keyframe in which they are clear.",
+            edit=edit,
+            change=removals.drop_contacts_of([reference.bodies[name] for name in links]),
         )
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from steelviz_replay.format import Replay
 from steelviz_solver.run import Run
-from steelviz_solver.search.spelling import spelt
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +30,7 @@ class Crosscheck:
     run: Run
     _headline: str = field(kw_only=True)
     _verdict: str = field(kw_only=True)
+    _remedy: list[str] = field(kw_only=True)
     _replay: Replay = field(kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
@@ -42,7 +42,7 @@ class Crosscheck:
         """The report, by heading."""
         sections = {
             "Causes": [] if self.agrees else [*self.causes, self._verdict],
-            "Settings for Steel": [spelt(self.settings)] if self.settings and not self.agrees else [],
+            "Settings for Steel": self._remedy,
             "Notes": list(self.notes),
         }
         return {heading: lines for heading, lines in sections.items() if lines}
