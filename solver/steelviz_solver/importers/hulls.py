@@ -2,17 +2,22 @@
 
 import itertools
 
+import numpy as np
+
 from steelviz_replay.errors import shown
 from steelviz_solver.importers.imported import Collision
 from steelviz_solver.names import listed
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Geom, GeomReference, Mesh
 from steelviz_solver.scene.decomposition import convex_parts
-from steelviz_solver.scene.hull import convex_hull, enclosed_volume
+from steelviz_solver.scene.hull import convex_hull, enclosed_volume, simplified_hull
 from steelviz_solver.scene.measures import geom_volume
 
 _FAR_LARGER = 2.0  # A link's volume with hulls, over its own.
 _CONVEX_ENOUGH = 1.01  # The same ratio, for a mesh that is not worth decomposing.
+# A hull's vertices cost little in a step, but Newton takes a second to build a model for every few thousand.
+_MOST_EXACT = 256
+_SHARE_OF_SIZE, _MOST_ERROR = 0.002, 0.0005  # How far a larger one may be simplified; the second in metres.
 
 
 class _Shapes:
@@ -20,21 +25,31 @@ class _Shapes:
 
     def __init__(self, collision: Collision) -> None:
         self._collision = collision
-        self._done: dict[int, tuple[Mesh, list[Mesh], float]] = {}
+        self._done: dict[tuple[int, float], tuple[Mesh, list[Mesh], float]] = {}
 
     def of(self, geom: Geom, subject: str) -> tuple[list[Geom], float]:
         """The hulls that stand for a mesh shape, of which a flat one has none, and the volume that it encloses."""
         mesh = geom.mesh
         assert mesh is not None
-        if id(mesh) not in self._done:
+        key = (id(mesh), scale := max(map(abs, geom.size)) or 1.0)
+        if key not in self._done:
             volume, hull = enclosed_volume(mesh), convex_hull(mesh.points)
-            parts = [hull] if hull else []
             if hull and self._collision == "decompose" and enclosed_volume(hull) > _CONVEX_ENOUGH * volume:
                 parts = convex_parts(mesh, subject)
-            self._done[id(mesh)] = (mesh, parts, volume)  # Holding the mesh keeps its id from being used again.
-        _, parts, volume = self._done[id(mesh)]
+            else:
+                parts = [_simplified(hull, scale)] if hull else []
+            self._done[key] = (mesh, parts, volume)  # Holding the mesh keeps its id from being used again.
+        _, parts, volume = self._done[key]
         x, y, z = geom.size
         return [geom.but(kind="convex_mesh", mesh=part) for part in parts], volume * abs(x * y * z)
+
+
+def _simplified(hull: Mesh, scale: float) -> Mesh:
+    if len(hull.points) <= _MOST_EXACT:
+        return hull
+    size = float(np.ptp(hull.points, axis=0).max())
+    # The least is what keeps the search finite, where a huge mesh's rounding errors are larger than ours.
+    return simplified_hull(hull, max(min(_SHARE_OF_SIZE * size, _MOST_ERROR / scale), 1e-6 * np.abs(hull.points).max()))
 
 
 def apply_collision(contents: Contents, collision: Collision, *, static_too: bool) -> None:

@@ -126,6 +126,19 @@ def test_what_is_flat_or_only_drawn_keeps_its_triangles():
     assert contents.notes == ["a flat mesh has no hull, so it collides as triangles in 'sheet'."]
 
 
+@pytest.mark.parametrize(("subdivisions", "scale", "error"), [(2, 1, 0), (5, 0.05, 0.002 * 0.1), (5, 0.2, 0.0005)])
+def test_a_hull_of_many_vertices_is_simplified_within_its_bound(subdivisions, scale, error):
+    ball, contents = trimesh.creation.icosphere(subdivisions), Contents()
+    contents.add_body(Body(name="ball", geoms=(mesh_geom(ball).but(size=(scale,) * 3),)))
+    apply_collision(contents, "convex", static_too=False)
+    mesh = contents.body("ball").geoms[0].mesh
+    hull = trimesh.Trimesh(mesh.points, mesh.triangles)
+    beyond = (ball.vertices @ hull.face_normals.T).max(axis=0) - (hull.triangles[:, 0] * hull.face_normals).sum(axis=1)
+    assert (hull.is_volume, hull.is_convex) == (True, True)
+    assert error / 2 - 1e-6 <= beyond.max() * scale <= error + 1e-6
+    assert len(mesh.points) < len(ball.vertices) / 3 if error else len(mesh.points) == len(ball.vertices)
+
+
 def test_an_unknown_choice_gets_the_choices(ring_under_a_ball):
     with pytest.raises(sv.SteelvizError, match="collision must be 'convex' or 'decompose' or 'mesh'; got 'hull'"):
         ring_under_a_ball("ring.urdf", collision="hull")
