@@ -31,7 +31,9 @@ def mesh_body(
     if (path is None) == (vertices is None and faces is None):
         raise SceneError(f"{subject} needs either a file's path, or vertices and faces. Give one of the two.")
     factors = kinds.LENGTHS.check((scale,) * 3 if isinstance(scale, numbers.Real) else scale, subject, "scale")
-    surface = _surface(*(read_mesh(path, subject) if path is not None else (vertices, faces)), factors, subject)
+    if path is not None:
+        vertices, faces = read_mesh(path, subject)
+    surface = _surface(vertices, faces, factors, subject)
     is_flat = np.linalg.matrix_rank(surface.vertices - surface.vertices[0], tol=1e-7 * surface.scale) < 3
     if is_flat and collision != "mesh":
         raise SceneError(f'{subject} is flat, so it has no inside. Use collision="mesh" and static=True.')

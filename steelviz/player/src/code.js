@@ -4,7 +4,9 @@ import { button, element } from "./dom.js";
 
 /** @param {{model: import("./notebook.js").Model, el: Element}} view */
 export function render({ model, el }) {
-  const text = element("pre", { style: "margin: 4px 0; padding: 8px; max-height: 30em; overflow: auto; background: #8881" });
+  const text = element("pre", {
+    style: "margin: 4px 0; padding: 8px; max-height: 30em; overflow: auto; background: #8881",
+  });
   const details = element(
     "details",
     { style: "flex: 1; min-width: 0" },

@@ -144,11 +144,18 @@ def test_the_sample_files_end_where_they_should(engine, name, reading, part, rig
 
 
 @on_others
-@pytest.mark.parametrize("add", ["add_ball_joint", "add_hinge", "add_fixed_joint"])
-def test_a_loop_holds(engine, add):
+@pytest.mark.parametrize(
+    ("add", "place"),
+    [
+        ("add_ball_joint", {"anchor": (0, 0.1, 0.1)}),
+        ("add_hinge", {"anchor": (0, 0.1, 0.1), "axis": (0, 0, 1)}),
+        ("add_fixed_joint", {}),
+    ],
+)
+def test_a_loop_holds(engine, add, place):
     scene = one_box(ground=False, pos=(0, 0, 0))
     scene.add_ball_joint("first", None, "box", anchor=(0, -0.1, 0.1))
-    getattr(scene, add)("second", None, "box", **{"add_ball_joint": {"anchor": (0, 0.1, 0.1)}, "add_hinge": {"anchor": (0, 0.1, 0.1), "axis": (0, 0, 1)}, "add_fixed_joint": {}}[add])  # fmt: skip
+    getattr(scene, add)("second", None, "box", **place)
     run = sv.simulate(scene, seconds=0.3, engine=engine, gravity=(0, G, 0) if add == "add_ball_joint" else (G, 0, 0))
     assert run.position("box")[-1] == approx(0, abs=0.01)
 

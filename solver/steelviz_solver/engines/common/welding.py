@@ -64,7 +64,7 @@ class Welding:
             levers = transform(poses, whole.centers[: whole.moving]) - transform(host_poses, model.centers[hosts])
             levers[np.bincount(self.hosts)[hosts] == 1] = 0
             moved = np.concatenate([wrenches[..., :3], wrenches[..., 3:] + np.cross(levers, wrenches[..., :3])], -1)
-            np.add.at(summed, (slice(None), hosts), moved)
+            np.add.at(summed.swapaxes(0, 1), hosts, moved.swapaxes(0, 1))
         return summed[:, : model.moving]
 
     def _joined(self, is_static: list[bool]) -> RigidModel:

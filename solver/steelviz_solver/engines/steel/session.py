@@ -64,6 +64,9 @@ class SteelSession:
     """Keeps every command since the start. After an overflow it plays them into a roomier solver, so that the
     caller, and a controller, never see a step that lacked rows."""
 
+    _pace: Pace
+    _progress: RunProgress
+
     def __init__(self, request: Request, device: str | None, expected_steps: int) -> None:
         self._request, self._expected_steps, self._episode = request, expected_steps, 0
         self.notes: tuple[str, ...] = ()

@@ -118,7 +118,7 @@ def _add_mimics(contents: Contents, document: XmlDocument, joints: dict[str, Tre
     }
     lost = []
     for follower in leaders:
-        leader, ratio, offset, chain = follower, 1.0, 0.0, set()
+        leader, ratio, offset, chain = follower, 1.0, 0.0, set[str]()
         while leader in leaders and leader in movable:
             if leader in chain:
                 place = document.place_of(joints[follower].element)

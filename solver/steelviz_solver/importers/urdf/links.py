@@ -83,7 +83,8 @@ class LinkReader:
             if (path := self._find(element, name)) not in self._files:
                 self._files[path] = read_mesh(path, document.place_of(element))
             vertices, faces = self._files[path]
-            self._meshes[key] = Mesh(vertices=vertices * scale, faces=faces[:, ::-1] if np.prod(scale) < 0 else faces)
+            outward = faces[:, ::-1] if np.prod(scale) < 0 else faces
+            self._meshes[key] = Mesh(vertices=(vertices * scale).astype(np.float32), faces=outward)
         return self._meshes[key]
 
     def _find(self, element: Element, name: str) -> Path:
