@@ -12,6 +12,7 @@ NAMES = (
     "lesson_18",
     "pyramid",
     "driven_robot",
+    "real_robots",
     "worlds",
     "scaling",
     "first_use",

@@ -1,5 +1,8 @@
 """MuJoCo as the reference: what it makes of an MJCF file."""
 
+import contextlib
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +11,16 @@ import mujoco
 from steelviz_solver.engines.mujoco.listening import listening
 
 
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Real files use deprecated attributes, of which MuJoCo warns in two ways."""
+    with listening(), warnings.catch_warnings(action="ignore"):
+        yield
+
+
 def compiled(path: Path) -> Any:
     """Raises ValueError for a file that MuJoCo refuses."""
-    with listening():
+    with quietly():
         return mujoco.MjModel.from_xml_path(str(path))
 
 

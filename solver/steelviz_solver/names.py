@@ -1,7 +1,7 @@
 """Finding things by name. `robot/link` also answers to `link`, while only one thing does."""
 
 import itertools
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterable
 from unicodedata import normalize
 
 from steelviz_replay.errors import did_you_mean, shown
@@ -30,6 +30,14 @@ def unused(name: str, taken: Container[str | None]) -> str:
     """`name`, or the first of `name_2`, `name_3` and so on that is free."""
     candidates = itertools.chain([name], (f"{name}_{count}" for count in itertools.count(2)))
     return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def unique(names: Iterable[str]) -> list[str]:
+    """With a number after each repeat."""
+    seen: dict[str, None] = {}
+    for name in names:
+        seen[unused(name, seen)] = None
+    return list(seen)
 
 
 def listed(names: Collection[str]) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import warp as wp
 
 from steelviz_solver.engines.steel import kernels
+from steelviz_solver.engines.steel.gap_cost import SMALL_GAP
 from steelviz_solver.history import ContactHistory
 from steelviz_solver.limits import MAX_CONTACTS_A_STEP
 from steelviz_solver.trajectory import Contacts
@@ -19,8 +20,10 @@ class ContactLog:
         self._points = wp.zeros(model.rigid_contact_max, dtype=wp.vec3)
         self.counts = wp.zeros(rows, dtype=int)
         self._table = wp.zeros((rows, min(model.rigid_contact_max, MAX_CONTACTS_A_STEP), 4), dtype=wp.vec3)
+        self.near_and_far = wp.zeros(2, dtype=wp.int64)  # In all steps: what a small gap would find, and the rest.
 
     def begin(self, keep_every: int) -> None:
+        self.near_and_far.zero_()
         self._history = ContactHistory(np.zeros((0, 4, 3), np.float32), self._table.shape[1], keep_every)
 
     def measure(self, state: Any, contacts: Any) -> None:
@@ -36,8 +39,8 @@ class ContactLog:
         wp.launch(
             kernels.record_contacts,
             dim=contacts.rigid_contact_max,
-            inputs=[*pairs, self._row, *geometry, wrenches],
-            outputs=[self.counts, self._table],
+            inputs=[*pairs, self._row, *geometry, wrenches, 2 * SMALL_GAP],
+            outputs=[self.counts, self._table, self.near_and_far],
         )
 
     def drain(self, rows: slice) -> None:

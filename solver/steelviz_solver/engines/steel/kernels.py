@@ -117,13 +117,16 @@ def record_contacts(
     normals: wp.array[wp.vec3],
     distances: wp.array[float],
     wrenches_on_first: wp.array[wp.spatial_vector],
+    far: float,
     counts: wp.array[int],
     table: wp.array3d[wp.vec3],
+    near_and_far: wp.array[wp.int64],
 ) -> None:
     contact = wp.tid()
     if contact >= contact_count[0] or shape0[contact] < 0 or shape1[contact] < 0:
         return
     force, distance, normal = -wp.spatial_top(wrenches_on_first[contact]), distances[contact], normals[contact]
+    wp.atomic_add(near_and_far, int(distance > far), wp.int64(1))
     if distance >= 0.0 and wp.length_sq(force) == 0.0:
         return
     slot = wp.atomic_add(counts, row[0], 1)

@@ -12,6 +12,7 @@ import warp as wp
 from steelviz_replay.newton_model import find_device
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
 from steelviz_solver.engines.steel.first_use import Helper, compile_the_rest, solver_compiling
+from steelviz_solver.engines.steel.gap_cost import gap_notes
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
 from steelviz_solver.engines.steel.quiet_warp import CompileWatcher, DamagedKernelError, exclusive_and_quiet
 from steelviz_solver.engines.steel.recording import BATCH
@@ -183,7 +184,7 @@ class SteelSession:
                 wall_seconds=self._wall_seconds,
                 overflow=overflow_messages(self._stepper),
                 watermarks=self._stepper.solver.constraint_row_watermarks(),
-                notes=self.notes,
+                notes=(*self.notes, *gap_notes(self._request, self.steps_done, *self._stepper.near_and_far())),
             )
 
     @contextlib.contextmanager

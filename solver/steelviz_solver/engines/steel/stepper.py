@@ -195,6 +195,10 @@ class Stepper:
         """Up to the last call of `trajectory`."""
         return self._recording.contacts.so_far()
 
+    def near_and_far(self) -> list[int]:
+        """The contacts of all steps so far that a small gap would find, and the others."""
+        return list(map(int, self._recording.contacts.near_and_far.numpy()))
+
     def _capture(self, parity: int) -> Any:
         with sorting_by_bytes(), wp.ScopedCapture() as capture:
             self._step(parity, self.settings.dt)

@@ -9,11 +9,10 @@ from pydantic import ValidationError
 from steelviz_replay.errors import shown
 from steelviz_replay.reader import first_fault
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.naming import unique
 from steelviz_solver.importers.urdf.tree import Tree, TreeJoint
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
 from steelviz_solver.limits import NO_BOUND
-from steelviz_solver.names import listed
+from steelviz_solver.names import listed, unique
 from steelviz_solver.rotations import ORIGIN, as_tuple
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Axis, Joint, Mimic

@@ -10,10 +10,9 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_solver.engines.steel.model import body_overrides, finalized
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.naming import unique
 from steelviz_solver.importers.usd.parsing import UNSET_GAP
 from steelviz_solver.limits import NO_BOUND
-from steelviz_solver.names import full_name, listed
+from steelviz_solver.names import full_name, listed, unique
 from steelviz_solver.rotations import ORIGIN, as_tuple
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Axis, Body, Geom, Joint, Mesh, Mimic
