@@ -24,6 +24,7 @@ MASS_SHARE, LEAST_MASS = 0.005, 1e-9
 LENGTH, TRAVEL_SHARE = 0.001, 0.05
 ANGLE, ANGLE_SHARE = 0.01, 0.1
 _MOST_NAMED = 3
+_SHORTER = 20
 
 
 def air_test(path: Path) -> Verdict:
@@ -33,16 +34,19 @@ def air_test(path: Path) -> Verdict:
         scene.add_robot("robot", file, keyframe="air")
     run = sv.simulate(scene, seconds=SECONDS, dt=DT, enable_contact=False)
     faults = tuple(differences(model, run))
-    return Verdict(faults, run.notes, _solver_trait_behind(model, run) if faults else None)
+    return Verdict(faults, run.notes, _solver_trait_behind(model, scene) if faults else None)
 
 
-def _solver_trait_behind(model: Any, run: sv.Run) -> str | None:
-    """The trait of MuJoCo's solver without which the two agree, if there is one."""
-    rigid, implicit = copy.copy(model), copy.copy(model)
-    rigid.eq_solref[:], rigid.eq_solimp[:, :2] = (2 * DT, 1), mujoco.mjMAXIMP
-    implicit.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    trials = {"MuJoCo's equalities are soft": rigid, "MuJoCo's integrator is explicit": implicit}
-    return next((trait for trait, changed in trials.items() if not any(differences(changed, run))), None)
+def _solver_trait_behind(model: Any, scene: sv.Scene) -> str | None:
+    """The trait of the solvers without which the two agree, if there is one."""
+    run = sv.simulate(scene, seconds=SECONDS, dt=DT / _SHORTER, iterations=200, enable_contact=False)
+    fine = copy.copy(model)
+    fine.opt.timestep = DT / _SHORTER
+    hard = copy.copy(fine)
+    hard.eq_solref[:], hard.eq_solimp[:, :2] = (4 * DT, 1), 0.999
+    trials = {"the step is too long for MuJoCo's integrator": fine, "MuJoCo's equalities are soft": hard}
+    agreeing = (trait for trait, changed in trials.items() if not any(differences(changed, run)))
+    return next((f"differ only because {trait}" for trait in agreeing), None)
 
 
 def differences(model: Any, run: sv.Run) -> Iterator[str]:
@@ -77,7 +81,7 @@ def _reference_motion(model: Any) -> tuple[Array, Array]:
     """The bodies' positions and `qpos`, at the start and after each step."""
     data, positions, qpos = mujoco.MjData(model), [], []
     mujoco.mj_resetDataKeyframe(model, data, model.key("air").id)
-    for _ in range(round(SECONDS / DT) + 1):
+    for _ in range(round(SECONDS / model.opt.timestep) + 1):
         mujoco.mj_kinematics(model, data)
         positions.append(data.xpos.copy())
         qpos.append(data.qpos.copy())

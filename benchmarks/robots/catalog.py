@@ -26,7 +26,7 @@ class RobotFile:
 def robot_files(patterns: Iterable[str] = ("*",)) -> list[RobotFile]:
     """A pattern is a file's path, or a glob for any part of a name. A file that repeats an earlier one is left out."""
     patterns = list(patterns)
-    found = [RobotFile(each, Path(each), _format_of(Path(each))) for each in patterns if Path(each).is_file()]
+    found = [RobotFile(each, Path(each), format_of(Path(each))) for each in patterns if Path(each).is_file()]
     globs = [f"*{each}*" for each in patterns if not Path(each).is_file()]
     for package in (*PINS, "newton") if globs else ():
         found += [file for file in _files_of(package) if any(fnmatch.fnmatch(file.name, glob) for glob in globs)]
@@ -53,7 +53,7 @@ def _folder_of(package: str) -> Path:
 def _files_of(package: str) -> list[RobotFile]:
     folder = _folder_of(package)
     paths = (path for path in folder.rglob("*") if path.suffix in (".xml", ".urdf") or path.name in _USD_ROBOTS)
-    return [RobotFile(_name_of(package, path.relative_to(folder)), path, _format_of(path)) for path in sorted(paths)]
+    return [RobotFile(_name_of(package, path.relative_to(folder)), path, format_of(path)) for path in sorted(paths)]
 
 
 def _name_of(package: str, path: Path) -> str:
@@ -61,7 +61,7 @@ def _name_of(package: str, path: Path) -> str:
     return f"{package}/{inner}"
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str:
     """Empty for any other XML."""
     if path.suffix.startswith(".usd"):
         return "USD"

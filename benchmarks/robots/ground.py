@@ -1,14 +1,65 @@
-"""Does a robot stand or lie on the ground for a second with no false finding?"""
+"""Does a robot stand or lie on the ground for a second with no false finding?
+
+Many files do have faults at the default settings: they start with links inside each other, or fall too hard for the
+step. So a finding counts as false only if it is still there in a careful run from a clean start.
+"""
 
 from pathlib import Path
 
+import mujoco
+
 import steelviz as sv
+from benchmarks.robots.catalog import format_of
+from benchmarks.robots.reference import quietly
 from benchmarks.robots.verdict import Verdict
+from steelviz_solver.engines.steel.gap_cost import SMALL_GAP
+from steelviz_solver.importers.mjcf.compiling import compile_document
+from steelviz_solver.importers.xml_files import read_xml
+from steelviz_solver.scene.base import contents_of
 
 SECONDS = 1.0
+CAREFUL_DT, CAREFUL_ITERATIONS = 1 / 2000, 100
+_MANY_BODIES = 60  # At the default gap, a second of these would take up to half an hour.
 
 
 def ground_test(path: Path) -> Verdict:
     """Joint limits are on, since without them every limp robot truly bends through its own."""
-    run = sv.simulate(path, seconds=SECONDS, enable_joint_limits=True)
-    return Verdict(tuple(map(str, run.health.findings)), run.notes)
+    scene = sv.Scene.load(path)
+    scene.settings = scene.settings.replace(enable_joint_limits=True)
+    if len(scene.names) > _MANY_BODIES:
+        scene.settings = scene.settings.replace(contact_gap=SMALL_GAP)
+    run = sv.simulate(scene, seconds=SECONDS)
+    if run.health.ok:
+        return Verdict((), run.notes)
+    _widen_limits_to_the_start(scene)
+    if format_of(path) == "MJCF":
+        _exclude_what_overlaps_in_mujoco(scene, path)
+    dt = min(scene.settings.dt, CAREFUL_DT)
+    careful = sv.simulate(scene, seconds=SECONDS, dt=dt, iterations=CAREFUL_ITERATIONS, contact_gap=SMALL_GAP)
+    faults = tuple(map(str, careful.health.findings))
+    return Verdict(faults, careful.notes, None if faults else "have true findings at the default settings")
+
+
+def _widen_limits_to_the_start(scene: sv.Scene) -> None:
+    """To move the joint instead would open any loop that it is in."""
+    for name, (joint, index) in contents_of(scene).axes().items():
+        axis = joint.axes[index]
+        if axis.limits and not axis.limits[0] <= axis.position <= axis.limits[1]:
+            scene.edit(name, limits=(min(axis.limits[0], axis.position), max(axis.limits[1], axis.position)))
+
+
+def _exclude_what_overlaps_in_mujoco(scene: sv.Scene, path: Path) -> None:
+    """The pairs are MuJoCo's, so an overlap that only steelviz sees is still a finding."""
+    model = compile_document(read_xml(path, is_text=False), []).model
+    data = mujoco.MjData(model)
+    mujoco.mj_resetDataKeyframe(model, data, 0)
+    with quietly():
+        mujoco.mj_forward(model, data)
+    overlapping = data.contact.geom[data.contact.dist < data.contact.includemargin - 1e-4]
+    bodies = [body for body in contents_of(scene).bodies.values() if body.geoms]
+    # A shape of the scenery is a body of its own, which gets a number if the name was taken.
+    owners = {body.name.partition("/")[2].removesuffix("_2"): body.name for body in bodies if body.motion == "static"}
+    owners |= {geom.name: body.name for body in bodies for geom in body.geoms if geom.name}
+    for pair in {frozenset(owners.get(model.geom(geom).name) for geom in geoms) for geoms in overlapping}:
+        if None not in pair:  # A plane that is not level has been replaced.
+            scene.exclude(*map(str, pair))

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 class Verdict:
     faults: tuple[str, ...]
     notes: tuple[str, ...] = ()
-    cause: str | None = None  # Of the faults, if a run without it has none.
+    remark: str | None = None  # What can be said of several files, such as "differ only because ...".
 
     @property
     def passed(self) -> bool:
         return not self.faults
 
     def __str__(self) -> str:
-        lines = [*self.faults, *([f"They agree but for this: {self.cause}."] if self.cause else [])]
+        lines = [*self.faults, *([f"It is among those that {self.remark}."] if self.remark else [])]
         return "\n".join([*(f"    {line}" for line in lines), *(f"      note: {note}" for note in self.notes)])

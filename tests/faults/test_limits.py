@@ -16,7 +16,8 @@ CAPPED = """
 import gc, json, resource
 from pathlib import Path
 import steelviz as sv
-import steelviz_solver.importers.mjcf  # Newton reserves more addresses than the cap allows.
+import steelviz_solver.importers.mjcf
+import steelviz_solver.importers.usd  # Newton reserves more addresses than the cap allows.
 
 in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (in_use + 400 * 2**20,) * 2)

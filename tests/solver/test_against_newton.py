@@ -139,8 +139,9 @@ def moved(key):
 OPTIONS = [
     key
     for key, declared in sv.Settings.declarations().items()
-    # Overflow is told by steelviz, and the enum has a test above.
-    if declared.target == "solver" and key not in ("warn_constraint_overflow", "row_watermark", "deterministic")
+    # Overflow is told by steelviz, the enum has a test above, and on the CPU joint friction is a stand-in of ours.
+    if declared.target == "solver"
+    and key not in ("warn_constraint_overflow", "row_watermark", "deterministic", "enable_joint_friction")
 ]
 
 

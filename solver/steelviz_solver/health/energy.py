@@ -23,11 +23,13 @@ def unpaid(evidence: Evidence, kinetic_energy: Array) -> Array:
     is_powered = powered(evidence)
     gains = np.diff(energy + _in_joints(evidence, is_powered), axis=0, prepend=np.nan)
     unknown = (evidence.pushed | evidence.teleported)[: evidence.rows] | ((evidence.speeds > 0) & ~evidence.is_dynamic)
+    gains = evidence.by_island(np.nan_to_num(gains))
     if is_powered.any():
         work = _joint_work(evidence) * is_powered
-        gains -= work + _WORK_ERROR * np.abs(work)
+        # What a damper takes out is no gain, however hard a constraint pushes against it.
+        gains -= np.maximum(evidence.by_island(np.nan_to_num(work + _WORK_ERROR * np.abs(work))), np.minimum(gains, 0))
         unknown |= is_powered & ~np.nan_to_num(evidence.path.joint_wrenches).any()
-    return np.where(evidence.by_island(unknown) > 0, 0, evidence.by_island(np.nan_to_num(gains)))
+    return np.where(evidence.by_island(unknown) > 0, 0, gains)
 
 
 def dofs_of_joints(evidence: Evidence) -> tuple[Array, Array, Array]:

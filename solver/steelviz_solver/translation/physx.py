@@ -11,6 +11,7 @@ from steelviz_solver.translation.shared_rules import (
     GRAVITY,
     PAIR_GAP,
     PER_AXIS,
+    SCALING,
     SHARED,
     always,
     because,
@@ -35,6 +36,7 @@ def _sleeping(physx: PhysxSettings) -> tuple[bool, float]:
 _FROM_STEEL = (
     same("dt"),
     GRAVITY,
+    *SCALING,
     bound_from_steel("max_depenetration_velocity", "max_depenetration_velocity"),
     same("iterations", "solver_position_iteration_count", _SUBSTEPS),
     same("velocity_iterations", "solver_velocity_iteration_count", _SUBSTEPS),

@@ -15,12 +15,13 @@ import steelviz as sv
 from steelviz.notebook.controls import setting_control
 from steelviz_solver.engines import jolt_package
 from steelviz_solver.request import make_request
+from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.messages import choices_of
 from steelviz_solver.settings.others import OTHER_SETTINGS, JoltSettings, MujocoSettings, RapierSettings
 from tests.support import OTHER_ENGINES, G, one_box
 
-CHECKS = ("sanity_check", "strict")
-KEYS = [(name, key) for name, kind in OTHER_SETTINGS.items() for key in kind.declarations() if key not in CHECKS]
+OUR_OWN = ("sanity_check", "strict", *ScalingKeys.declarations())  # They never reach an engine.
+KEYS = [(name, key) for name, kind in OTHER_SETTINGS.items() for key in kind.declarations() if key not in OUR_OWN]
 
 
 def held_by_rapier(world, body):
@@ -102,7 +103,7 @@ def test_rapiers_keys_and_defaults_are_its_own():
 
 def test_mujocos_defaults_are_its_own():
     held = held_by_mujoco(mujoco.MjModel.from_xml_string('<mujoco><worldbody><geom size="1"/></worldbody></mujoco>'))
-    assert [key for key, value in MujocoSettings() if key not in CHECKS and not same(held[key], value)] == ["dt"]
+    assert [key for key, value in MujocoSettings() if key not in OUR_OWN and not same(held[key], value)] == ["dt"]
 
 
 def test_jolts_keys_and_defaults_are_its_own():

@@ -268,8 +268,9 @@ def test_links_without_mass_follow_and_weigh_nothing(engine, tmp_path):
 @pytest.mark.slow
 @on_others
 def test_a_link_without_mass_carries_a_load(engine, tmp_path):
-    path, undamped = _pendulum(tmp_path, tool_mass=1), {"linear_damping": 0, "angular_damping": 0}
-    steel, run = (sv.simulate(path, undamped, seconds=0.2, engine=each) for each in ("steel", engine))
-    assert run.joint_position("to_arm") == approx(steel.joint_position("to_arm"), abs=0.01)
-    for reading in ("position", "velocity"):
-        assert getattr(run, reading)("tool0") == approx(getattr(steel, reading)("tool0"), abs=0.02)
+    run = sv.simulate(_pendulum(tmp_path, tool_mass=1), seconds=0.2, engine=engine, linear_damping=0, angular_damping=0)
+    torque, inertia = G * (2 * 0.2 + 1 * 0.6), 2 * 0.01 + 2 * 0.2**2 + 1 * 0.6**2
+    swing = solve_ivp(lambda _, y: (y[1], torque * np.cos(y[0]) / inertia), (0, 0.2), (0, 0), rtol=1e-8)
+    angle, rate = swing.y[:, -1]
+    assert run.joint_position("to_arm")[-1] == approx(angle, rel=0.03)
+    assert np.linalg.norm(run.velocity("tool0")[-1]) == approx(0.6 * rate, rel=0.03)

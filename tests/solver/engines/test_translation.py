@@ -50,7 +50,7 @@ def settings_of(kind, direction):
 
 
 def alike(value):
-    return value if isinstance(value, bool | str) else approx(value, rel=1e-6, abs=1e-12)
+    return value if isinstance(value, bool | str | None) else approx(value, rel=1e-6, abs=1e-12)
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -159,7 +159,7 @@ FEATURES = {
 @pytest.mark.parametrize("rest", FEATURES.values(), ids=FEATURES)
 def test_what_the_file_asks_for_acts(rest):
     run = assert_moves_as_in_mujoco(mjcf(CHAIN, rest), within=0.02)
-    assert [note for note in run.notes if "option integrator" not in note] == []
+    assert [note for note in run.notes if "option integrator" not in note and "are hard here" not in note] == []
 
 
 def test_inheritrange_and_actuatorfrcrange():
@@ -391,3 +391,47 @@ def test_a_saved_scene_keeps_all_of_this(tmp_path):
     runs = [sv.simulate(each, seconds=0.1) for each in (scene, scene.save(tmp_path / "saved.json"))]
     assert np.array_equal(runs[0].position("tip"), runs[1].position("tip"))
     assert sv.Scene.load(tmp_path / "saved.json").to_dict() == scene.to_dict()
+
+
+def _notes_and_run(text, **values):
+    scene = sv.Scene()
+    scene.add_robot("robot", text)
+    run = sv.simulate(scene, **values)
+    return " ".join(run.notes), run
+
+
+def test_a_tiny_link_keeps_its_own_inertia_as_nearly_as_newton_allows():
+    text = """<mujoco><worldbody><body><joint name="j" axis="0 1 0"/>
+        <inertial pos="0.005 0 0" mass="1e-3" diaginertia="1e-12 1e-12 1e-12"/></body></worldbody></mujoco>"""
+    notes, run = _notes_and_run(text, seconds=1e-3, dt=1e-4)
+    assert run.joint_velocity("j")[-1] == approx(9.81 / 0.005 * 1e-3, rel=0.01)
+    assert "was raised to 2e-10" in notes
+
+
+@pytest.mark.parametrize(
+    ("integrator", "kv", "chatters"), [("Euler", 30, True), ("Euler", 5, False), ("implicitfast", 30, False)]
+)
+def test_a_note_says_where_it_is_mujoco_that_is_unstable(integrator, kv, chatters):
+    text = f"""<mujoco><option integrator="{integrator}"/><worldbody><body><joint name="j"/>
+        <inertial pos="0 0 0" mass="1" diaginertia="0.01 0.01 0.01"/></body></worldbody>
+        <actuator><velocity joint="j" kv="{kv}"/></actuator><keyframe><key ctrl="1"/></keyframe></mujoco>"""
+    model = mujoco.MjModel.from_xml_string(text)
+    data = mujoco.MjData(model)
+    data.ctrl = 1
+    mujoco.mj_step(model, data, 8)
+    notes, run = _notes_and_run(text, seconds=0.1)
+    assert (abs(data.qvel[0] - 1) > 1, "chatter there" in notes) == (chatters, chatters)
+    assert run.joint_velocity("j")[-1] == approx(1, rel=1e-3)
+
+
+def test_a_damper_that_a_contact_pushes_against_gains_no_energy():
+    text = """<mujoco><worldbody><body name="base" pos="0 0 0.499"><joint name="lift" type="slide" damping="1e9"/>
+        <geom type="box" size="0.5 0.5 0.5" mass="50"/>
+        <body pos="0 0 1"><joint name="j"/><geom size="0.1"/></body></body></worldbody>
+        <actuator><position joint="j" kp="1"/></actuator></mujoco>"""
+    scene = sv.Scene()
+    scene.add_ground()
+    scene.add_robot("robot", text, pos=(0, 0, 0))
+    run = sv.simulate(scene, seconds=0.5)
+    assert run.joint_position("lift")[-1] == approx(0.001, rel=0.05)
+    assert run.health.findings == ()

@@ -75,6 +75,10 @@ def test_a_robot_moves_as_it_does_straight_from_newtons_importer(path, method, o
 def test_an_imported_scenes_contacts_go_as_in_plain_newton():
     builder = newton.ModelBuilder()
     builder.add_mjcf(str(SCENES / "pile_12.xml"))
+    ours = sv.Scene.load(SCENES / "pile_12.xml").to_builder()
+    # Newton and MuJoCo round Euler angles differently, and a falling pile makes much of the last bit.
+    assert ours.joint_q == approx(builder.joint_q, abs=1e-7)
+    builder.joint_q, builder.body_q = ours.joint_q, ours.body_q
     model = builder.finalize()
     pipeline, solver = newton.CollisionPipeline(model), newton.solvers.SolverSteel(model, free_body_constraint_max=1024)
     plain = plain_loop(model, pipeline, solver, dt=1 / 240, steps=60)

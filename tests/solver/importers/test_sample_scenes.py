@@ -57,8 +57,8 @@ def test_thin_wall():
 def test_pile():
     with pytest.warns(sv.OverflowWarning):
         short = run("pile_12", free_body_constraint_max=512, row_watermark=True)
-    assert short.row_watermarks["free_body_raw_high_water"] == 632
-    assert short.penetration().max() == approx(0.0029, abs=0.0001)
+    assert short.row_watermarks["free_body_raw_high_water"] == 630
+    assert short.penetration().max() == approx(0.0031, abs=0.0001)
     for fix in ({}, {"free_body_constraint_max": 1024}, {"free_body_constraint_max": 512, "contact_gap": 0.01}):
         assert not run("pile_12", **fix).overflow
 

@@ -13,6 +13,7 @@ from steelviz_solver.rotations import Array
 from steelviz_solver.scene.contents import Contents
 
 _SOFTNESS = "Steel's contacts and limits follow baumgarte and contact_regularization"
+_EXPLICIT = (mujoco.mjtIntegrator.mjINT_EULER, mujoco.mjtIntegrator.mjINT_RK4)
 _NO_FLUID = "there is no fluid"
 # By element, as an XPath from the root, and attribute.
 _ATTRIBUTES = {
@@ -62,7 +63,27 @@ def compiled_losses(tree: Tree) -> list[str]:
         if len(found := np.flatnonzero(flags).tolist()):
             names = dict.fromkeys(_name_of(tree, kind, index) for index in found)
             notes.append(f"not honoured: {what} (of {listed(names)}) ({tree.compiled.line_of(kind, found[0])}).")
-    return notes + _friction_losses(tree.contents, tree.model.opt.fricmix)
+    return [*notes, *_friction_losses(tree.contents, tree.model.opt.fricmix), *_solver_differences(tree)]
+
+
+def _solver_differences(tree: Tree) -> Iterator[str]:
+    """Where the robot is the file's, and yet it moves otherwise than in MuJoCo."""
+    model, contents = tree.model, tree.contents
+    is_locked = any(tendon.locked for tendon in contents.tendons.values())
+    if is_locked or contents.mimics or any(joint.closes_loop for joint in contents.joints.values()):
+        yield "its equalities are hard here. MuJoCo's are soft, so there a load makes them lag and sag."
+    if model.opt.integrator not in map(int, _EXPLICIT):
+        return
+    step, unstable = model.opt.timestep, []
+    for joint, name in tree.axes.items():
+        dof, axis = model.jnt_dofadr[joint], contents.axis(name)[1]
+        if axis.kd * step > 2 * (1 / model.dof_invweight0[dof] + model.dof_damping[dof] * step):
+            unstable.append(name)
+    if unstable:
+        yield (
+            f"the servos of {listed(unstable)} have too much damping for MuJoCo's explicit integrator at its step of "
+            f"{step:g} s, and chatter there. Here they are implicit, and follow their controls."
+        )
 
 
 def _name_of(tree: Tree, kind: str, index: int) -> str:

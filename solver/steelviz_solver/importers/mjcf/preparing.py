@@ -7,12 +7,13 @@ from xml.etree.ElementTree import Element, SubElement
 
 from steelviz_replay.errors import shown
 from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.xml_files import XmlDocument, find_file, read_attached
+from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file, read_attached
 from steelviz_solver.names import unused
 
 # None of these moves a rigid body, and several can ask for any amount of memory.
 _UNREAD = {"sensor", "custom", "visual", "statistic", "size", "texture", "layer", "skin", "light", "lengthrange"}
 _UNREAD |= {"deformable", "flexcomp"}
+_TERRAIN_SIDE = Numbers(1, low=0, high=5000)
 
 
 def prepare(document: XmlDocument, notes: list[str]) -> dict[Element, SceneError]:
@@ -78,6 +79,8 @@ def _strip(document: XmlDocument, root: Element) -> None:
     for material in root.iter("material"):
         material.attrib.pop("texture", None)
     for field in root.findall("asset/hfield"):  # It is left out of the scene, so its heights are not needed.
+        for key in ("nrow", "ncol"):
+            document.numbers(field, key, _TERRAIN_SIDE)
         name = field.get("name") or Path(field.get("file", "")).stem
         field.attrib = {"name": name, "nrow": "2", "ncol": "2", "size": "1 1 1 1"}
     # Muscles are not run, and MuJoCo would simulate each to find its range.

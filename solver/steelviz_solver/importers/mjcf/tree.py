@@ -19,13 +19,15 @@ from steelviz_solver.importers.mjcf.joints import (
     joints_of,
     motion_of,
 )
-from steelviz_solver.names import full_name, unused
+from steelviz_solver.names import full_name, listed, unused
 from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, relative, rotate
 from steelviz_solver.scene.contents import Contents
 from steelviz_solver.scene.data import Body, GeomReference, Joint
 from steelviz_solver.scene.measures import inertial_of
 
 _KINDS = {BALL: "ball", SLIDE: "slider", HINGE: "hinge"}
+
+_LEAST_MOMENT, _LEAST_SHARE = 2e-10, 2e-6  # Twice Newton's floors: in kg·m², and of the largest moment.
 
 
 class Tree:
@@ -58,10 +60,13 @@ class Tree:
         is_of_joints = model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT)
         self._equated = {*model.eq_obj1id[is_of_joints].tolist(), *model.eq_obj2id[is_of_joints].tolist()}
         self._scenery: list[int] = self._shapes.worth_keeping(0)
+        self._raised: list[str] = []
         for body in range(1, model.nbody):
             self._add_body(body)
         for geom in self._scenery:
             self._add_scenery(geom)
+        if self._raised:
+            notes.append(f"the inertia of {listed(self._raised)} was raised to {_LEAST_MOMENT:g} kg·m², for Newton.")
 
     def is_free(self, body: int) -> bool:
         if self._is_replaced(body):
@@ -95,6 +100,16 @@ class Tree:
     def _pose_of(self, body: int) -> Array:
         return pose_of(self.data.xpos[body], self.data.xquat[body])
 
+    def _moments(self, body: int) -> Array:
+        """Newton adds 1e-6 kg·m² to a moment below its floor, which is many times all that a mouse's bones have."""
+        moments = self.model.body_inertia[body]
+        lacking = max(_LEAST_MOMENT, _LEAST_SHARE * moments.max()) - moments.min()
+        if lacking <= 0 or not moments.any():
+            return np.asarray(moments)
+        if lacking > 1e-3 * moments.max() and self.model.body_dofnum[body]:
+            self._raised.append(self._body_names[body])
+        return np.asarray(moments + lacking)
+
     def _add_body(self, index: int) -> None:
         model, name = self.model, self._body_names[index]
         is_mocap, geoms = model.body_mocapid[index] >= 0, self._shapes.worth_keeping(index)
@@ -105,7 +120,7 @@ class Tree:
         turn, twist = rotate(np.roll(model.body_iquat[index], -1), np.eye(3)).T, np.zeros(6)
         if self.is_free(index):
             mujoco.mj_objectVelocity(model, self.data, mujoco.mjtObj.mjOBJ_BODY, index, twist, 0)
-        inertia = turn * model.body_inertia[index] @ turn.T
+        inertia = turn * self._moments(index) @ turn.T
         body = Body(
             name=name,
             motion="kinematic" if is_mocap else "dynamic",
