@@ -50,8 +50,10 @@ def test_it_has_no_false_finding_on_the_ground(name):
 
 def test_the_doctor_finds_that_a_limp_go1_needs_its_limits(cli):
     done = cli("doctor", path_of("go1"), "--seconds", 0.5, "--json")
+    report = json.loads(done.out)
     assert done.status == 1
-    assert "joint_limit" in {finding["symptom"] for finding in json.loads(done.out)["findings"]}
+    assert report["fix"]["changes"]["enable_joint_limits"]
+    assert "_calf_joint' within its limits, -2.82 to -0.888" in str(report["advice"])
 
 
 def standing_go1():

@@ -20,6 +20,7 @@ from steelviz_solver.scene.base import contents_of
 SECONDS = 1.0
 CAREFUL_DT, CAREFUL_ITERATIONS = 1 / 2000, 100
 _MANY_BODIES = 60  # At the default gap, a second of these would take up to half an hour.
+_MOST_STEPS = 2000  # The fruit fly's second has 10,000.
 
 
 def ground_test(path: Path) -> Verdict:
@@ -28,14 +29,15 @@ def ground_test(path: Path) -> Verdict:
     scene.settings = scene.settings.replace(enable_joint_limits=True)
     if len(scene.names) > _MANY_BODIES:
         scene.settings = scene.settings.replace(contact_gap=SMALL_GAP)
-    run = sv.simulate(scene, seconds=SECONDS)
+    seconds = min(SECONDS, _MOST_STEPS * scene.settings.dt)
+    run = sv.simulate(scene, seconds=seconds)
     if run.health.ok:
         return Verdict((), run.notes)
     _widen_limits_to_the_start(scene)
     if format_of(path) == "MJCF":
         _exclude_what_overlaps_in_mujoco(scene, path)
     dt = min(scene.settings.dt, CAREFUL_DT)
-    careful = sv.simulate(scene, seconds=SECONDS, dt=dt, iterations=CAREFUL_ITERATIONS, contact_gap=SMALL_GAP)
+    careful = sv.simulate(scene, seconds=seconds, dt=dt, iterations=CAREFUL_ITERATIONS, contact_gap=SMALL_GAP)
     faults = tuple(map(str, careful.health.findings))
     return Verdict(faults, careful.notes, None if faults else "have true findings at the default settings")
 

@@ -29,7 +29,8 @@ def show_diagnosis(diagnosis: Diagnosis) -> None:
     publish(replay.model_copy(update={"variants": [each.model_copy(update={"notes": []}) for each in replay.variants]}))
     code = newton_code(diagnosis.fix.run) if diagnosis.fix else ""
     if code or notes:
-        block = f"<p><b>In plain Newton</b></p><pre>{html.escape(code)}</pre>" if code else ""
+        listing = f'<pre style="max-height: 30em; overflow: auto">{html.escape(code)}</pre>'  # A robot's is long.
+        block = f"<p><b>In plain Newton</b></p>{listing}" if code else ""
         _show_html(block + _lists(notes), code)
 
 

@@ -1,7 +1,8 @@
-"""What to change in a scene whose bodies start inside each other."""
+"""What to change in a scene whose bodies start inside each other, or whose joints start past their limits."""
 
 import numpy as np
 
+from steelviz_solver.health.checks.joint_limit import starts_outside
 from steelviz_solver.health.checks.start_overlap import NOTICEABLE, overlaps
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import MOST_OF_A_SYMPTOM
@@ -10,7 +11,19 @@ from steelviz_solver.rotations import Array
 
 
 def scene_advice(evidence: Evidence) -> list[str]:
-    if not (evidence.rows and evidence.names and any(overlaps(evidence))):
+    if not (evidence.rows and evidence.names):
+        return []
+    joints = [
+        f"Start {name!r} within its limits, {low:.3g} to {high:.3g}, with a keyframe or add_robot(joint_positions=)."
+        for name, (low, high) in starts_outside(evidence).items()
+    ]
+    advice = _overlap_advice(evidence) + joints
+    more = len(advice) - MOST_OF_A_SYMPTOM
+    return advice[:MOST_OF_A_SYMPTOM] + ([f"Do the same for {more} more."] if more > 0 else [])
+
+
+def _overlap_advice(evidence: Evidence) -> list[str]:
+    if not any(overlaps(evidence)):
         return []
     groups, body_of = np.append(evidence.articulation, -1), evidence.solids.of.body
     held = set(groups[evidence.links[evidence.links[:, 0] < 0, 1]])
@@ -29,8 +42,7 @@ def scene_advice(evidence: Evidence) -> list[str]:
     for group, move in sorted(moves.items()):
         name = evidence.name_of(group) + (" and all that is joined to it" if (groups == group).sum() > 1 else "")
         advice += [_worded(name, move)] if np.linalg.norm(move) > NOTICEABLE * evidence.size[group] else []
-    more = len(advice) - MOST_OF_A_SYMPTOM
-    return advice[:MOST_OF_A_SYMPTOM] + ([f"Do the same for {more} more."] if more > 0 else [])
+    return advice
 
 
 def _worded(name: str, move: Array) -> str:

@@ -77,18 +77,20 @@ class Diagnosis:
         return {heading: lines for heading, lines in sections.items() if lines}
 
     def _verdict(self) -> list[str]:
-        fix = self.fix
+        fix, at_the_start = self.fix, {"start_overlap": "The overlap at the start"}
+        if any(each.symptom == "joint_limit" and each.time == 0 for each in self.findings):
+            at_the_start["joint_limit"] = "The start past the joints' limits"
         if fix is None:
-            is_stuck = isinstance(self.before, Run) and set(self.health.symptoms) - {"start_overlap"}
+            is_stuck = isinstance(self.before, Run) and set(self.health.symptoms) - at_the_start.keys()
             return [f"No setting helps. Changes tried: {self.tried}."] if is_stuck else []
         gone = ", ".join(symptom for symptom in self.health.symptoms if symptom not in fix.remaining)
         cost = "about the same cost" if 0.9 < fix.cost < 1.1 else f"{fix.cost:.2g} times the cost"
-        lines = [spelt(fix.changes), f"In a new run, this removed {gone}, at {cost}."]
-        if unhelped := [symptom for symptom in fix.remaining if symptom != "start_overlap"]:
+        effect = f"removed {gone}" if gone else "enforced the limits"
+        lines = [spelt(fix.changes), f"In a new run, this {effect}, at {cost}."]
+        if unhelped := [symptom for symptom in fix.remaining if symptom not in at_the_start]:
             lines.append(f"No setting that was tried removes {', '.join(unhelped)}.")
-        if "start_overlap" in fix.remaining:
-            lines.append("The overlap at the start stays until you mend the scene.")
-        return lines
+        unmended = [what for symptom, what in at_the_start.items() if symptom in fix.remaining]
+        return lines + [f"{what} stays until you mend the scene." for what in unmended]
 
     def _headline(self) -> str:
         return f"{self.status}: {', '.join(self.health.symptoms) or 'nothing was found'}"

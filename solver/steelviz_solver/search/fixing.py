@@ -7,6 +7,7 @@ from typing import Any
 
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.health.checks.dropped_rows import needs
+from steelviz_solver.health.checks.joint_limit import starts_outside
 from steelviz_solver.health.examine import findings_in
 from steelviz_solver.health.findings import Finding
 from steelviz_solver.health.from_run import evidence_of
@@ -48,6 +49,8 @@ class Search:
                     self.changes, self.run = self.changes | found[0], found[1]
 
     def _cure(self, finding: Finding, with_effort: bool, progress: TaskProgress) -> tuple[Change, Run] | None:
+        if finding.symptom == "joint_limit" and starts_outside(evidence_of(self.run)):
+            return self._with_limits_on()
         passable: tuple[Change, Run] | None = None
         dearest = float(_DEAREST)
         for change in self._candidates(finding, with_effort):
@@ -66,6 +69,14 @@ class Search:
             passable, dearest = passable or found, min(dearest, _WORTH_THE_MARGIN * self._effort(change))
         return passable
 
+    def _with_limits_on(self) -> tuple[Change, Run] | None:
+        """No setting removes a start past the limits, but once that is mended the joints still need them."""
+        change: Change = {"enable_joint_limits": True}
+        if dict(self.run.settings).get("enable_joint_limits", True):
+            return None
+        run = self._trial(change, None)
+        return (change, run) if run and set(run.health.symptoms) <= set(self.run.health.symptoms) else None
+
     def _candidates(self, finding: Finding, with_effort: bool) -> list[Change]:
         evidence, now = evidence_of(self.run), dict(self.run.settings)
 
@@ -80,7 +91,8 @@ class Search:
     def _effort(self, change: Change) -> float:
         return effort_of(dict(self.run.settings) | change) / self._own_effort
 
-    def _trial(self, change: Change, symptom: str) -> Run | None:
+    def _trial(self, change: Change, symptom: str | None) -> Run | None:
+        """None if it is refused, or if `symptom` soon shows."""
         try:
             running = self._rerunner.start(Settings.flatten(self._values, self.changes, change))
         except SteelvizError:  # The engine cannot run this combination.
@@ -89,9 +101,9 @@ class Search:
         # An overlap from the start looks like sinking until it has had time to clear.
         is_early = symptom == "never_sleeps" or (symptom == "sinking" and "start_overlap" in self.run.health.symptoms)
         try:
-            for share in () if is_early else _LOOKS:
+            for share in () if is_early or symptom is None else _LOOKS:
                 running.advance(math.ceil(share * running.steps) - running.session.steps_done)
-                if findings_in(evidence_of(running.so_far()), [symptom]):
+                if findings_in(evidence_of(running.so_far()), [str(symptom)]):
                     return None
             return running.finish()
         finally:

@@ -207,3 +207,14 @@ def test_what_a_kernel_prints_stays_out_of_the_json(tmp_path):
     done = python("-m", "steelviz", "doctor", "35", "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["fix"]["changes"] == {"enable_bilateral_preelimination": True}
     assert "BODY_PARENT_F" in done.stderr
+
+
+@pytest.mark.parametrize("are_on", [False, True])
+def test_a_start_past_the_limits_is_for_the_scene_to_mend(are_on):
+    scene = sv.Scene({"enable_joint_limits": are_on})
+    scene.add_box("arm", (0.2, 0.02, 0.02), pos=(0.1, 0, 1))
+    scene.add_hinge("elbow", None, "arm", axis=(0, 1, 0), anchor=(0, 0, 1), limits=(-2, -1))
+    report = sv.doctor(scene, seconds=0.3)
+    assert report.advice[0].startswith("Start 'elbow' within its limits, -2 to -1,")
+    assert (report.fix and report.fix.changes) == (None if are_on else {"enable_joint_limits": True})
+    assert "No setting" not in repr(report)
