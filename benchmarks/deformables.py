@@ -9,11 +9,12 @@ import newton
 import steelviz as sv
 from benchmarks.plain_newton import plain_loop
 from benchmarks.timing import report_speed
-from steelviz_solver.deformable_survey import effort_for
-from steelviz_solver.engines.steel.media import elastics, liquids
-from steelviz_solver.engines.steel.model import Built, build_model
-from steelviz_solver.request import make_request
-from steelviz_solver.scene.accuracy import LIQUID
+from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.deformables import elastics, liquids
+from steelviz_solver.engines.steel.model import build_model
+from steelviz_solver.plan.deformable_info import effort_for
+from steelviz_solver.runtime.requests import make_request
+from steelviz_solver.spec.accuracy import LIQUID
 
 DT, STEPS, STEPS_A_FRAME = 1 / 240, 96, 8
 

@@ -9,7 +9,7 @@ import newton
 import steelviz as sv
 from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_builder, boxes_scene, plain_loop
 from benchmarks.timing import seconds_by_round
-from steelviz_solver.running import Rerunner
+from steelviz_solver.runtime.running import Rerunner
 
 SECONDS = 1.5
 

@@ -2,7 +2,8 @@
 
 import time
 
-from steelviz.lessons.catalog import all_lessons
+from steelviz.course.catalog import all_lessons
+from steelviz.lessons.lesson import plan_of
 
 _GOAL = 5
 _LONGER_GOALS = {"45": 30, "46": 30, "50": 120, "51": 120, "52": 120}
@@ -11,7 +12,7 @@ _LONGER_GOALS = {"45": 30, "46": 30, "50": 120, "51": 120, "52": 120}
 def measure() -> bool:
     seconds = {}
     for lesson in all_lessons():
-        plan = lesson.plan()
+        plan = plan_of(lesson)
         plan.first_steps("cpu")
         started = time.perf_counter()
         plan.record(device="cpu")

@@ -13,7 +13,7 @@ from benchmarks import worlds
 from benchmarks.memory import peak_megabytes
 from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_scene
 from benchmarks.timing import seconds_by_round
-from steelviz_solver.to_replay import replay_of
+from steelviz_solver.replay_export.variants import replay_of
 
 TIMES = 10
 Work = Callable[[], object]

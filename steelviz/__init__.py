@@ -2,29 +2,29 @@
 
 from typing import TYPE_CHECKING
 
+from steelviz.exporting import export
 from steelviz.lessons.lesson import Lesson
 from steelviz.notebook.display import register_formatters as _register_formatters
 from steelviz.notebook.display import show
 from steelviz.notebook.explore import explore
-from steelviz.pictures.export import export
 from steelviz.pictures.figures import plot
 from steelviz.progress import show_compile_progress as _show_compile_progress
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import load
-from steelviz_solver.comparison import Comparison
-from steelviz_solver.errors import OverflowWarning, UnhealthyError
-from steelviz_solver.run import Run
-from steelviz_solver.scene import Scene
+from steelviz_solver.core.errors import OverflowWarning, UnhealthyError
+from steelviz_solver.runtime.comparison import Comparison
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.scene import Scene
+from steelviz_solver.runtime.simulate import compare, simulate
+from steelviz_solver.runtime.simulation import Simulation
+from steelviz_solver.runtime.translate import translate
 from steelviz_solver.search.crosscheck import crosscheck
 from steelviz_solver.search.doctor import doctor
 from steelviz_solver.search.sweep import sweep
 from steelviz_solver.search.tune import tune
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulate import compare, simulate
-from steelviz_solver.simulation import Simulation
 from steelviz_solver.translation.report import Translation
-from steelviz_solver.translation.translate import translate
 
 if TYPE_CHECKING:
     from steelviz_replay.viewer import ReplayViewer

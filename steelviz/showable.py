@@ -6,13 +6,13 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import load
-from steelviz_solver.comparison import Comparison
-from steelviz_solver.metrics import Measures, metrics_of
-from steelviz_solver.run import Run
+from steelviz_solver.replay_export.metrics import Measures, metrics_of
+from steelviz_solver.replay_export.variants import replay_of
+from steelviz_solver.runtime.comparison import Comparison
+from steelviz_solver.runtime.run import Run
 from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis
-from steelviz_solver.search.spelling import spelt
-from steelviz_solver.to_replay import replay_of
+from steelviz_solver.search.formatting import spelt
 
 Showable = Run | Comparison | Crosscheck | Diagnosis | Replay | PathLike
 

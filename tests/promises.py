@@ -12,7 +12,7 @@ from steelviz.cli import app
 from steelviz.notebook.lab import Lab
 from steelviz.site.reference import RETURNED
 from steelviz_replay.take import Take
-from steelviz_solver.choice import SETTINGS_OF
+from steelviz_solver.engines.registry import runnable_engines
 from steelviz_solver.translation.report import Entry
 from tests.support import SAMPLES
 
@@ -57,7 +57,7 @@ def offered():
         api[item.__name__] = parameters_of(item) if is_called else ["*"]
         if inspect.isclass(item):
             api |= {f"{item.__name__}.{name}": each for name, each in members_of(item).items()}
-    for engine, kind in SETTINGS_OF.items():
+    for engine, kind in ((name, each.settings) for name, each in runnable_engines().items()):
         api[f"settings of {engine}"] = ["*", *(f"{key}={each.default!r}" for key, each in kind.declarations().items())]
     for name, command in typer.main.get_group(app).commands.items():
         flags = [flag for each in command.params if each.param_type_name == "option" for flag in each.opts]

@@ -50,8 +50,8 @@ def main() -> int:
     for name, (_, formats, claim) in chosen.items():
         passed, count = sum(verdict.passed for verdict in verdicts[name]), len(verdicts[name])
         print(f"{passed} of {count} {', '.join(formats)} robots {claim}")
-        for remark, files in Counter(verdict.remark for verdict in verdicts[name] if verdict.remark).items():
-            print(f"  {files} {remark}")
+        for remark, some in Counter(verdict.remark for verdict in verdicts[name] if verdict.remark).items():
+            print(f"  {some} {remark}")
     return 0 if all(each.passed or each.remark for some in verdicts.values() for each in some) else 1
 
 

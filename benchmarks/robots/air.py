@@ -17,8 +17,8 @@ import steelviz as sv
 from benchmarks.robots.air_copy import write_air_copy
 from benchmarks.robots.air_inputs import DT, SECONDS
 from benchmarks.robots.verdict import Verdict
-from steelviz_solver.engines.mujoco.listening import listening
-from steelviz_solver.rotations import Array
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.engines.mujoco.log import listening
 
 MASS_SHARE, LEAST_MASS = 0.005, 1e-9
 LENGTH, TRAVEL_SHARE = 0.001, 0.05

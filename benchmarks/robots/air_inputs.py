@@ -5,7 +5,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from steelviz_solver.rotations import Array
+from steelviz_solver.core.arrays import Array
 
 SECONDS, DT = 0.25, 0.0005
 TURN, SLIDE = 0.3, 0.03  # About how far the pose is from the file's, and how far a control moves a joint [rad, m].

@@ -5,6 +5,7 @@ step. So a finding counts as false only if it is still there in a careful run fr
 """
 
 from pathlib import Path
+from typing import Any
 
 import mujoco
 
@@ -58,10 +59,15 @@ def _exclude_what_overlaps_in_mujoco(scene: sv.Scene, path: Path) -> None:
     with quietly():
         mujoco.mj_forward(model, data)
     overlapping = data.contact.geom[data.contact.dist < data.contact.includemargin - 1e-4]
-    bodies = [body for body in contents_of(scene).bodies.values() if body.geoms]
-    # A shape of the scenery is a body of its own, which gets a number if the name was taken.
-    owners = {body.name.partition("/")[2].removesuffix("_2"): body.name for body in bodies if body.motion == "static"}
-    owners |= {geom.name: body.name for body in bodies for geom in body.geoms if geom.name}
-    for pair in {frozenset(owners.get(model.geom(geom).name) for geom in geoms) for geoms in overlapping}:
-        if None not in pair:  # A plane that is not level has been replaced.
-            scene.exclude(*map(str, pair))
+    for pair in {frozenset(_owner_of(model, geom, scene, path.stem) for geom in geoms) for geoms in overlapping}:
+        if pair <= set(scene.names):  # A plane that is not level has been replaced.
+            scene.exclude(*pair)
+
+
+def _owner_of(model: Any, geom: int, scene: sv.Scene, robot: str) -> str:
+    """A plane, or a shape of MuJoCo's world, is a body of its own, which gets a number if its name was taken."""
+    body = model.geom_bodyid[geom]
+    if body and model.geom_type[geom] != int(mujoco.mjtGeom.mjGEOM_PLANE):
+        return f"{robot}/{model.body(body).name}"
+    name = f"{robot}/{model.geom(geom).name}"
+    return f"{name}_2" if f"{name}_2" in scene.names else name

@@ -8,7 +8,7 @@ from typing import Any
 
 import mujoco
 
-from steelviz_solver.engines.mujoco.listening import listening
+from steelviz_solver.engines.mujoco.log import listening
 
 
 @contextlib.contextmanager

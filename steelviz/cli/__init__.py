@@ -11,7 +11,7 @@ from steelviz.cli import engines, lessons, publishing, running, searching, setti
 from steelviz.cli.options import BAD_INPUT, UNHEALTHY
 from steelviz.console import escape_what_stdout_lacks
 from steelviz_replay.errors import SteelvizError
-from steelviz_solver.errors import UnhealthyError
+from steelviz_solver.core.errors import UnhealthyError
 
 app = typer.Typer(
     help="The lab for contact-solver settings. Start with `steelviz lab`.",

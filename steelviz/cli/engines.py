@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from steelviz.cli.options import AsJson, announce, print_json, refuse_overwriting
-from steelviz_solver.choice import SETTINGS_OF, engine_named
-from steelviz_solver.engines import jolt_package
-from steelviz_solver.engines.availability import availability_of, require_installed
-from steelviz_solver.translation.translate import translate as translate_settings
+from steelviz.cli.options import AsJson, announce, one_of, print_json, refuse_overwriting
+from steelviz_solver.engines.registry import ENGINES, find_engine, runnable_engines
+from steelviz_solver.runtime.translate import translate as translate_settings
+
+_TARGETS = [name for name, each in ENGINES.items() if not each.translation or each.translation.from_steel]
 
 
 def engines(
@@ -22,22 +22,23 @@ def engines(
 ) -> None:
     """Say which engines are ready, and how to install the others."""
     if install is not None:
-        if engine_named(install) == "jolt":
-            print(f"Jolt is in {jolt_package.install()}", file=sys.stderr)
-        require_installed(engine_named(install))  # The others are pip's to install, and this says how.
-    found = [availability_of(name) for name in SETTINGS_OF]
+        engine = find_engine(install)
+        if engine.install:
+            print(f"{engine.settings.title} is in {engine.install()}", file=sys.stderr)
+        engine.require_installed()  # The others are pip's to install, and this says how.
+    found = {name: engine.availability() for name, engine in runnable_engines().items() if engine.availability}
     if as_json:
-        print_json([asdict(each) | {"ready": each.install is None} for each in found])
+        print_json([{"name": name} | asdict(each) | {"ready": each.install is None} for name, each in found.items()])
         return
-    for each in found:
+    for name, each in found.items():
         state = f"missing  {each.install}" if each.install else f"ready    {each.package} {each.version}"
-        print(f"{each.name:<7} {state}")
+        print(f"{name:<7} {state}")
 
 
 def translate(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Settings, in TOML or JSON.")],
-    source: Annotated[str, typer.Option("--from", help="steel, rapier, jolt, mujoco, physx or libuipc.")],
-    target: Annotated[str, typer.Option("--to", help="steel, rapier, jolt, mujoco or physx.")],
+    source: Annotated[str, typer.Option("--from", help=one_of(ENGINES))],
+    target: Annotated[str, typer.Option("--to", help=one_of(_TARGETS))],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write the settings as .toml or .json.")
     ] = None,

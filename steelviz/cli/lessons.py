@@ -11,14 +11,15 @@ from typing import Annotated
 import typer
 
 from steelviz.cli.options import AsJson, Device, only_json_on_stdout, print_json
-from steelviz.lessons.catalog import LessonFile, all_lessons, find_lesson
-from steelviz.lessons.course import SYMPTOMS, checked_symptoms
+from steelviz.course.catalog import LessonFile, all_lessons, find_lesson
+from steelviz.course.topics import checked_symptoms, symptom_words
 from steelviz.lessons.jupyter import serve
+from steelviz.lessons.lesson import plan_of
 from steelviz.lessons.links import chapters
 from steelviz.lessons.recordings import record_if_stale
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import expanded
-from steelviz_solver.errors import MissingEngineError
+from steelviz_solver.core.errors import MissingEngineError
 
 FAILED_CLAIM = 1
 DEFAULT_LAB = Path("steelviz-lab")
@@ -54,7 +55,9 @@ def lab(
 
 
 def list_lessons(
-    symptom: Annotated[str | None, typer.Option(help=f"Only those that treat one of: {', '.join(SYMPTOMS)}.")] = None,
+    symptom: Annotated[
+        str | None, typer.Option(help=f"Only those that treat one of: {', '.join(symptom_words())}.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the lessons."""
@@ -79,7 +82,7 @@ def warmup(device: Device = None) -> None:
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             for lesson in [find_lesson("18"), *all_lessons()]:  # The start notebook has that scene.
-                lesson.plan().first_steps(device)
+                plan_of(lesson).first_steps(device)
     finally:
         notes.setLevel(level)
     print("The lessons' kernels are compiled.", file=sys.stderr)
@@ -102,7 +105,7 @@ def check(targets: Lessons = None, device: Device = None, as_json: AsJson = Fals
     with only_json_on_stdout(as_json):
         for lesson in lessons:
             try:
-                verdicts = lesson.plan().check(text=lesson.text, device=device)
+                verdicts = plan_of(lesson).check(text=lesson.text, device=device)
             except MissingEngineError as error:
                 if targets:
                     raise

@@ -14,11 +14,18 @@ import typer
 
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import PathLike, expanded
-from steelviz_solver.request import values_of
+from steelviz_solver.engines.registry import runnable_engines
+from steelviz_solver.runtime.engine_choice import values_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.assignments import parse_assignments
 
 UNHEALTHY, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def one_of(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} or {last}."
+
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. The default is CUDA if there is one.")]
@@ -27,7 +34,7 @@ Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
 ]
 Seconds = Annotated[float | None, typer.Option(help="Simulated time. The default is a lesson's own, or 2.")]
-EngineName = Annotated[str, typer.Option("--engine", help="steel, rapier, jolt or mujoco.")]
+EngineName = Annotated[str, typer.Option("--engine", help=one_of(runnable_engines()))]
 
 
 def given_values(settings: Path | None, assignments: list[str] | None, engine: str | None) -> dict[str, Any]:

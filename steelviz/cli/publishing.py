@@ -2,12 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from steelviz.cli.options import announce, refuse_overwriting
-from steelviz.pictures.export import export as export_replay
+from steelviz.exporting import export as export_replay
 from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
 from steelviz_replay.files import expanded, write_atomically
@@ -42,6 +42,7 @@ def export(
 
 
 def site(
+    context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to put the site.")],
     replays: Annotated[
         Path | None, typer.Argument(metavar="[REPLAYS]", help="A folder of your replays, to build a gallery of those.")
@@ -53,6 +54,9 @@ def site(
     """Build the course and the manual as a static site, or a gallery of your own replays."""
     from steelviz.site.build import build_site
 
-    for path in build_site(expanded(output), replays=replays and expanded(replays), with_grids=not no_grids):
+    group: Any = context.find_root().command
+    for path in build_site(
+        expanded(output), group.commands, replays=replays and expanded(replays), with_grids=not no_grids
+    ):
         print(f"Kept your own {path}. Delete it to get the site's.", file=sys.stderr)
     print(f"Built the site. Open {output / 'index.html'}", file=sys.stderr)

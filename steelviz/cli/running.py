@@ -17,13 +17,14 @@ from steelviz.cli.options import (
     print_json,
     refuse_overwriting,
 )
-from steelviz.lessons.catalog import find_lesson
+from steelviz.course.catalog import find_lesson
+from steelviz.lessons.lesson import plan_of
 from steelviz.lessons.plan import Plan
 from steelviz_replay.files import expanded
 from steelviz_replay.summary import report, summary_document
-from steelviz_solver.scene import Scene
-from steelviz_solver.simulate import DEFAULT_SECONDS
-from steelviz_solver.to_replay import DEFAULT_FPS
+from steelviz_solver.replay_export.variants import DEFAULT_FPS
+from steelviz_solver.runtime.scene import Scene
+from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 
 
 def run(
@@ -45,7 +46,7 @@ def run(
     with only_json_on_stdout(as_json):
         if is_lesson(target):
             lesson = find_lesson(target)
-            plan, script = lesson.plan(), lesson.path
+            plan, script = plan_of(lesson), lesson.path
         else:
             plan, script = (
                 Plan(Scene.load(target), DEFAULT_SECONDS, DEFAULT_FPS, variants={Path(target).stem: {}}),

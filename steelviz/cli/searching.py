@@ -27,16 +27,17 @@ from steelviz.cli.options import (
     print_json,
     refuse_overwriting,
 )
-from steelviz.lessons.catalog import find_lesson
+from steelviz.course.catalog import find_lesson
+from steelviz.lessons.lesson import plan_of
 from steelviz.showable import as_replay
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.json_text import as_strict_json
-from steelviz_solver.extras import needs_extra
+from steelviz_solver.core.extras import needs_extra
+from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.settings.assignments import parse_assignments
 from steelviz_solver.settings.declaration import plain
 from steelviz_solver.settings.files import write_values
-from steelviz_solver.simulate import DEFAULT_SECONDS
 
 Target = Annotated[str, typer.Argument(help="A scene, MJCF, URDF or USD file; or a lesson, for its scene.")]
 Axes = Annotated[
@@ -161,7 +162,7 @@ def tune(
 def _arguments(target: str, seconds: float | None, engine: str, device: str | None) -> tuple[Any, dict[str, Any]]:
     scene: Any = target
     if is_lesson(target):
-        plan = find_lesson(target).plan()
+        plan = plan_of(find_lesson(target))
         scene, seconds = plan.scene, plan.seconds if seconds is None else seconds
     return scene, {"engine": engine, "device": device} | ({} if seconds is None else {"seconds": seconds})
 

@@ -11,28 +11,29 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from steelviz.console import escape_what_stdout_lacks
+from steelviz.course.catalog import LessonFile, recording_of
+from steelviz.course.topics import checked_symptoms
 from steelviz.lessons.claims import Claim, Measure
-from steelviz.lessons.course import checked_symptoms
 from steelviz.lessons.plan import Exploration, OwnLoop, Plan, Recipe
-from steelviz.notebook.bench import Bench
 from steelviz.notebook.display import show, show_report
 from steelviz.notebook.kernel import display, in_notebook
+from steelviz.notebook.lab_runs import Bench
 from steelviz_replay.command_line import own_arguments, script_parser
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import running_script
 from steelviz_replay.summary import report
-from steelviz_solver.errors import MissingEngineError
-from steelviz_solver.metrics import Metric
-from steelviz_solver.request import SceneLike
-from steelviz_solver.run import Run
-from steelviz_solver.running import Controller, Rerunner
+from steelviz_solver.core.errors import MissingEngineError
+from steelviz_solver.replay_export.metrics import Metric
+from steelviz_solver.replay_export.variants import DEFAULT_FPS
+from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.sweep import Sweep
-from steelviz_solver.to_replay import DEFAULT_FPS
 
 # Set while steelviz runs a lesson's file only to learn what it declares.
-collected_plans: ContextVar[list[Plan] | None] = ContextVar("collected_plans", default=None)
+_collected_plans: ContextVar[list[Plan] | None] = ContextVar("_collected_plans", default=None)
 
 
 class Lesson:
@@ -58,7 +59,7 @@ class Lesson:
     ) -> None:
         checked_symptoms(symptoms)  # The catalog reads them from the source, without running it.
         self._plan = Plan(scene, seconds, fps, Opening().but(layers, speed, overlay), repeatable_until)
-        collected = collected_plans.get()
+        collected = _collected_plans.get()
         self._only_declares = collected is not None
         if collected is not None:
             collected.append(self._plan)
@@ -113,8 +114,6 @@ class Lesson:
                 with _without_logged_notes():
                     show(self._plan.record())
             except MissingEngineError as error:
-                from steelviz.lessons.catalog import recording_of
-
                 if (recording := recording_of(list(self._plan.variants))) is None:
                     raise
                 print(f"This is the lesson's recording, and not a new run. {error}")
@@ -161,6 +160,23 @@ class Lesson:
 
     def _is_live(self) -> bool:
         return in_notebook() and not self._only_declares
+
+
+def plan_of(lesson: LessonFile) -> Plan:
+    """Run a lesson's file for what it declares. Nothing is simulated."""
+    try:
+        code = compile(lesson.source, lesson.path, "exec")
+    except SyntaxError as error:
+        raise SteelvizError(f"{lesson.path} is not valid Python. Correct line {error.lineno}: {error.msg}.") from None
+    plans: list[Plan] = []
+    token = _collected_plans.set(plans)
+    try:
+        exec(code, {"__name__": "lesson", "__file__": str(lesson.path)})
+    finally:
+        _collected_plans.reset(token)
+    if len(plans) != 1:
+        raise SteelvizError(f"{lesson.path} makes {len(plans)} lessons. It must call sv.Lesson(...) once.")
+    return plans[0]
 
 
 @contextlib.contextmanager

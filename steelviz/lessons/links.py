@@ -4,8 +4,8 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from steelviz.lessons.catalog import LessonFile
-from steelviz.lessons.course import SYMPTOMS
+from steelviz.course.catalog import LessonFile
+from steelviz.course.topics import symptom_words
 
 
 def relinked(markdown: str, suffix: str) -> str:
@@ -17,7 +17,7 @@ def link_to(lesson: LessonFile, suffix: str) -> str:
 
 
 def treats(lesson: LessonFile) -> str:
-    return "*Treats:* " + "; ".join(f"{SYMPTOMS[name].lower()} (`{name}`)" for name in lesson.symptoms) + "."
+    return "*Treats:* " + "; ".join(f"{symptom_words()[name].lower()} (`{name}`)" for name in lesson.symptoms) + "."
 
 
 def neighbours(lesson: LessonFile, lessons: Sequence[LessonFile], suffix: str) -> str:
@@ -36,7 +36,7 @@ def treating(symptom: str, lessons: Sequence[LessonFile]) -> list[LessonFile]:
 def symptom_table(lessons: Sequence[LessonFile], suffix: str) -> str:
     rows = [
         f"| {words} | `{name}` | {', '.join(link_to(each, suffix) for each in treating(name, lessons))} |"
-        for name, words in SYMPTOMS.items()
+        for name, words in symptom_words().items()
     ]
     return "\n".join(["| What you see | Symptom | Lessons |", "|:--|:--|:--|", *rows])
 

@@ -8,13 +8,13 @@ from typing import Any
 import nbformat
 from nbformat.sign import NotebookNotary
 
-from steelviz.lessons.catalog import LessonFile, all_lessons, find_lesson
+from steelviz.course.catalog import LessonFile, all_lessons, find_lesson
 from steelviz.lessons.links import chapters, link_to, neighbours, relinked, symptom_table, treats
 from steelviz.notebook.outputs import Output
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import TUTORIALS
 from steelviz_replay.format import Replay
-from steelviz_solver.progress import TaskProgress
+from steelviz_solver.core.progress import TaskProgress
 
 _SHOWS = re.compile(r"^\w+\.show\(", re.MULTILINE)
 START = "00_start.ipynb"

@@ -11,14 +11,15 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay, Variant
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import new_replay
-from steelviz_solver.choice import engine_named, values_of
-from steelviz_solver.metrics import DEFAULT_METRICS, Metric
-from steelviz_solver.request import SceneLike
-from steelviz_solver.run import Run
-from steelviz_solver.running import Rerunner
+from steelviz_solver.engines.registry import DEFAULT_ENGINE, find_engine
+from steelviz_solver.replay_export.metrics import DEFAULT_METRICS, Metric
+from steelviz_solver.replay_export.variants import fps_for, variant_of
+from steelviz_solver.runtime.engine_choice import values_of
+from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Rerunner
+from steelviz_solver.runtime.simulate import compare
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulate import compare
-from steelviz_solver.to_replay import fps_for, variant_of
 
 OwnLoop = Callable[[str | None], Run | Replay]
 Recipe = dict[str, Any] | OwnLoop  # Keywords for `simulate`, or a loop of the lesson's own.
@@ -73,8 +74,8 @@ class Plan:
         overrides |= {} if keep_every == 1 else {"keep_every": keep_every}
         recipes = {label: recipe for label, recipe in self.variants.items() if not callable(recipe)}
         named = overrides.pop("engine", None)  # By a settings file.
-        engine = engine_named(engine or named) if engine or named else None
-        if engine is not None and (engine != "steel" or self.has_several_engines):
+        engine = find_engine(engine or named).name if engine or named else None
+        if engine is not None and (engine != DEFAULT_ENGINE or self.has_several_engines):
             overrides["engine"] = engine
         if overrides and len(recipes) < len(self.variants):
             raise SteelvizError("This lesson steps a loop of its own, which takes no settings or length from outside.")
@@ -103,7 +104,7 @@ class Plan:
         recipes = (self.variants | self.experiments).items()
         # More than one step, because a liquid's solver has its first turn only later.
         short = {label: each if callable(each) else each | {"seconds": 0.02} for label, each in recipes}
-        self._run({label: each for label, each in short.items() if _engine_of(each) == "steel"}, device)
+        self._run({label: each for label, each in short.items() if _engine_of(each) == DEFAULT_ENGINE}, device)
 
     def check(self, *, text: str | None, device: str | None = None) -> list[Verdict]:
         """Measure every claim, and look for its phrase in `text` if that is given."""
@@ -129,7 +130,9 @@ class Plan:
         """The keywords of `compare` that a variant cannot hold."""
         if callable(recipe):
             return {}
-        is_elsewhere = _engine_of(recipe) != "steel" and self.has_several_engines  # The device is for Steel's runs.
+        is_elsewhere = (
+            _engine_of(recipe) != DEFAULT_ENGINE and self.has_several_engines
+        )  # The device is for Steel's runs.
         usual = {
             "seconds": self.seconds,
             "device": None if is_elsewhere else device,
@@ -147,5 +150,5 @@ class Plan:
 
 def _engine_of(recipe: Recipe) -> str:
     if callable(recipe):
-        return "steel"
-    return engine_named(recipe.get("engine") or values_of(recipe.get("settings")).get("engine", "steel"))
+        return DEFAULT_ENGINE
+    return find_engine(recipe.get("engine") or values_of(recipe.get("settings")).get("engine", DEFAULT_ENGINE)).name

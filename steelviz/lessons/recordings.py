@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from steelviz.lessons.catalog import LessonFile
+from steelviz.course.catalog import LessonFile
+from steelviz.lessons.lesson import plan_of
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay
 from steelviz_replay.series import series_of
@@ -17,7 +18,7 @@ _STRAYS = 0.03
 
 def record_if_stale(lesson: LessonFile, *, force: bool = False) -> str | None:
     """Run the lesson, and replace its recording if that is stale. Returns the reason, if it did."""
-    plan = lesson.plan()
+    plan = plan_of(lesson)
     runs = plan.run_all("cpu")
     fresh = plan.replay_of({label: runs[label] for label in plan.variants}, lesson.path)
     fresh.code_sha256, fresh.claims = lesson.code_hash, list(map(asdict, plan.judge(runs, None)))

@@ -1,10 +1,11 @@
 """The plain Newton code that a notebook offers for a run."""
 
-from steelviz_solver.run import Run
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.run import Run
 
 
 def has_imports(run: Run) -> bool:
-    return bool(run._request.contents.sources)
+    return bool(record_of(run).contents.sources)
 
 
 def newton_code(run: Run) -> str:

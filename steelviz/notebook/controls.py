@@ -8,10 +8,10 @@ import ipywidgets
 
 from steelviz.notebook.stops import stops_between
 from steelviz_replay.errors import SteelvizError
-from steelviz_solver.choice import SETTINGS_OF
-from steelviz_solver.request import parameters_of
-from steelviz_solver.running import Rerunner
-from steelviz_solver.search.spelling import spelt_value
+from steelviz_solver.engines.registry import runnable_engines
+from steelviz_solver.runtime.requests import parameters_of
+from steelviz_solver.runtime.running import Rerunner
+from steelviz_solver.search.formatting import spelt_value
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.messages import choices_of, is_whole
@@ -48,7 +48,8 @@ def _is_span(key: str, value: object) -> bool:
 
 def value_text(key: str, value: Any) -> str:
     """A value as a user would say it: "0.2 m/s", "1/240 s", "unbounded"."""
-    declared = next((kind.declaration(key) for kind in SETTINGS_OF.values() if key in kind.declarations()), None)
+    kinds = (engine.settings for engine in runnable_engines().values())
+    declared = next((kind.declaration(key) for kind in kinds if key in kind.declarations()), None)
     value = declared.to_json(value) if declared else value
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)

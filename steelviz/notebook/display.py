@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Literal
 
 from steelviz.notebook.kernel import in_notebook, notebook_shell
 from steelviz.notebook.outputs import publish
+from steelviz.notebook.reports import show_crosscheck, show_diagnosis, show_sweep
 from steelviz.player.browser import open_in_browser
 from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.format import Replay
-from steelviz_solver.comparison import Comparison
-from steelviz_solver.metrics import Measures
-from steelviz_solver.run import Run
+from steelviz_solver.replay_export.metrics import Measures
+from steelviz_solver.runtime.comparison import Comparison
+from steelviz_solver.runtime.run import Run
 from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.sweep import Sweep
@@ -67,8 +68,6 @@ def register_formatters() -> None:
 
 
 def show_report(report: Crosscheck | Diagnosis | Sweep) -> None:
-    from steelviz.notebook.reports import show_crosscheck, show_diagnosis, show_sweep  # They name lessons.
-
     if isinstance(report, Crosscheck):
         show_crosscheck(report)
     elif isinstance(report, Diagnosis):

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from steelviz.notebook.bench import Bench
+from steelviz.notebook.lab_runs import Bench
 from steelviz_replay.opening import Opening
-from steelviz_solver.metrics import Measures, metrics_of
-from steelviz_solver.request import SceneLike
-from steelviz_solver.running import Controller, Rerunner
-from steelviz_solver.simulate import DEFAULT_SECONDS
-from steelviz_solver.to_replay import DEFAULT_FPS
+from steelviz_solver.replay_export.metrics import Measures, metrics_of
+from steelviz_solver.replay_export.variants import DEFAULT_FPS
+from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.running import Controller, Rerunner
+from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 
 if TYPE_CHECKING:
     from steelviz.notebook.lab import Lab

@@ -9,18 +9,18 @@ from typing import Any
 
 import ipywidgets
 
-from steelviz.notebook.ahead import Ahead, neighbours
-from steelviz.notebook.bench import Bench, Result
 from steelviz.notebook.code import has_imports, newton_code
 from steelviz.notebook.controls import as_stop, controls_for, label_of, value_of
+from steelviz.notebook.lab_runs import Bench, Result
+from steelviz.notebook.prefetch import Ahead, neighbours
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
 from steelviz.notebook.worker import Worker
 from steelviz_replay.errors import SteelvizError, reason_of
 from steelviz_replay.files import PathLike
-from steelviz_solver.engines import find_engine
-from steelviz_solver.progress import shown_elsewhere
-from steelviz_solver.run import Run
-from steelviz_solver.running import Rerunner, Running
+from steelviz_solver.core.progress import shown_elsewhere
+from steelviz_solver.engines.registry import find_engine
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Rerunner, Running
 from steelviz_solver.settings import Settings
 
 # Seconds. A short run ends within its first slice, so dragging a slider gives one whole run after another.

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 
-from steelviz.lessons.catalog import all_lessons
+from steelviz.course.catalog import all_lessons
 from steelviz.notebook.code import newton_code
 from steelviz.notebook.kernel import display
 from steelviz.notebook.outputs import publish

@@ -13,7 +13,8 @@ from steelviz.pictures.raster import Camera
 from steelviz.pictures.scenery import GHOST_OPACITY, Cast, action_of, views_of
 from steelviz.pictures.stills import duration_of
 from steelviz_replay.format import Replay
-from steelviz_solver.rotations import Array, as_tuple, transform
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import as_tuple, transform
 
 _WIDTH, _HEIGHT = 760, 400
 _ROOM_BETWEEN_VIEWS = 1.3

@@ -9,7 +9,7 @@ from steelviz.pictures.tables import titled
 from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.series import series_of
-from steelviz_solver.metrics import Measures
+from steelviz_solver.replay_export.metrics import Measures
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
 

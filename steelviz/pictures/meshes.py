@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from steelviz_replay.format import MESH_TYPES, Shape, ShapeType
-from steelviz_solver.rotations import Array
+from steelviz_solver.core.arrays import Array
 
 _SQUARE = np.array([[(-1, -1, 0), (1, -1, 0), (1, 1, 0)], [(-1, -1, 0), (1, 1, 0), (-1, 1, 0)]]) / 2
 

@@ -7,7 +7,8 @@ from steelviz.pictures.palette import LIGHT, PALETTE, TOWARDS_SUN, rgb
 from steelviz.pictures.raster import Camera, rasterize
 from steelviz.pictures.scenery import GHOST_OPACITY, Cast
 from steelviz_replay.format import Shape, ShapeType
-from steelviz_solver.rotations import ORIGIN, Array, inverse, rotate, transform
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import ORIGIN, inverse, rotate, transform
 
 _SHADOW = 0.8
 _ASLEEP = 0.75

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from steelviz_solver.rotations import Array
+from steelviz_solver.core.arrays import Array
 
 PALETTE: dict[str, Any] = json.loads((Path(__file__).parents[1] / "player" / "palette.json").read_bytes())
 LIGHT: dict[str, str] = PALETTE["light"]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from steelviz.pictures.palette import TOWARDS_VIEWER
-from steelviz_solver.rotations import Array
+from steelviz_solver.core.arrays import Array
 
 _DISTANCE = 4  # In radii of what is framed.
 _MARGIN = 1.08

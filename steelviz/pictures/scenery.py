@@ -8,7 +8,8 @@ import numpy as np
 from steelviz.pictures.meshes import is_endless, triangles_of
 from steelviz.pictures.palette import PALETTE, shaded, variant_color
 from steelviz_replay.format import Replay, Variant
-from steelviz_solver.rotations import ORIGIN, Array, transform
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import ORIGIN, transform
 
 _ROOM_BETWEEN_WORLDS = 1.4
 _RUNAWAY = 100

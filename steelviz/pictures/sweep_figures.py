@@ -7,7 +7,7 @@ import numpy as np
 from steelviz.pictures.canvas import add_legend, new_figure
 from steelviz.pictures.palette import variant_color
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
-from steelviz_solver.search.spelling import spelt, spelt_value
+from steelviz_solver.search.formatting import spelt, spelt_value
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning, passes
 

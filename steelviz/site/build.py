@@ -6,12 +6,13 @@ import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
-from steelviz.lessons.catalog import LessonFile, all_lessons
+from steelviz.course.catalog import LessonFile, all_lessons
 from steelviz.lessons.notebooks import notebook_of
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import MANUAL, bundled
@@ -24,22 +25,27 @@ from steelviz.site.pages import first_sentence, lesson_markdown, lesson_page
 from steelviz.site.reference import reference_pages
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
-from steelviz_solver.errors import MissingEngineError
-from steelviz_solver.extras import needs_extra
-from steelviz_solver.progress import TaskProgress
+from steelviz_solver.core.errors import MissingEngineError
+from steelviz_solver.core.extras import needs_extra
+from steelviz_solver.core.progress import TaskProgress
 
 _RECORDING_BYTES = 480_000  # With the player, the fonts and one cell of a grid, a page stays under 1.5 MB.
 _NO_SCRIPTS = "<noscript>The sliders need JavaScript.</noscript>"
 
 
-def build_site(folder: Path, *, replays: Path | None = None, with_grids: bool = True) -> list[Path]:
-    """The course, or a gallery of the folder `replays`. Returns the user's files that were left as they are."""
+def build_site(
+    folder: Path, commands: Mapping[str, Any], *, replays: Path | None = None, with_grids: bool = True
+) -> list[Path]:
+    """The course, or a gallery of the folder `replays`. Returns the user's files that were left as they are.
+
+    `commands` are the command line's, by name, for its reference page.
+    """
     if replays is None and not all(map(importlib.util.find_spec, ("sphinx", "furo", "myst_parser", "sphinxcontrib"))):
         raise SteelvizError(f"Building the site {needs_extra('site')}")
     with OwnedFolder(folder) as owned, tempfile.TemporaryDirectory() as scratch:
         source, html = Path(scratch) / "source", Path(scratch) / "html"
         if replays is None:
-            _gather_sources(source, html, with_grids)
+            _gather_sources(source, html, commands, with_grids)
             _run_sphinx(source, html)
         else:
             write_gallery(replays, html)
@@ -47,7 +53,7 @@ def build_site(folder: Path, *, replays: Path | None = None, with_grids: bool = 
         return [folder / page for page in pages if not owned.write(page.as_posix(), (html / page).read_bytes())]
 
 
-def _gather_sources(source: Path, html: Path, with_grids: bool) -> None:
+def _gather_sources(source: Path, html: Path, commands: Mapping[str, Any], with_grids: bool) -> None:
     _copy_tree(MANUAL, source)
     _copy_tree(bundled("katex"), source / "static" / "katex")
     shutil.copyfile(bundled("site.js"), source / "static" / "site.js")
@@ -58,7 +64,7 @@ def _gather_sources(source: Path, html: Path, with_grids: bool) -> None:
             _add_lesson(lesson, source, html, with_grids)
     for name, text in (home_parts(lessons) | {"engine-tables": engine_tables()}).items():
         write_atomically(source / f"{name}.txt", text)
-    for name, text in reference_pages(lessons).items():
+    for name, text in reference_pages(lessons, commands).items():
         write_atomically(source / "reference" / f"{name}.md", text)
     _write_plain_text(lessons, source, html)
     write_atomically(html / ".nojekyll", "")  # Or GitHub Pages would leave out _static.

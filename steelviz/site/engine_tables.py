@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 
 from steelviz.site.assets import table
+from steelviz_solver.engines.registry import ENGINES, runnable_engines
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.others import OTHER_SETTINGS
-from steelviz_solver.settings.others.base import SharedSettings
-from steelviz_solver.translation.carrying import reason_for
-from steelviz_solver.translation.dialects import DIALECTS
+from steelviz_solver.settings.other import SharedSettings
+from steelviz_solver.translation.applying import reason_for
 from steelviz_solver.translation.rules import Dialect, Direction, Rule
 
 
 def engine_tables() -> str:
     """Steel's keys beside their counterparts, and then each engine's own keys and its rules in both directions."""
-    targets = {each.settings.title: each.from_steel for each in DIALECTS.values() if each.from_steel}
+    dialects = [engine.translation for engine in ENGINES.values() if engine.translation]
+    targets = {each.settings.title: each.from_steel for each in dialects if each.from_steel}
     rows = [[_code([key]), *(_counterpart(key, each) for each in targets.values())] for key in Settings.declarations()]
     blocks = ["## Side by side", table(["Steel", *targets], [row for row in rows if any(row[1:])])]
-    for dialect in DIALECTS.values():
+    for dialect in dialects:
         blocks += [f"## {dialect.settings.title}", *filter(None, [dialect.caveat]), *_sections(dialect)]
     return "\n\n".join(blocks) + "\n"
 
@@ -31,7 +31,7 @@ def _counterpart(key: str, direction: Direction) -> str:
 def _sections(dialect: Dialect) -> Iterable[str]:
     kind = dialect.settings
     own = {key: each for key, each in kind.declarations().items() if key not in SharedSettings.declarations()}
-    if kind.engine in OTHER_SETTINGS:
+    if kind.engine in runnable_engines():
         rows = [[_code([key]), _default(each.default, each.unit), each.means] for key, each in own.items()]
         yield from (f"### {kind.title}'s settings", table(["Key", "Default", "Means"], rows))
     heading = ["Key", "Becomes", "How", "Limits"]

@@ -19,14 +19,15 @@ import numpy as np
 
 import steelviz_replay
 import steelviz_solver
-from steelviz.lessons.catalog import LessonFile
+from steelviz.course.catalog import LessonFile
+from steelviz.lessons.lesson import plan_of
 from steelviz.lessons.plan import Exploration, Plan
 from steelviz.site.assets import data_script, replay_script
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_replay.provenance import new_replay
-from steelviz_solver.errors import MissingEngineError
-from steelviz_solver.scene.decomposition import cache_folder
+from steelviz_solver.core.cache import cache_folder
+from steelviz_solver.core.errors import MissingEngineError
 from steelviz_solver.settings import Settings
 
 Slider = dict[str, Any]
@@ -39,7 +40,7 @@ _SECONDS_A_GRID = 30  # A slow lesson gets fewer cells.
 
 def grids_of(lesson: LessonFile) -> Iterator[tuple[list[Slider], Path]]:
     """For each `lesson.explore`, its sliders and the folder with a script for each cell."""
-    plan = lesson.plan()
+    plan = plan_of(lesson)
     slowest = max(variant.wall_s for variant in lesson.recording().variants)
     most = min(MOST_CELLS, int(_SECONDS_A_GRID / max(slowest, 1e-3)))
     version = hashlib.sha256(f"{lesson.code_hash} {most} {_code_version()}".encode()).hexdigest()[:16]

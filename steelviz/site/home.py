@@ -3,19 +3,19 @@
 import html
 from collections.abc import Sequence
 
-from steelviz.lessons.catalog import LessonFile
-from steelviz.lessons.course import SYMPTOMS
+from steelviz.course.catalog import LessonFile
+from steelviz.course.topics import symptom_words
 from steelviz.lessons.links import chapters, treating
 from steelviz.site.assets import card, player, raw
 from steelviz.site.pages import first_sentence
-from steelviz_solver.health.findings import LESSONS
+from steelviz_solver.health.registry import SYMPTOMS
 
 _ON_SHOW = "18"
 
 
 def home_parts(lessons: Sequence[LessonFile]) -> dict[str, str]:
     shown = next(lesson for lesson in lessons if lesson.number == _ON_SHOW)
-    symptoms = "".join(_symptom(name, lessons) for name in SYMPTOMS if treating(name, lessons))
+    symptoms = "".join(_symptom(name, lessons) for name in symptom_words() if treating(name, lessons))
     gallery, contents = [], []
     for chapter, members in chapters(lessons).items():
         cards = [card(_page(each), _picture(each), each.title, first_sentence(each.text)) for each in members]
@@ -39,12 +39,13 @@ def _picture(lesson: LessonFile) -> str:
 
 
 def _symptom(name: str, lessons: Sequence[LessonFile]) -> str:
-    found = treating(name, lessons)
+    found, first_lessons = treating(name, lessons), {each.name: each.lesson for each in SYMPTOMS.values()}
     # Two symptoms may have one lesson, and should not have one picture.
-    own = LESSONS.get(name) if name not in ("start_overlap", "never_sleeps") else None
-    others = [each for each in found if int(each.number) not in LESSONS.values()]
+    own = first_lessons.get(name) if name not in ("start_overlap", "never_sleeps") else None
+    others = [each for each in found if int(each.number) not in first_lessons.values()]
     first = next((each for each in found if int(each.number) == own), (others or found)[0])
     links = [f'<a href="{_page(each)}" title="{html.escape(each.title)}">{each.number}</a>' for each in found]
-    doctor = ' · <a href="doctor.html">ask the doctor</a>' if name in LESSONS else ""
-    title = f'<a href="{_page(first)}"><img src="{_picture(first)}" alt="" loading="lazy"><b>{SYMPTOMS[name]}</b></a>'
+    doctor = ' · <a href="doctor.html">ask the doctor</a>' if name in first_lessons else ""
+    picture = f'<img src="{_picture(first)}" alt="" loading="lazy">'
+    title = f'<a href="{_page(first)}">{picture}<b>{symptom_words()[name]}</b></a>'
     return f'<div class="card">{title}<span>Lesson{"s" * (len(found) > 1)} {", ".join(links)}{doctor}</span></div>'

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from steelviz.lessons.catalog import LessonFile
+from steelviz.course.catalog import LessonFile
 from steelviz.lessons.links import relinked, treats
 from steelviz.player.embed import origin_of
 from steelviz.site.assets import player, raw

@@ -4,23 +4,23 @@ import inspect
 import re
 import types
 import typing
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
 import steelviz
-from steelviz.lessons.catalog import LessonFile
+from steelviz.course.catalog import LessonFile
 from steelviz.site.assets import table
 from steelviz_replay.format import Replay
 from steelviz_replay.recorder import Recorder
 from steelviz_solver.health.findings import Finding, Health
-from steelviz_solver.readings import State
+from steelviz_solver.results.readings import State
 from steelviz_solver.scene.document import Document
 from steelviz_solver.search.cells import Cell
 from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis, Fix
-from steelviz_solver.search.spelling import spelt_value
+from steelviz_solver.search.formatting import spelt_value
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
 from steelviz_solver.settings import Settings
@@ -30,11 +30,11 @@ from steelviz_solver.settings.messages import choices_of
 RETURNED = (State, Health, Finding, Diagnosis, Fix, Crosscheck, Sweep, Tuning, Cell, Recorder)
 
 
-def reference_pages(lessons: Sequence[LessonFile]) -> dict[str, str]:
+def reference_pages(lessons: Sequence[LessonFile], commands: Mapping[str, Any]) -> dict[str, str]:
     pages = {
         "settings": _settings(lessons),
         "api": _api(),
-        "commands": _commands(),
+        "commands": _commands(commands),
         "formats": _formats(),
     }
     return {name: "\n\n".join(blocks) + "\n" for name, blocks in pages.items()}
@@ -117,13 +117,9 @@ def _as_list(section: re.Match[str]) -> str:
     return "\n" + "\n".join(f"- `{name}`: {text}" for name, _, text in pairs) + "\n"
 
 
-def _commands() -> Iterator[str]:
-    import typer.main
-
-    from steelviz.cli import app
-
+def _commands(commands: Mapping[str, Any]) -> Iterator[str]:
     yield "# Commands\n\nEvery command and option. [Command line](../command-line.md) has what they share."
-    for name, command in typer.main.get_group(app).commands.items():
+    for name, command in commands.items():
         yield f"## `steelviz {name}`\n\n{command.help}"
         rows = []
         for each in (each for each in command.params if not getattr(each, "hidden", False)):

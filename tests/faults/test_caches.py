@@ -11,10 +11,9 @@ import pytest
 import warp as wp
 
 import steelviz as sv
-from steelviz.lessons.catalog import find_lesson
+from steelviz.course.catalog import find_lesson
 from steelviz.site import grids
-from steelviz_solver.engines import jolt_package
-from steelviz_solver.engines.availability import availability_of
+from steelviz_solver.engines.jolt import package as jolt_package
 from tests.support import one_box, python
 
 
@@ -46,21 +45,21 @@ def test_a_damaged_copy_of_jolt_is_installed_again(npm, damage):
     whole = engine.read_bytes()
     damage(engine)
     npm.online = False
-    assert availability_of("jolt").install == "steelviz engines --install jolt"
+    assert jolt_package.availability().install == "steelviz engines --install jolt"
     npm.online = True
-    assert [availability_of("jolt").version for _ in range(2)] == [jolt_package.VERSION] * 2
+    assert [jolt_package.availability().version for _ in range(2)] == [jolt_package.VERSION] * 2
     assert (engine.read_bytes() == whole, npm.installs) == (True, 3)
 
 
 def test_jolt_is_not_installed_unasked(npm):
-    assert (availability_of("jolt").version, npm.installs) == (None, 0)
+    assert (jolt_package.availability().version, npm.installs) == (None, 0)
 
 
 def test_two_installs_of_jolt_at_once_leave_one_whole_copy(npm):
     npm.meet = threading.Barrier(2, timeout=120).wait
     with ThreadPoolExecutor(2) as pool:
         (folder,) = set(pool.map(lambda _: jolt_package.install(), range(2)))
-    assert (list(folder.parent.iterdir()), availability_of("jolt").version) == ([folder], jolt_package.VERSION)
+    assert (list(folder.parent.iterdir()), jolt_package.availability().version) == ([folder], jolt_package.VERSION)
 
 
 @pytest.mark.slow

@@ -6,13 +6,13 @@ import pytest
 import tomli_w
 
 import steelviz as sv
-from steelviz_solver.choice import SETTINGS_OF
+from steelviz_solver.engines.registry import ENGINES, runnable_engines
 from steelviz_solver.settings.assignments import parse_assignments
-from steelviz_solver.translation.dialects import DIALECTS
 from tests.faults.mutation import NUMBERS, WORDS, garbled, mutated, outcome_of, seeds
 from tests.support import SAMPLES, one_box
 
-KINDS = {name: dialect.settings for name, dialect in DIALECTS.items()} | dict(SETTINGS_OF)
+KINDS = {name: engine.settings for name, engine in ENGINES.items()}
+SETTINGS_OF = {name: engine.settings for name, engine in runnable_engines().items()}
 TYPED = ["1/240", "1e-3", "True", "off", "inf", "0,2", "0,0,-1", "[1, 2]", "None", "1/0", "nan", "1e999", "'rows'", "²"]
 TOML_ONLY = ["1979-05-27", "07:32:00", "0x10", "1_000", "-inf", "nan", "{a = 1}", "[[1], 'a']", "9" * 5000]
 

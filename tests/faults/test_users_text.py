@@ -13,7 +13,7 @@ from steelviz.notebook.outputs import Output
 from steelviz.pictures.tables import csv_text
 from steelviz.player.embed import html_page
 from steelviz_replay.reader import parse_replay
-from steelviz_solver.choice import SETTINGS_OF
+from steelviz_solver.engines.registry import runnable_engines
 from tests.faults.replays import recorded
 from tests.support import HOSTILE
 
@@ -57,7 +57,7 @@ def test_a_table_leaves_numbers_and_ordinary_text_alone():
     assert csv_text([[-1, -0.5, None, True, "a=b; c-d é"]]) == "-1,-0.5,,True,a=b; c-d é\r\n"
 
 
-@pytest.mark.parametrize("kind", SETTINGS_OF.values(), ids=SETTINGS_OF)
+@pytest.mark.parametrize("kind", [each.settings for each in runnable_engines().values()], ids=runnable_engines())
 def test_no_setting_takes_free_text_so_none_reaches_generated_code(kind):
     for key in [*kind.declarations(), "engine"]:
         with pytest.raises(sv.SteelvizError):

@@ -10,7 +10,7 @@ import warp as wp
 
 import steelviz as sv
 from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_builder, boxes_scene, plain_loop
-from steelviz_solver.engines.steel.short_sorts import sorting_by_bytes
+from steelviz_solver.engines.steel.warp_internals.sort import sorting_by_bytes
 from steelviz_solver.settings.resolve import refuse_cuda_only
 from tests.support import one_box, poses_of
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import steelviz as sv
-from steelviz_solver import memory
-from steelviz_solver.request import make_request
+from steelviz_solver.results import memory
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.requests import make_request
 from tests.support import DT, ENGINES, SCENES, one_box, overlapping_stack, poses_of
 
 STEPS = 75  # More than two of Steel's batches.
@@ -95,7 +96,9 @@ def test_keep_every_must_be_a_count(every):
 @pytest.mark.parametrize("every", [1, 5])
 def test_the_memory_that_is_promised_covers_what_is_taken(scene, every):
     run = sv.simulate(scene(), seconds=1, keep_every=every)
-    taken = sum(array.nbytes for part in (run._trajectory, run._contacts) for array in vars(part).values())
+    taken = sum(
+        array.nbytes for part in (record_of(run).trajectory, record_of(run).contacts) for array in vars(part).values()
+    )
     assert taken <= make_request(scene(), None).keeping(every).bytes_for(240) <= 4 * taken
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import steelviz as sv
-from steelviz_solver import pacing, progress
+from steelviz_solver.core import pacing, progress
 from steelviz_solver.engines.steel.stepper import Stepper
 from tests.support import ENGINES, one_box, overlapping_stack, poses_of
 

@@ -6,7 +6,7 @@ import warp as wp
 
 import steelviz as sv
 from steelviz.showable import as_replay
-from steelviz_solver.running import Rerunner
+from steelviz_solver.runtime.running import Rerunner
 from tests.support import G, one_box, poses_of
 
 

@@ -129,7 +129,7 @@ def test_threads_do_not_disturb_each_other_or_warps_settings():
 
 FIRST_USE = """
 import loky, steelviz as sv, tests.support as t
-from steelviz_solver.engines.steel.quiet_warp import CompileWatcher
+from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher
 
 def info(watcher, message, usual=CompileWatcher.info):
     if ".solvers.steel.kernels " in message and message.endswith(")"):

@@ -10,6 +10,7 @@ from pytest import approx
 
 import steelviz as sv
 from benchmarks.plain_newton import plain_loop
+from steelviz_solver.results.run_readings import record_of
 from tests.support import DT, HOSTILE, ROBOTS, bundled, one_box, poses_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::newton.NewtonWarning", "ignore:Inertia validation")
@@ -168,7 +169,9 @@ def assert_builder_gives_the_same_poses(scene, steps, **values):
     run = sv.simulate(scene, seconds=steps * DT, dt=DT, **values)
     model = scene.to_builder(**values).finalize()
     pipeline, solver = newton.CollisionPipeline(model), newton.solvers.SolverSteel(model, free_body_constraint_max=2048)
-    assert run._trajectory.poses.tobytes() == plain_loop(model, pipeline, solver, dt=DT, steps=steps).tobytes()
+    assert (
+        record_of(run).trajectory.poses.tobytes() == plain_loop(model, pipeline, solver, dt=DT, steps=steps).tobytes()
+    )
 
 
 @pytest.mark.parametrize("file", ["quadruped.urdf", "nv_ant.xml"])

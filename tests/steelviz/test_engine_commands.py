@@ -6,10 +6,11 @@ import json
 import pytest
 
 import steelviz as sv
+from steelviz.course.catalog import find_lesson
 from steelviz.lessons import lesson as lesson_module
-from steelviz.lessons.catalog import find_lesson
-from steelviz_solver.engines import jolt_package
-from steelviz_solver.extras import pip_command
+from steelviz.lessons.lesson import plan_of
+from steelviz_solver.core.extras import pip_command
+from steelviz_solver.engines.jolt import package as jolt_package
 from tests.support import OTHER_ENGINES, ROOT, SAMPLES, SCENES, one_box, python
 
 FILES = SAMPLES / "settings"
@@ -58,7 +59,7 @@ def test_a_lessons_notebook_plays_its_recording_without_the_engines(number, monk
     exec(lesson.source, {})
     assert [replay.code_sha256 for replay in shown] == [lesson.code_hash]
     assert "This is the lesson's recording" in capsys.readouterr().out
-    lesson.plan().first_steps(None)  # As `steelviz warmup` does.
+    plan_of(lesson).first_steps(None)  # As `steelviz warmup` does.
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import pytest
 import warp as wp
 
 import steelviz as sv
-from steelviz.notebook import ahead
+from steelviz.notebook import prefetch as ahead
 from steelviz.notebook.controls import setting_control, value_of
 from steelviz.notebook.stops import stops_between
 from tests.support import HOSTILE, one_box, poses_of

@@ -7,12 +7,12 @@ import pytest
 from nbformat.sign import NotebookNotary
 
 import steelviz as sv
-from steelviz.lessons.catalog import all_lessons, find_lesson
-from steelviz.lessons.course import SYMPTOMS
+from steelviz.course.catalog import all_lessons, find_lesson
+from steelviz.course.topics import symptom_words
 from steelviz.lessons.jupyter import jupyter_arguments
 from steelviz.lessons.links import symptom_table
 from steelviz.owned_folder import MANIFEST, OwnedFolder
-from steelviz_solver.health.findings import LESSONS
+from steelviz_solver.health.registry import SYMPTOMS
 from tests.support import one_box
 
 NOTEBOOK = Path("steelviz-lab/18_depenetration_velocity.ipynb")
@@ -39,7 +39,7 @@ def test_a_written_notebook_is_valid_signed_and_holds_its_recording(cli):
         assert [link for link in re.findall(r"\]\(([^#)]+)\)", text) if not (path.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("symptom", SYMPTOMS)
+@pytest.mark.parametrize("symptom", symptom_words())
 def test_the_start_notebook_and_the_command_give_the_same_lessons_for_a_symptom(cli, symptom):
     (row,) = [line for line in symptom_table(all_lessons(), ".ipynb").splitlines() if f"`{symptom}`" in line]
     listed = [each["number"] for each in json.loads(cli("list", "--symptom", symptom, "--json").out)]
@@ -47,7 +47,7 @@ def test_the_start_notebook_and_the_command_give_the_same_lessons_for_a_symptom(
 
 
 def test_the_doctor_points_to_lessons_that_treat_the_symptom():
-    assert [name for name, number in LESSONS.items() if name not in find_lesson(str(number)).symptoms] == []
+    assert [name for name, each in SYMPTOMS.items() if name not in find_lesson(str(each.lesson)).symptoms] == []
 
 
 def test_an_edited_notebook_is_neither_overwritten_nor_signed(cli, monkeypatch):

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import steelviz as sv
-from steelviz.lessons.catalog import all_lessons, find_lesson
+from steelviz.course.catalog import all_lessons, find_lesson
 from steelviz.site import build, grids
 from steelviz_replay.format import FORMAT
 from tests.pictures import clock, coloured, pixels, scrub_to, settle, top_row
@@ -104,7 +104,7 @@ def test_a_slider_changes_the_picture_and_a_link_keeps_it_all(page, tmp_path, mo
     lesson = find_lesson("18")
     monkeypatch.setattr(build, "all_lessons", lambda: [lesson])
     monkeypatch.setattr(grids, "MOST_CELLS", 8)
-    build.build_site(tmp_path)
+    build.build_site(tmp_path, {})
     page.goto((tmp_path / PAGE_18).as_uri())
     recorded, live = page.locator("[data-replay] " + PLAYER), page.locator("[data-grid] " + PLAYER)
     scrub_to(live, 0.35)

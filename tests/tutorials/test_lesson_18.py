@@ -8,7 +8,7 @@ import pytest
 
 import steelviz as sv
 from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_builder, boxes_scene, plain_loop
-from steelviz.lessons.catalog import find_lesson
+from steelviz.course.catalog import find_lesson
 from tests.support import LESSON_18, SAMPLES, one_box, python
 
 

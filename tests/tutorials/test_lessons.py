@@ -9,8 +9,9 @@ import pytest
 import warp as wp
 
 from benchmarks.plain_newton import boxes_builder
-from steelviz.lessons.catalog import all_lessons
+from steelviz.course.catalog import all_lessons
 from steelviz.lessons.claims import NUMBER, decimal_of, pattern_of
+from steelviz.lessons.lesson import plan_of
 from steelviz.lessons.notebooks import notebook_of
 from steelviz.lessons.recordings import disagreement, why_stale
 from steelviz_solver.engines.steel import session
@@ -27,7 +28,7 @@ def lesson(request):
 
 @pytest.fixture(scope="module")
 def plan(lesson):
-    return lesson.plan()
+    return plan_of(lesson)
 
 
 @pytest.fixture(scope="module")

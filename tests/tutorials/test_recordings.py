@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import steelviz as sv
-from steelviz.lessons.catalog import all_lessons
+from steelviz.course.catalog import all_lessons
 from tests.support import LESSON_18
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from steelviz_solver.health.checks.dropped_rows import needs
+from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.health.energy import dofs_of_joints
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import length, rounded, speed
-from steelviz_solver.limits import NO_BOUND
+from steelviz_solver.health.symptoms.dropped_rows import needs
 from steelviz_solver.settings.keys.capacities import NEWTON_FREE_BODY_ROWS
 
 _EXTREME_MASS_RATIO = 50

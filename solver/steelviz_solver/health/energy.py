@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import inverse, rotate
 from steelviz_solver.health.evidence import Evidence
-from steelviz_solver.rotations import Array, inverse, rotate
 
 _WORK_ERROR = 0.25  # A drive's work is known only this well, from forces and speeds at the ends of a step.
 

@@ -1,18 +1,19 @@
 """A run or a replay as the checks see it. Arrays have the rows first, and then the bodies of all worlds."""
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from steelviz_solver.anatomy import Mechanism
-from steelviz_solver.health.findings import LESSONS, Finding
-from steelviz_solver.health.overlaps import Touches, measure_touches
-from steelviz_solver.health.solids import Solids
-from steelviz_solver.rotations import Array, transform
-from steelviz_solver.trajectory import Layout, Trajectory
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import transform
+from steelviz_solver.health.contact_table import Touches
+from steelviz_solver.health.findings import Finding
+from steelviz_solver.health.geometry import Solids
+from steelviz_solver.results.model_info import Mechanism
+from steelviz_solver.results.trajectory import Layout, Trajectory
 
 _USUAL_GRAVITY, _USUAL_SIZE = 9.81, 0.1
 
@@ -23,7 +24,7 @@ class Evidence:
     path: The rows up to the first that is not finite. `whole` has them all.
     dt: The solver's step, as far as it is known.
     settings: By key; empty where they are not known.
-    solved: The engine's own contacts, if it reports them.
+    solved: The engine's own contacts, if it reports them. Otherwise `measure` finds them from the shapes.
     pushed, teleported, steered: Whether something outside acted on a body in the step that ended in a row.
     pulled: The bodies whose joints a tendon acts on, or an actuator that is no drive.
     gravcomp: For each body, the share of its weight that is taken off it.
@@ -37,6 +38,7 @@ class Evidence:
     dt: float
     settings: Mapping[str, Any]
     solved: Touches | None
+    measure: Callable[["Evidence"], Touches]
     pushed: Array
     teleported: Array
     steered: Array
@@ -86,11 +88,15 @@ class Evidence:
 
     @functools.cached_property
     def touches(self) -> Touches:
-        return self.solved if self.solved is not None else measure_touches(self)
+        return self.solved if self.solved is not None else self.measure(self)
 
     @functools.cached_property
     def depths(self) -> Array:
-        return self.path.penetrations if self.solved is not None else self.touches.depths_by_body(self)
+        return (
+            self.path.penetrations
+            if self.solved is not None
+            else self.touches.depths_by_body(self.rows, len(self.names))
+        )
 
     @functools.cached_property
     def articulation(self) -> Array:
@@ -142,10 +148,11 @@ class Evidence:
             else repr(self.names[body] if body >= 0 else own)
         )
 
-    def finding(self, symptom: str, body: int | None, row: int, value: float, unit: str, message: str) -> Finding:
+    def finding(self, body: int | None, row: int, value: float, unit: str, message: str) -> Finding:
+        """`Symptom.label` then gives it its symptom and its lesson."""
         name, index = (None, None) if body is None else (self.names[body], int(body))
         time = float(self.whole.time[row])
-        return Finding(symptom, name, time, float(f"{min(value, 1e300):.6g}"), unit, message, LESSONS[symptom], index)
+        return Finding("", name, time, float(f"{min(value, 1e300):.6g}"), unit, message, 0, index)
 
 
 def _components(count: int, pairs: Array) -> Array:

@@ -4,26 +4,6 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-# Each symptom's lesson. Causes come before what follows from them, and findings are listed in this order.
-LESSONS = {
-    "dropped_rows": 27,
-    "start_overlap": 18,
-    "ejection": 18,
-    "joint_limit": 32,
-    "sinking": 23,
-    "tunnelling": 16,
-    "joint_separation": 35,
-    "non_finite": 33,
-    "energy_gain": 33,
-    "creep": 10,
-    "jitter": 22,
-    "frozen": 38,
-    "never_sleeps": 38,
-    "penetration": 50,
-    "leak": 52,
-    "stretch": 50,
-}
-_INVALIDATING = {"dropped_rows", "non_finite"}
 Status = Literal["ok", "degraded", "invalid"]
 
 
@@ -39,9 +19,10 @@ class Finding:
     message: str
     lesson: int
     _index: int | None = None  # Of the body, among those of all worlds.
+    _invalidates: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key != "_index"}
+        return {key: value for key, value in asdict(self).items() if not key.startswith("_")}
 
     def __str__(self) -> str:
         return f"{self.symptom} at {self.time:.3g} s: {self.message} (lesson {self.lesson})"
@@ -61,7 +42,8 @@ class Health:
     @property
     def status(self) -> Status:
         """ "invalid" if rows were dropped or the run blew up, and "degraded" after any other finding."""
-        return "invalid" if _INVALIDATING & set(self.symptoms) else "degraded" if self.findings else "ok"
+        is_invalid = any(finding._invalidates for finding in self.findings)
+        return "invalid" if is_invalid else "degraded" if self.findings else "ok"
 
     @property
     def ok(self) -> bool:
@@ -69,6 +51,11 @@ class Health:
 
     def __repr__(self) -> str:
         return "\n".join([self.status, *(f"  {each}" for each in self.findings), *(f"  note: {n}" for n in self.notes)])
+
+
+def body_index(finding: Finding) -> int | None:
+    """Among the bodies of all worlds."""
+    return finding._index
 
 
 def symptoms_of(findings: Iterable[Finding]) -> list[str]:

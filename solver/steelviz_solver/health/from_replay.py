@@ -5,11 +5,13 @@ import itertools
 import numpy as np
 
 from steelviz_replay.format import Variant
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import ORIGIN, inverse, multiply, rotate, to_rotation_vector
+from steelviz_solver.health.contacts import measure_touches
 from steelviz_solver.health.evidence import Evidence
-from steelviz_solver.health.solids import Solids, colliders_from
-from steelviz_solver.rotations import ORIGIN, Array, inverse, multiply, rotate, to_rotation_vector
+from steelviz_solver.health.geometry import Solids, colliders_from
+from steelviz_solver.results.trajectory import Joints, Layout, Roster, Trajectory
 from steelviz_solver.settings import Settings
-from steelviz_solver.trajectory import Joints, Layout, Roster, Trajectory
 
 _PIVOT_ERROR = 1e-3  # Of the distance between two bodies' far ends.
 
@@ -54,7 +56,9 @@ def evidence_of(variant: Variant) -> Evidence:
     )
     settings, no_links = variant.settings or {}, np.zeros((0, 2), int)
     dt = min(Settings().dt, 1 / variant.fps)  # A replay from a plain loop does not say.
-    evidence = Evidence(layout, path, solids, dt, settings, None, never, never, never, no_links, is_bare=True)
+    evidence = Evidence(
+        layout, path, solids, dt, settings, None, measure_touches, never, never, never, no_links, is_bare=True
+    )
     evidence.links = _pivots(evidence) if count and evidence.rows > 2 else no_links
     return evidence
 

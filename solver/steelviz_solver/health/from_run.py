@@ -1,35 +1,34 @@
 """The evidence in a run."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from steelviz_solver.health.contact_table import Touches
+from steelviz_solver.health.contacts import measure_touches
 from steelviz_solver.health.evidence import Evidence
-from steelviz_solver.health.overlaps import Touches
-from steelviz_solver.health.solids import Solids, colliders_from
-from steelviz_solver.history import kept_rows
-from steelviz_solver.scene.data import Transmission
-from steelviz_solver.scene.keyframes import sampler_of
-from steelviz_solver.trajectory import Joints
-
-if TYPE_CHECKING:
-    from steelviz_solver.run import Run
+from steelviz_solver.health.geometry import Solids, colliders_from
+from steelviz_solver.results.history import kept_rows
+from steelviz_solver.results.run_record import RunRecord
+from steelviz_solver.results.trajectory import Joints
+from steelviz_solver.spec.data import Transmission
+from steelviz_solver.spec.keyframes import sampler_of
 
 _SETTLING = 5  # Time constants.
 
 
-def evidence_of(run: "Run") -> Evidence:
-    layout, contacts, joints = run._layout, run._contacts, run._layout.joints
+def evidence_of(record: RunRecord) -> Evidence:
+    layout, contacts, joints = record.layout, record.contacts, record.layout.joints
     colliders = layout.colliders() if layout.colliders else colliders_from(layout.shapes(), layout.bodies.names)
     mechanism = layout.mechanism() if layout.mechanism and len(joints.child) else None
     closed = [(closure.parent, closure.child) for closure in (mechanism.closures if mechanism else ())]
     child_at = dict(zip(joints.q_start, joints.child, strict=True))  # A fixed joint shares its start with the next.
     closed += [(child_at[each.leader], each.child) for each in (mechanism.couplings if mechanism else ())]
-    contents = run._request.contents
+    contents = record.contents
     forces = [each for each in contents.actuators.values() if each.kind == "force"]
     shares = {body.name: body.gravcomp for body in contents.bodies.values()}
-    solved, longest_step = None, float(np.diff(run.time).max(initial=0))
+    solved, longest_step = None, float(np.diff(record.trajectory.time).max(initial=0))
     if layout.colliders:
         bodies, depths = colliders.body[contacts.shapes], -contacts.distances
         solved = Touches(
@@ -37,28 +36,29 @@ def evidence_of(run: "Run") -> Evidence:
         )
     return Evidence(
         layout=layout,
-        whole=run._trajectory,
+        whole=record.trajectory,
         solids=Solids(colliders),
-        dt=longest_step if longest_step and run._request.keep_every == 1 else run.settings.dt,
-        settings=dict(run.settings),
+        dt=longest_step if longest_step and record.keep_every == 1 else record.settings.dt,
+        settings=dict(record.settings),
         solved=solved,
+        measure=measure_touches,
         links=np.array([*zip(joints.parent, joints.child, strict=True), *closed], int).reshape(-1, 2),
         mechanism=mechanism,
-        watermarks=run._watermarks,
+        watermarks=record.watermarks,
         pulled=_moved_by([*forces, *contents.tendons.values()], joints),
         gravcomp=np.array([shares.get(name, 0.0) for name in layout.bodies.names]),
-        **_disturbances(run),
+        **_disturbances(record),
     )
 
 
-def _disturbances(run: "Run") -> dict[str, Any]:
-    roster, joints, contents, time = run._layout.bodies, run._layout.joints, run._request.contents, run.time
+def _disturbances(record: RunRecord) -> dict[str, Any]:
+    roster, joints, contents, time = record.layout.bodies, record.layout.joints, record.contents, record.trajectory.time
     flags = {kind: np.zeros((len(time), len(roster.names)), bool) for kind in ("push", "teleport", "steer")}
-    for command in run._commands:
-        first, last = (kept_rows(step, run._request.keep_every) - 1 for step in (command.first, command.last))
+    for command in record.commands:
+        first, last = (kept_rows(step, record.keep_every) - 1 for step in (command.first, command.last))
         flags[command.kind][first : last + 1, command.bodies] = True
-    if run._layout.deformables:
-        flags["push"] |= run._trajectory.point_reactions.any(axis=-1)
+    if record.layout.deformables:
+        flags["push"] |= record.trajectory.point_reactions.any(axis=-1)
     for push in contents.pushes:
         is_on = (time >= push.every) & (time % push.every < push.duration + 2 * np.diff(time).max(initial=0))
         flags["push"][:, roster.find(push.body, "all")] |= is_on[:, None]

@@ -2,8 +2,8 @@
 
 from numpy.lib.stride_tricks import sliding_window_view
 
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.evidence import Evidence
-from steelviz_solver.rotations import Array
 
 
 def lasting(evidence: Evidence, values: Array, seconds: float) -> Array:

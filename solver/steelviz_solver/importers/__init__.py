@@ -7,13 +7,13 @@ from pathlib import Path
 
 from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike, expanded
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.importers.hulls import apply_collision
 from steelviz_solver.importers.imported import Collision, Imported, Options
 from steelviz_solver.importers.overlaps import exclude_overlapping
 from steelviz_solver.importers.xacro_files import expand_xacro
 from steelviz_solver.importers.xml_files import read_xml
-from steelviz_solver.scene import kinds
+from steelviz_solver.spec import kinds
 
 __all__ = ["Imported", "import_file", "is_xml_text"]
 

@@ -5,13 +5,13 @@ import itertools
 import numpy as np
 
 from steelviz_replay.errors import shown
+from steelviz_solver.core.names import listed
 from steelviz_solver.importers.imported import Collision
-from steelviz_solver.names import listed
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Geom, GeomReference, Mesh
-from steelviz_solver.scene.decomposition import convex_parts
-from steelviz_solver.scene.hull import convex_hull, enclosed_volume, simplified_hull
-from steelviz_solver.scene.measures import geom_volume
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Geom, GeomReference, Mesh
+from steelviz_solver.spec.decomposition import convex_parts
+from steelviz_solver.spec.hull import convex_hull, enclosed_volume, simplified_hull
+from steelviz_solver.spec.measures import geom_volume
 
 _FAR_LARGER = 2.0  # A link's volume with hulls, over its own.
 _CONVEX_ENOUGH = 1.01  # The same ratio, for a mesh that is not worth decomposing.

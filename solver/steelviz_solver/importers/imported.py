@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.spec.contents import Contents
 
 Collision = Literal["convex", "decompose", "mesh"]
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from steelviz_replay.errors import shown
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import compose, rotate
 from steelviz_solver.importers.welds import exclude
-from steelviz_solver.rotations import Array, compose, rotate
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Geom
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Geom
 
 Poses = Mapping[str, tuple[float, ...]]
 _SKIN = 2e-4  # Taken off each shape, so that two which only touch do not overlap [m].

@@ -16,19 +16,18 @@ from xml.etree.ElementTree import tostring
 
 import xacro
 
-import steelviz_solver.scene  # noqa: F401 (It and the importers need each other, and it must come first.)
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import read_text
-from steelviz_solver.errors import SceneError
-from steelviz_solver.importers.ros_packages import SCHEMES, package_folders, split_uri
-from steelviz_solver.importers.xml_files import read_xml
-from steelviz_solver.limits import (
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import (
     MAX_XACRO_CALLS,
     MAX_XACRO_MEGABYTES,
     MAX_XML_DEPTH,
     MAX_XML_INCLUDES,
     MAX_XML_MEGABYTES,
 )
+from steelviz_solver.importers.ros_packages import SCHEMES, package_folders, split_uri
+from steelviz_solver.importers.xml_files import read_xml
 
 # With the names that start with an underscore, these lead from an expression to the interpreter.
 _FRAMES = {"gi_frame", "cr_frame", "ag_frame", "tb_frame"}

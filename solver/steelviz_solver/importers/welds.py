@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterable
 
-from steelviz_solver.errors import SceneError
-from steelviz_solver.limits import MAX_EXCLUDED_PAIRS
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_EXCLUDED_PAIRS
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body
 
 
 def has_colliders(body: Body) -> bool:

@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_XACRO_SECONDS
 from steelviz_solver.importers.xml_files import XmlDocument, read_xml
-from steelviz_solver.limits import MAX_XACRO_SECONDS
 
 _SCRIPT = Path(__file__).with_name("run_xacro.py")
 

@@ -10,8 +10,14 @@ from xml.parsers import expat
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, expanded, read_text
-from steelviz_solver.errors import SceneError
-from steelviz_solver.limits import MAX_BODIES, MAX_FILE_MEGABYTES, MAX_XML_DEPTH, MAX_XML_INCLUDES, MAX_XML_MEGABYTES
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import (
+    MAX_BODIES,
+    MAX_FILE_MEGABYTES,
+    MAX_XML_DEPTH,
+    MAX_XML_INCLUDES,
+    MAX_XML_MEGABYTES,
+)
 
 MAX_ELEMENTS = 30 * MAX_BODIES
 

@@ -1,5 +1,1 @@
-"""Scenes: plain data that no engine owns."""
-
-from steelviz_solver.scene.scene import Scene
-
-__all__ = ["Scene"]
+"""The methods by which users build and edit a scene."""

@@ -1,7 +1,7 @@
 """The state that the parts of `Scene` share."""
 
-from steelviz_solver.scene.contents import Contents
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec.contents import Contents
 
 
 class SceneBase:

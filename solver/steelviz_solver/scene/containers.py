@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import NO_TURN
-from steelviz_solver.scene import kinds
-from steelviz_solver.scene.data import Body, Geom
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import NO_TURN
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.data import Body, Geom
 
 _SEGMENTS = kinds.Kind(Annotated[kinds.Whole, Field(ge=6, le=256)], "a whole number from 6 to 256")
 

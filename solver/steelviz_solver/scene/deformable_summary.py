@@ -1,10 +1,10 @@
 """A scene's cloth, rods and liquids in words: which solver moves each, and what feels what."""
 
-from steelviz_solver.scene import lattices
-from steelviz_solver.scene.accuracy import LIQUID
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.deformable_data import Cloth, Deformable, Pour, Rod, SoftBody
-from steelviz_solver.scene.measures import mass_of
+from steelviz_solver.spec import lattices
+from steelviz_solver.spec.accuracy import LIQUID
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.deformable_data import Cloth, Deformable, Pour, Rod, SoftBody
+from steelviz_solver.spec.measures import mass_of
 
 
 def deformable_lines(contents: Contents) -> list[str]:

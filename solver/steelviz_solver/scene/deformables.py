@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from steelviz_solver.errors import SceneError
-from steelviz_solver.limits import MAX_CLOTH_CELLS, MAX_ROD_SEGMENTS
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene import kinds
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_CLOTH_CELLS, MAX_ROD_SEGMENTS
 from steelviz_solver.scene.base import SceneBase
-from steelviz_solver.scene.data import ZERO
-from steelviz_solver.scene.deformable_data import Cells, Clamp, Cloth, Liquid, Pin, Pour, Rod
-from steelviz_solver.scene.deformable_rules import add_deformable
 from steelviz_solver.scene.keywords import ORIENTATIONS, choices_of
-from steelviz_solver.scene.kinds import one_of, subject_of
 from steelviz_solver.scene.rods import DEFAULT_SEGMENTS, evenly_along, place_rod
 from steelviz_solver.scene.soft_bodies import material_of, require_one_place
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.data import ZERO
+from steelviz_solver.spec.deformable_data import Cells, Clamp, Cloth, Liquid, Pin, Pour, Rod
+from steelviz_solver.spec.deformable_rules import add_deformable
+from steelviz_solver.spec.kinds import one_of, subject_of
 
 _PLACE = ("pos", *ORIENTATIONS, "color")
 _SUBSTANCE = ("material", "mass", "density", "friction")

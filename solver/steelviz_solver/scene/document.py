@@ -10,18 +10,18 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.json_text import parse_json
 from steelviz_replay.reader import first_fault
 from steelviz_replay.record import Items
-from steelviz_solver.errors import SceneError
-from steelviz_solver.limits import MAX_BODIES, MAX_WORLDS
-from steelviz_solver.scene import data
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.deformable_data import ClothAccuracy, Deformable, LiquidAccuracy, Rod
-from steelviz_solver.scene.deformable_rules import add_deformable
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_BODIES, MAX_WORLDS
 from steelviz_solver.scene.keywords import checked_overrides
-from steelviz_solver.scene.kinds import Name, NonNegative, Whole
 from steelviz_solver.scene.motion import add_push, add_track
-from steelviz_solver.scene.pair_friction import add_pair_friction
-from steelviz_solver.scene.randomness import add_randomization
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec import data
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.deformable_data import ClothAccuracy, Deformable, LiquidAccuracy, Rod
+from steelviz_solver.spec.deformable_rules import add_deformable
+from steelviz_solver.spec.kinds import Name, NonNegative, Whole
+from steelviz_solver.spec.pair_friction import add_pair_friction
+from steelviz_solver.spec.randomness import add_randomization
 
 FORMAT = 1
 KIND = "steelviz scene"

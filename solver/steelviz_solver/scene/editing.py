@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from steelviz_replay.errors import did_you_mean, shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.scene.base import SceneBase
 from steelviz_solver.scene.body_edits import BODY_FIELDS, SHAPE_FIELDS, edit_bodies, edit_shapes
 from steelviz_solver.scene.joint_edits import JOINT_FIELDS, edit_joints

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from steelviz_solver.errors import SceneError
-from steelviz_solver.scene import kinds
-from steelviz_solver.scene.actuation import hold_target
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Axis
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.scene.patterns import Matches
-from steelviz_solver.scene.posing import follow_joints
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.actuation import hold_target
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Axis
+from steelviz_solver.spec.posing import follow_joints
 
 _OF_AXES = {
     **dict.fromkeys(("position", "velocity", "target", "target_velocity", "effort", "rest"), kinds.NUMBER),

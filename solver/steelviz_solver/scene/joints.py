@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import did_you_mean, shown
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import NO_TURN, ORIGIN, as_tuple, relative
-from steelviz_solver.scene import kinds
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import NO_TURN, ORIGIN, as_tuple, relative
 from steelviz_solver.scene.base import SceneBase
-from steelviz_solver.scene.data import Axis, Joint, JointKind, Mimic
-from steelviz_solver.scene.kinds import subject_of
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.data import Axis, Joint, JointKind, Mimic
+from steelviz_solver.spec.kinds import subject_of
 
 
 class AxisKeywords(TypedDict, total=False):

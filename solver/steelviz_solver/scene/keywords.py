@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import did_you_mean, shown
-from steelviz_solver.errors import SceneError, SettingsError
-from steelviz_solver.rotations import NO_TURN, as_tuple, from_rpy
-from steelviz_solver.scene import kinds
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.core.errors import SceneError, SettingsError
+from steelviz_solver.core.rotations import NO_TURN, as_tuple, from_rpy
 from steelviz_solver.scene.materials import find_material
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.contents import Contents
 
 COLORS = {
     "black": "#2b2b2b",

@@ -1,10 +1,10 @@
 """Built-in materials. Densities are handbook figures; friction and restitution are rough, typical values."""
 
 from steelviz_replay.errors import did_you_mean, shown
-from steelviz_solver.errors import SceneError
-from steelviz_solver.names import listed
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Material
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import listed
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Material
 
 # Density [kg/m³], friction, restitution.
 BUILT_IN = {

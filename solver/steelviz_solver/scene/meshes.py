@@ -8,13 +8,13 @@ import trimesh
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_replay.files import PathLike
-from steelviz_solver.errors import SceneError
-from steelviz_solver.limits import MAX_TRIANGLES
-from steelviz_solver.scene import kinds
-from steelviz_solver.scene.data import Body, Geom, Mesh
-from steelviz_solver.scene.decomposition import convex_parts
-from steelviz_solver.scene.measures import inertial_of
-from steelviz_solver.scene.mesh_files import read_mesh
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_TRIANGLES
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.data import Body, Geom, Mesh
+from steelviz_solver.spec.decomposition import convex_parts
+from steelviz_solver.spec.measures import inertial_of
+from steelviz_solver.spec.mesh_files import read_mesh
 
 COLLISIONS = ("convex", "decompose", "mesh", "sdf")
 _DENSITY = 1000.0

@@ -7,15 +7,15 @@ from typing import get_args
 from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
-from steelviz_solver.names import full_name
-from steelviz_solver.scene import kinds
-from steelviz_solver.scene.actuation import output_of
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import full_name
 from steelviz_solver.scene.base import SceneBase
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import ZERO, Push, TargetKind, Track
-from steelviz_solver.scene.keyframes import OverTime, make_track
 from steelviz_solver.scene.keywords import orientation_of
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.actuation import output_of
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import ZERO, Push, TargetKind, Track
+from steelviz_solver.spec.keyframes import OverTime, make_track
 
 SAMPLED_SECONDS = 10.0
 SAMPLE_RATE = 500.0

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import NO_TURN, as_tuple, relative
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import NO_TURN, as_tuple, relative
 from steelviz_solver.scene.keywords import choices_of
-from steelviz_solver.scene.kinds import subject_of
-from steelviz_solver.scene.measures import bounds_of
 from steelviz_solver.scene.placing import frame_for, place_body, place_mechanism, welded, without_planes
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.kinds import subject_of
+from steelviz_solver.spec.measures import bounds_of
 
 
 def place_object(contents: Contents, name: str, card: Contents, anchor: str, keywords: Mapping[str, Any]) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from unicodedata import normalize
 
 from steelviz_replay.errors import did_you_mean, shown
-from steelviz_solver.errors import SceneError
-from steelviz_solver.names import listed
-from steelviz_solver.scene import kinds
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import GeomReference
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import listed
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import GeomReference
 
 
 @dataclass(frozen=True)

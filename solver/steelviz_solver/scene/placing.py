@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, rotate, transform
-from steelviz_solver.scene.contents import AnyTransmission, Contents
-from steelviz_solver.scene.data import ZERO, Body, ContactPair, Joint
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, rotate, transform
 from steelviz_solver.scene.keywords import Choices
-from steelviz_solver.scene.measures import joined_inertial, mass_of, volume_of, with_mass_times
+from steelviz_solver.spec.contents import AnyTransmission, Contents
+from steelviz_solver.spec.data import ZERO, Body, ContactPair, Joint
+from steelviz_solver.spec.measures import joined_inertial, mass_of, volume_of, with_mass_times
 
 
 def place_body(contents: Contents, body: Body, choices: Choices) -> str:

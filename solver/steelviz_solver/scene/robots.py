@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from steelviz_replay.files import PathLike, expanded
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, rotate
 from steelviz_solver.importers import Imported, import_file, is_xml_text
-from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, rotate
-from steelviz_solver.scene import kinds
 from steelviz_solver.scene.base import SceneBase, contents_of
-from steelviz_solver.scene.contents import Contents, Source
-from steelviz_solver.scene.data import Body
 from steelviz_solver.scene.keywords import choices_of
-from steelviz_solver.scene.measures import bounds_of
 from steelviz_solver.scene.placing import place_mechanism, without_planes
 from steelviz_solver.scene.solids import Solids
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.contents import Contents, Source
+from steelviz_solver.spec.data import Body
+from steelviz_solver.spec.measures import bounds_of
 
 # Of its own height: the gap under a robot that we stand on the ground.
 _CLEARANCE = 0.01

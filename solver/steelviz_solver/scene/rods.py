@@ -5,22 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import (
-    NO_TURN,
-    ORIGIN,
-    Array,
-    as_tuple,
-    from_rotation_vector,
-    multiply,
-    relative,
-    rotate,
-)
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Axis, Body, Geom, Joint, Material
-from steelviz_solver.scene.deformable_data import Rod
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import NO_TURN, ORIGIN, as_tuple, from_rotation_vector, multiply, relative, rotate
 from steelviz_solver.scene.keywords import Choices
-from steelviz_solver.scene.measures import inertial_of
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Axis, Body, Geom, Joint, Material
+from steelviz_solver.spec.deformable_data import Rod
+from steelviz_solver.spec.measures import inertial_of
 
 # A cantilever of n segments sags too far by 1/n², and a rod that is clamped at both ends by 8/n².
 DEFAULT_SEGMENTS = 16

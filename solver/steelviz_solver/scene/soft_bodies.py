@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from steelviz_solver.errors import SceneError
-from steelviz_solver.scene import kinds
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import ZERO, Material
-from steelviz_solver.scene.deformable_data import SoftBody
-from steelviz_solver.scene.deformable_rules import add_deformable
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.scene.keywords import ORIENTATIONS, Choices, choices_of
-from steelviz_solver.scene.lattices import volume_of
 from steelviz_solver.scene.materials import find_material
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import ZERO, Material
+from steelviz_solver.spec.deformable_data import SoftBody
+from steelviz_solver.spec.deformable_rules import add_deformable
+from steelviz_solver.spec.lattices import volume_of
 
 _KEYWORDS = ("pos", *ORIENTATIONS, "velocity", "spin", "material", "mass", "density", "friction", "color")
 

@@ -7,16 +7,16 @@ from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike
-from steelviz_solver.errors import SceneError
-from steelviz_solver.scene import kinds
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.scene.base import SceneBase
 from steelviz_solver.scene.containers import open_box, open_cylinder
-from steelviz_solver.scene.data import ZERO, Body, Geom, GeomKind
 from steelviz_solver.scene.keywords import Keywords, choices_of
-from steelviz_solver.scene.kinds import subject_of
 from steelviz_solver.scene.materials import find_material
 from steelviz_solver.scene.placing import place_body
 from steelviz_solver.scene.soft_bodies import place_soft_body
+from steelviz_solver.spec import kinds
+from steelviz_solver.spec.data import ZERO, Body, Geom, GeomKind
+from steelviz_solver.spec.kinds import subject_of
 
 _GROUND_KEYWORDS = ("material", "friction", "restitution", "contact_gap")
 

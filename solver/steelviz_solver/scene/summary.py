@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Actuator, Body, Joint
 from steelviz_solver.scene.deformable_summary import coupling_lines, deformable_lines
-from steelviz_solver.scene.measures import mass_of
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Actuator, Body, Joint
+from steelviz_solver.spec.measures import mass_of
 
 
 class Summary(str):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from steelviz_solver.health.checks.joint_limit import starts_outside
-from steelviz_solver.health.checks.start_overlap import NOTICEABLE, overlaps
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import MOST_OF_A_SYMPTOM
 from steelviz_solver.health.findings import length
-from steelviz_solver.rotations import Array
+from steelviz_solver.health.symptoms.joint_limit import starts_outside
+from steelviz_solver.health.symptoms.start_overlap import NOTICEABLE, overlaps
 
 
 def scene_advice(evidence: Evidence) -> list[str]:

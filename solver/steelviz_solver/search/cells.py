@@ -11,9 +11,9 @@ import numpy as np
 
 from steelviz_replay.errors import reason_of
 from steelviz_solver.health.findings import Status
-from steelviz_solver.request import SceneLike
-from steelviz_solver.run import Run
-from steelviz_solver.running import Controller, Rerunner
+from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.search.cost import work_of
 from steelviz_solver.settings import Settings
 

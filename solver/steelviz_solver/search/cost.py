@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from steelviz_solver.run import Run
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.run import Run
 
 _SWEEPS_A_STEP = 12  # Collision and the rest of a step count as this many sweeps.
 _SWEEPS = (
@@ -22,5 +23,5 @@ def effort_of(settings: Mapping[str, Any]) -> float:
 
 
 def work_of(run: Run) -> float:
-    rows = sum(run._watermarks.get(mark, 0) for mark in _ROW_MARKS)
+    rows = sum(record_of(run).watermarks.get(mark, 0) for mark in _ROW_MARKS)
     return effort_of(dict(run.settings)) * (rows + _ROWS_A_BODY * len(run.names))

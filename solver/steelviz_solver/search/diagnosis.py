@@ -5,8 +5,8 @@ from typing import Any
 
 from steelviz_replay.format import Replay
 from steelviz_solver.health.findings import Finding, Health, Status
-from steelviz_solver.run import Run
-from steelviz_solver.search.spelling import spelt
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.search.formatting import spelt
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,21 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import read_text
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import MAX_MEGABYTES, parse_replay
+from steelviz_solver.core.notes import Note
 from steelviz_solver.health.findings import Health
 from steelviz_solver.health.from_run import evidence_of
-from steelviz_solver.request import SceneLike, SettingsLike, values_of
-from steelviz_solver.running import Controller, Rerunner
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
+from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.running import Controller, Rerunner
+from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.search.advice import scene_advice
 from steelviz_solver.search.cost import work_of
 from steelviz_solver.search.diagnosis import Diagnosis, Fix
 from steelviz_solver.search.fixing import UNCHECKED, Search
+from steelviz_solver.search.formatting import as_json
 from steelviz_solver.search.replays import diagnose_replay
-from steelviz_solver.search.spelling import as_json
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulate import DEFAULT_SECONDS
 
 
 def doctor(
@@ -43,7 +46,7 @@ def doctor(
             raise SteelvizError("A replay cannot be run again, so it takes no settings or length. Give its scene.")
         return diagnose_replay(replay)
     rerunner = Rerunner(scene, DEFAULT_SECONDS if seconds is None else seconds, controller, engine, device)
-    idle = [f"Setting {key!r} is off while the doctor looks." for key in UNCHECKED if given.get(key)]
+    idle = [Note("idle", key, f"Setting {key!r} is off while the doctor looks.") for key in UNCHECKED if given.get(key)]
     first = rerunner.run(given | UNCHECKED)
     search = Search(rerunner, given | UNCHECKED, first)
     search.cure()
@@ -57,7 +60,7 @@ def doctor(
             run=after,
         )
     health = Health(first.health.findings, (*first.health.notes, *idle))
-    return Diagnosis(health, first, tuple(scene_advice(evidence_of(first))), fix, tried=search.tried)
+    return Diagnosis(health, first, tuple(scene_advice(evidence_of(record_of(first)))), fix, tried=search.tried)
 
 
 def _replay_in(scene: object) -> Replay | None:

@@ -6,16 +6,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError
-from steelviz_solver.health.checks.dropped_rows import needs
-from steelviz_solver.health.checks.joint_limit import starts_outside
+from steelviz_solver.core.progress import TaskProgress
 from steelviz_solver.health.examine import findings_in
 from steelviz_solver.health.findings import Finding
 from steelviz_solver.health.from_run import evidence_of
-from steelviz_solver.progress import TaskProgress
-from steelviz_solver.run import Run
-from steelviz_solver.running import Rerunner
+from steelviz_solver.health.registry import SYMPTOMS
+from steelviz_solver.health.symptom import Change
+from steelviz_solver.health.symptoms.dropped_rows import ENOUGH_ROOM, needs
+from steelviz_solver.health.symptoms.joint_limit import starts_outside
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.search.cost import effort_of
-from steelviz_solver.search.remedies import ENOUGH_ROOM, NEED_THEIR_OWN, Change, direct_remedies, efforts
+from steelviz_solver.search.remedies import direct_remedies, efforts
 from steelviz_solver.settings import Settings
 
 # The searches have to run what these would refuse.
@@ -49,7 +52,7 @@ class Search:
                     self.changes, self.run = self.changes | found[0], found[1]
 
     def _cure(self, finding: Finding, with_effort: bool, progress: TaskProgress) -> tuple[Change, Run] | None:
-        if finding.symptom == "joint_limit" and starts_outside(evidence_of(self.run)):
+        if finding.symptom == "joint_limit" and starts_outside(evidence_of(record_of(self.run))):
             return self._with_limits_on()
         passable: tuple[Change, Run] | None = None
         dearest = float(_DEAREST)
@@ -64,7 +67,7 @@ class Search:
             if run is None or not set(run.health.symptoms) <= set(self.run.health.symptoms) - {finding.symptom}:
                 continue
             found = (self._as_used(change, run), run)
-            if not findings_in(dataclasses.replace(evidence_of(run), margin=_MARGIN), [finding.symptom]):
+            if not findings_in(dataclasses.replace(evidence_of(record_of(run)), margin=_MARGIN), [finding.symptom]):
                 return found
             passable, dearest = passable or found, min(dearest, _WORTH_THE_MARGIN * self._effort(change))
         return passable
@@ -78,13 +81,13 @@ class Search:
         return (change, run) if run and set(run.health.symptoms) <= set(self.run.health.symptoms) else None
 
     def _candidates(self, finding: Finding, with_effort: bool) -> list[Change]:
-        evidence, now = evidence_of(self.run), dict(self.run.settings)
+        evidence, now = evidence_of(record_of(self.run)), dict(self.run.settings)
 
         def is_new(change: Change) -> bool:
             return change.keys() <= now.keys() and any(now[key] != value for key, value in change.items())
 
         direct = list(filter(is_new, direct_remedies(finding, evidence)))
-        needed = direct[0] if direct and finding.symptom in NEED_THEIR_OWN else {}
+        needed = direct[0] if direct and SYMPTOMS[finding.symptom].needs_first_remedy else {}
         dearer = [needed | change for change in efforts(finding, evidence) if with_effort and is_new(change)]
         return sorted([*direct, *dearer], key=self._effort)
 
@@ -103,7 +106,7 @@ class Search:
         try:
             for share in () if is_early or symptom is None else _LOOKS:
                 running.advance(math.ceil(share * running.steps) - running.session.steps_done)
-                if findings_in(evidence_of(running.so_far()), [str(symptom)]):
+                if findings_in(evidence_of(record_of(running.so_far())), [str(symptom)]):
                     return None
             return running.finish()
         finally:
@@ -111,9 +114,9 @@ class Search:
 
     def _as_used(self, change: Change, run: Run) -> Change:
         """Capacities as numbers, which plain Newton takes too, and only those that had to change."""
-        asked = self.run._request.settings
+        asked = record_of(self.run).asked_settings
         used = {key: getattr(run.settings, key) if key in ENOUGH_ROOM else value for key, value in change.items()}
-        for key, needed in needs(evidence_of(run)).items():
+        for key, needed in needs(evidence_of(record_of(run))).items():
             if key in used and (getattr(asked, key) or math.inf) > needed:
                 del used[key]
             elif key in used:

@@ -10,11 +10,11 @@ from typing import Any, Self
 import numpy as np
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_solver.progress import TaskProgress
-from steelviz_solver.request import parameters_of
-from steelviz_solver.running import Rerunner
+from steelviz_solver.core.progress import TaskProgress
+from steelviz_solver.runtime.requests import parameters_of
+from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.search.cells import Cell, Job
-from steelviz_solver.search.spreading import Spreader
+from steelviz_solver.search.workers import Spreader
 from steelviz_solver.settings import Settings
 
 Grid = Mapping[str, Iterable[Any]]

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from steelviz_replay.format import Replay, Variant
-from steelviz_solver.events import event_of
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import findings_in
-from steelviz_solver.health.findings import LESSONS, Finding, Health
+from steelviz_solver.health.findings import Finding, Health
 from steelviz_solver.health.from_replay import evidence_of
+from steelviz_solver.health.registry import SYMPTOMS
+from steelviz_solver.replay_export.events import event_of
 from steelviz_solver.search.advice import scene_advice
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.remedies import direct_remedies, efforts
@@ -54,11 +55,11 @@ def diagnose_replay(replay: Replay) -> Diagnosis:
 def _recorded(variant: Variant) -> tuple[Finding, ...]:
     """A replay of one of our runs has the findings that were made from every step."""
     findings = []
-    for symptom, lesson in LESSONS.items():
-        for event in (event for event in variant.events if event.symptom == symptom):
+    for symptom in SYMPTOMS.values():
+        for event in (event for event in variant.events if event.symptom == symptom.name):
             name = None if event.body is None or not variant.body_names else variant.body_names[event.body]
             facts = (event.time, event.value or 0.0, event.unit or "", f"{event.label}.")
-            findings.append(Finding(symptom, name, *facts, lesson, event.body))
+            findings.append(symptom.label(Finding("", name, *facts, 0, event.body)))
     return tuple(findings)
 
 

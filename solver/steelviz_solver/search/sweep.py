@@ -8,25 +8,27 @@ from typing import Any
 import numpy as np
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_solver.request import SceneLike, SettingsLike, values_of
-from steelviz_solver.run import Run
-from steelviz_solver.running import Controller, Rerunner
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
+from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Controller, Rerunner
+from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.search.cells import Job, Measure
+from steelviz_solver.search.formatting import spelt, spelt_value
 from steelviz_solver.search.grids import Campaign, Grid, checked_grid
-from steelviz_solver.search.spelling import spelt, spelt_value
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulate import DEFAULT_SECONDS
 
 _COLUMNS = ("status", "symptoms", "cost", "seconds", "failure")
 
 
 def lasting_overlap(run: Run) -> float:
     """The deepest in the second half of the run, by when one from the start should be gone."""
-    return float(run._trajectory.penetrations[len(run.time) // 2 :].max())
+    return float(record_of(run).trajectory.penetrations[len(run.time) // 2 :].max())
 
 
 def _max_speed(run: Run) -> float:
-    return float(np.linalg.norm(run._trajectory.twists[..., :3], axis=-1).max())
+    return float(np.linalg.norm(record_of(run).trajectory.twists[..., :3], axis=-1).max())
 
 
 class Sweep:

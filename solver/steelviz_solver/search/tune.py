@@ -6,17 +6,18 @@ from concurrent.futures import Executor
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_solver.request import SceneLike, SettingsLike, parameters_of, values_of
-from steelviz_solver.run import Run
-from steelviz_solver.running import Controller, Rerunner
+from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
+from steelviz_solver.runtime.requests import SceneLike, parameters_of
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Controller, Rerunner
+from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.search.cells import Cell, Job, Measure
 from steelviz_solver.search.cost import effort_of
 from steelviz_solver.search.fixing import UNCHECKED, Search
+from steelviz_solver.search.formatting import as_json, spelt
 from steelviz_solver.search.grids import Axes, Campaign, Grid, checked_grid
-from steelviz_solver.search.spelling import as_json, spelt
 from steelviz_solver.search.sweep import Sweep, lasting_overlap
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulate import DEFAULT_SECONDS
 
 _STEP_FACTORS = (4, 2, 1, 1 / 2, 1 / 4, 1 / 8)
 _LONGEST_STEP = 1 / 30

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
 
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 # 0,2 and ,5 and 1,5e-3 and 1,000,000. Three numbers such as 0,0,-1 are a vector.

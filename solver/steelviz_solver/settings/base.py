@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from steelviz_replay.files import PathLike
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
 from steelviz_solver.settings.declaration import Declaration
 from steelviz_solver.settings.files import read_values, write_values
 from steelviz_solver.settings.messages import bad_value, unknown_key

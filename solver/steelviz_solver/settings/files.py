@@ -12,7 +12,7 @@ import tomli_w
 from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike, read_text, write_atomically
 from steelviz_replay.json_text import parse_json
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
 
 MAX_MEGABYTES = 1
 # tomllib's time and memory grow with the square of a dotted key's length.

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.core.notes import Note
 from steelviz_solver.settings.base import BaseSettings
 
 AnySettings = TypeVar("AnySettings", bound=BaseSettings)
@@ -38,11 +39,11 @@ def why_idle(settings: BaseSettings, key: str, features: Collection[str]) -> lis
     return reasons
 
 
-def idle_note(key: str, reasons: Iterable[str]) -> str:
-    return f"Setting {key!r} has no effect, because {' and '.join(reasons)}."
+def idle_note(key: str, reasons: Iterable[str]) -> Note:
+    return Note("idle", key, f"Setting {key!r} has no effect, because {' and '.join(reasons)}.")
 
 
-def idle_notes(settings: BaseSettings, features: Collection[str]) -> list[str]:
+def idle_notes(settings: BaseSettings, features: Collection[str]) -> list[Note]:
     reasons = {key: why_idle(settings, key, features) for key in changed_keys(settings)}
     return [idle_note(key, each) for key, each in reasons.items() if each]
 

@@ -1,13 +1,10 @@
 """Settings in Newton's own terms: as arguments for the engine, and as code for the user."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
 from steelviz_solver.settings.resolve import changed_keys
-
-if TYPE_CHECKING:
-    from steelviz_solver.settings.steel import Settings
 
 # By key, the lists of a `newton.ModelBuilder` that it is a factor on.
 SCALED_LISTS = {
@@ -18,7 +15,7 @@ SCALED_LISTS = {
 }
 
 
-def solver_arguments(settings: "Settings") -> dict[str, Any]:
+def solver_arguments(settings: Any) -> dict[str, Any]:
     """Keywords for `SolverSteel`. `deterministic` is still the name of its mode."""
     arguments = {
         key: getattr(settings, key) for key in changed_keys(settings) if settings.declaration(key).target == "solver"
@@ -30,7 +27,7 @@ def solver_arguments(settings: "Settings") -> dict[str, Any]:
     return arguments
 
 
-def pipeline_arguments(settings: "Settings") -> dict[str, Any]:
+def pipeline_arguments(settings: Any) -> dict[str, Any]:
     """Keywords for `CollisionPipeline`. `deterministic` is still the name of its mode."""
     arguments = {
         "rigid_contact_max": settings.rigid_contact_max,
@@ -40,7 +37,7 @@ def pipeline_arguments(settings: "Settings") -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def newton_code(settings: "Settings") -> str:
+def newton_code(settings: Any) -> str:
     for key, value in settings.explicit().items():
         if settings.declaration(key).relative_to and value > 0:
             raise SettingsError(
@@ -63,7 +60,7 @@ def newton_code(settings: "Settings") -> str:
     return "\n".join([*lines, *solver_lines(settings)]) + "\n"
 
 
-def _scaling_lines(settings: "Settings") -> list[str]:
+def _scaling_lines(settings: Any) -> list[str]:
     lines = [
         f"builder.{name} = [each * {getattr(settings, key)!r} for each in builder.{name}]"
         for key, names in SCALED_LISTS.items()
@@ -79,7 +76,7 @@ def _scaling_lines(settings: "Settings") -> list[str]:
     return lines
 
 
-def solver_lines(settings: "Settings") -> list[str]:
+def solver_lines(settings: Any) -> list[str]:
     """From `model`, they make `pipeline`, `contacts`, `solver` and `dt`."""
     pipeline, solver = (
         {name: _literal(name, value) for name, value in arguments.items()}

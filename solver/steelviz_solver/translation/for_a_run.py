@@ -4,41 +4,42 @@ import itertools
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.core.notes import Note, notes_of
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.others import OtherSettings
-from steelviz_solver.settings.others.base import SharedSettings
+from steelviz_solver.settings.other import OtherSettings, SharedSettings
 from steelviz_solver.settings.resolve import changed_keys, idle_note, why_idle
-from steelviz_solver.translation.carrying import Carried, carry
-from steelviz_solver.translation.dialects import DIALECTS
+from steelviz_solver.translation.applying import Carried, carry
+from steelviz_solver.translation.rules import Dialect
 
 
 def settings_for_a_run(
-    engine: str, steel: Settings, own: Mapping[str, Any], features: Collection[str]
-) -> tuple[OtherSettings, list[str]]:
+    dialect: Dialect, steel: Settings, own: Mapping[str, Any], features: Collection[str]
+) -> tuple[OtherSettings, list[Note]]:
     """The engine's settings, and notes on what was approximate or is idle. `steel` has no relative value left."""
-    carried = _carried(engine, steel)
-    settings = DIALECTS[engine].settings(**carried.values | dict(own))
+    carried = _carried(dialect, steel)
+    settings = dialect.settings(**carried.values | dict(own))
     said = _fates(carried, steel, own)
     if carried.values.keys() - SharedSettings.declarations().keys() and not said:
         said.append(f"Steel's settings were translated for {settings.title}, all of them exactly.")
     if getattr(settings, "length_unit", 1) != 1:
         said.append("The scene is in metres whatever length_unit says, so it only scales Rapier's tolerances and caps.")
+    notes = notes_of("translation", settings.engine, said)
     # A key is idle under the name by which it was given, if all that it became is.
     becomes = {key: carried.entries[key].becomes for key in changed_keys(steel) if key in carried.entries}
     becomes |= {key: {key: own[key]} for key in changed_keys(settings) if key in own}
     for key, names in becomes.items():
         reasons = [why_idle(settings, name, features) for name in names]
         if reasons and all(reasons):
-            said.append(idle_note(key, dict.fromkeys(itertools.chain(*reasons))))
-    return settings, said
+            notes.append(idle_note(key, dict.fromkeys(itertools.chain(*reasons))))
+    return settings, notes
 
 
 def settings_of_a_body(settings: OtherSettings, overrides: Mapping[str, Any]) -> OtherSettings:
     """`settings` under the per-body settings of Steel's that one body has."""
     changes: dict[str, Any] = {}
     for key, value in overrides.items():
-        becomes = _carried(settings.engine, Settings(**{key: value})).entries[key].becomes
+        becomes = _carried(settings.dialect, Settings(**{key: value})).entries[key].becomes
         if any(settings.declaration(name).target != "body" for name in becomes):
             raise SettingsError(f"{settings.title} has one {key} for all bodies. Give it as a setting of the run.")
         changes |= dict(becomes)
@@ -56,8 +57,7 @@ def _fates(carried: Carried, steel: Settings, own: Mapping[str, Any]) -> list[st
     return [f"Steel's {' with '.join(keys)} {fate}" for fate, keys in keys_of.items()]
 
 
-def _carried(engine: str, steel: Settings) -> Carried:
-    dialect = DIALECTS[engine]
+def _carried(dialect: Dialect, steel: Settings) -> Carried:
     assert dialect.from_steel is not None
     given = {key: value for key, value in steel.explicit().items() if not steel.declaration(key).relative_to}
     carried = carry(Settings(**given), dialect.from_steel, dialect.settings, defaults=False)

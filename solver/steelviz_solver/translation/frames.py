@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from steelviz_solver.errors import SettingsError
-from steelviz_solver.settings.others import OtherSettings, RapierSettings
+from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.settings.other import OtherSettings
 from steelviz_solver.translation.rules import Up
 
 
@@ -15,7 +15,7 @@ def in_our_frame(settings: OtherSettings, up: Up | None, *, is_ours: bool) -> tu
     """
     changes: dict[str, Any] = {}
     formulas, given = {}, settings.explicit()
-    unit = settings.length_unit if isinstance(settings, RapierSettings) else 1
+    unit = getattr(settings, "length_unit", 1)
     if is_ours and unit != 1:
         for key, declared in settings.declarations().items():
             if key.startswith("normalized_") or key == "linear_threshold":

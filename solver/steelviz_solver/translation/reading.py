@@ -5,15 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_replay.json_text import as_strict_json
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
-from steelviz_solver.settings.others.base import Spelt
-from steelviz_solver.translation.carrying import Carried
-from steelviz_solver.translation.dialects import DIALECTS
+from steelviz_solver.settings.other import Spelt
+from steelviz_solver.translation.applying import Carried
 from steelviz_solver.translation.frames import in_our_frame
 from steelviz_solver.translation.report import Entry
-from steelviz_solver.translation.rules import Up
+from steelviz_solver.translation.rules import Dialect, Up, engine_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,9 @@ class Input:
         return tuple(_together(written, each) for written, each in parts.items())
 
 
-def read_input(given: object, source: str, up: Up | None) -> Input:
+def read_input(given: object, dialect: Dialect | None, up: Up | None) -> Input:
+    """With no `dialect`, the settings are Steel's."""
+    source = engine_of(dialect)
     if isinstance(given, BaseSettings):
         given = {"engine": given.engine} | given.to_dict()
     if not isinstance(given, Mapping):
@@ -53,12 +54,11 @@ def read_input(given: object, source: str, up: Up | None) -> Input:
     named = [str(value).strip().lower() for key, value in given.items() if str(key).lower() == "engine"]
     if named and named != [source]:
         raise SettingsError(f"These are settings of {shown(named[0])}, and not of {source}. Translate from that.")
-    if source == "steel":
+    if dialect is None:
         if up == "y":
             raise SettingsError("Steel's settings always have z up. Leave up out.")
         steel = Settings(**{key.lower(): value for key, value in values.items()})
         return Input(steel, [Spelt(key, key.lower(), steel.to_dict()[key.lower()]) for key in values])
-    dialect = DIALECTS[source]
     kind, spelt = dialect.settings, dialect.settings.spelt(values)
     unavailable = {each.key: reason for each in spelt if (reason := kind.why_unavailable(each.key))}
     if dialect.takes_none:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from steelviz_solver.settings.others import OtherSettings
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.other import OtherSettings
 
 Up = Literal["y", "z"]
 
@@ -62,3 +63,11 @@ class Dialect:
     takes_none: bool = False
     own_dt: float | None = None
     caveat: str | None = None
+
+    def __post_init__(self) -> None:
+        self.settings.dialect = self
+
+
+def engine_of(dialect: Dialect | None) -> str:
+    """Steel has no dialect, since every rule leads to its settings or from them."""
+    return (dialect.settings if dialect else Settings).engine

@@ -3,7 +3,7 @@
 from typing import Any
 
 from steelviz_solver.settings.keys.scaling import ScalingKeys
-from steelviz_solver.settings.others import OtherSettings
+from steelviz_solver.settings.other import OtherSettings
 from steelviz_solver.translation.rules import NoCounterpartError, Rule
 
 ENDLESS = 1e9  # For an engine that has no word for a bound that is absent.

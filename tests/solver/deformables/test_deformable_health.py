@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import steelviz as sv
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
 
 pytestmark = pytest.mark.slow
 

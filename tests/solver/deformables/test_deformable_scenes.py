@@ -9,9 +9,8 @@ import pytest
 
 import steelviz as sv
 from steelviz_replay.errors import SteelvizError
-from steelviz_solver import progress
-from steelviz_solver.engines.common import support
-from steelviz_solver.engines.steel.media.log import MediumLog
+from steelviz_solver.core import progress
+from steelviz_solver.engines.steel.deformables.log import MediumLog
 from steelviz_solver.scene.materials import ELASTICITY
 from tests.support import ROOT
 
@@ -118,8 +117,7 @@ def test_what_cannot_be_run_is_refused_with_the_reason(reason):
 
 
 @pytest.mark.parametrize("engine", ["rapier", "jolt", "mujoco"])
-def test_the_other_engines_refuse_them(engine, monkeypatch):
-    monkeypatch.setattr(support, "require_installed", lambda _: None)
+def test_the_other_engines_refuse_them(engine):
     with pytest.raises(SteelvizError, match=r"cannot run .*rods.*cloth, soft bodies or liquids"):
         sv.simulate(dry(), engine=engine)
 

@@ -8,7 +8,8 @@ import trimesh
 from pytest import approx
 
 import steelviz as sv
-from steelviz_solver.rotations import rotate
+from steelviz_solver.core.rotations import rotate
+from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.scene.base import contents_of
 from tests.support import DT, ENGINES, OTHER_ENGINES, G, one_box
 
@@ -114,8 +115,10 @@ def test_every_shape_rests_at_its_height_with_steels_mass_and_inertia(engine):
     assert weights == approx([G] * 9, rel=0.02)
     steel = sv.simulate(scene, seconds=DT)._layout
     for field in ("mass", "center_of_mass", "inertia"):
-        assert getattr(run._layout, field) == approx(getattr(steel, field), rel=1e-3, abs=1e-7)
-    assert [(shape.b, shape.t) for shape in run._layout.shapes()] == [(shape.b, shape.t) for shape in steel.shapes()]
+        assert getattr(record_of(run).layout, field) == approx(getattr(steel, field), rel=1e-3, abs=1e-7)
+    assert [(shape.b, shape.t) for shape in record_of(run).layout.shapes()] == [
+        (shape.b, shape.t) for shape in steel.shapes()
+    ]
 
 
 @on_others

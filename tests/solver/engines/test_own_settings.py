@@ -13,14 +13,18 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz.notebook.controls import setting_control
-from steelviz_solver.engines import jolt_package
-from steelviz_solver.request import make_request
+from steelviz_solver.engines.jolt import package as jolt_package
+from steelviz_solver.engines.jolt.settings import JoltSettings
+from steelviz_solver.engines.mujoco.settings import MujocoSettings
+from steelviz_solver.engines.rapier.settings import RapierSettings
+from steelviz_solver.engines.registry import ENGINES
+from steelviz_solver.runtime.requests import make_request
 from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.messages import choices_of
-from steelviz_solver.settings.others import OTHER_SETTINGS, JoltSettings, MujocoSettings, RapierSettings
 from tests.support import OTHER_ENGINES, G, one_box
 
 OUR_OWN = ("sanity_check", "strict", *ScalingKeys.declarations())  # They never reach an engine.
+OTHER_SETTINGS = {name: ENGINES[name].settings for name in OTHER_ENGINES}
 KEYS = [(name, key) for name, kind in OTHER_SETTINGS.items() for key in kind.declarations() if key not in OUR_OWN]
 
 

@@ -6,7 +6,7 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz_solver.scene.base import contents_of
-from steelviz_solver.scene.measures import inertial_of
+from steelviz_solver.spec.measures import inertial_of
 from tests.support import OTHER_ENGINES, ROBOTS, G, one_box
 
 on_others = pytest.mark.parametrize("engine", OTHER_ENGINES)

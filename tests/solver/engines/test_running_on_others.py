@@ -10,7 +10,7 @@ from scipy.integrate import solve_ivp
 
 import steelviz as sv
 from steelviz_solver.engines.common import support
-from steelviz_solver.running import Rerunner
+from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.scene.base import contents_of
 from tests.support import ENGINES, OTHER_ENGINES, SCENES, G, bundled, one_box, overlapping_stack, poses_of
 

@@ -10,12 +10,13 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz.site.engine_tables import engine_tables
+from steelviz_solver.engines.registry import ENGINES
 from steelviz_solver.settings.messages import choices_of, is_whole
-from steelviz_solver.translation.dialects import DIALECTS
 from steelviz_solver.translation.steel_only import STEEL_ONLY
 from tests.support import OTHER_ENGINES, SAMPLES, SAVED_AS, one_box
 
 FILES = SAMPLES / "settings"
+DIALECTS = {name: engine.translation for name, engine in ENGINES.items() if engine.translation}
 TARGETS = [*OTHER_ENGINES, "physx"]
 
 

@@ -6,7 +6,7 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz_replay.format import Shape
-from steelviz_solver.health.solids import Solids, colliders_from
+from steelviz_solver.health.geometry import Solids, colliders_from
 from tests.solver.health.scenes import arm, drop, grounded, roller, shot, slope, stack
 from tests.support import DT, G, one_box
 

@@ -7,8 +7,8 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz_solver.importers.hulls import apply_collision
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body, ContactPair, Geom, Mesh
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body, ContactPair, Geom, Mesh
 from tests.support import ENGINES, SAMPLES
 
 # A square frame, 0.1 m high: it fills 1 − 0.8² of its hull.

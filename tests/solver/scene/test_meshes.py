@@ -4,7 +4,7 @@ import trimesh
 from pytest import approx
 
 import steelviz as sv
-from steelviz_solver.scene.decomposition import cache_folder
+from steelviz_solver.core.cache import cache_folder
 from tests.support import SAVED_AS
 
 CUBE = trimesh.creation.box((1, 1, 1))

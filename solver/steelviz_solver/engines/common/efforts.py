@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import ORIGIN, compose, rotate, transform
 from steelviz_solver.engines.common.joints import carried_axes, coordinates_of, direction_of
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.rotations import ORIGIN, Array, compose, rotate, transform
 
 
 class Efforts:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import inverse, rotate, transform
+from steelviz_solver.engines.common.backend import COLLIDERS, DISTANCE, FORCE, POINT, TOUCHING, Inputs
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.engines.common.world import COLLIDERS, DISTANCE, FORCE, POINT, TOUCHING, Inputs
-from steelviz_solver.rotations import Array, inverse, rotate, transform
 
 
 def loads_of(

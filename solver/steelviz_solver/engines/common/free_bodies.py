@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.engines.common.backend import Inputs, MakeWorld, Steps
 from steelviz_solver.engines.common.efforts import Efforts
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.substitutes import shared_drives, with_followers, with_substitutes
 from steelviz_solver.engines.common.welding import Welding
-from steelviz_solver.engines.common.world import Inputs, MakeWorld, Steps
-from steelviz_solver.rotations import Array
 
 
 class FreeBodies:

@@ -3,9 +3,10 @@
 import numpy as np
 import trimesh
 
-from steelviz_solver.rotations import ORIGIN, Array
-from steelviz_solver.scene.data import Body, Geom, Inertial
-from steelviz_solver.scene.measures import geom_volume, inertial_of, joined_inertial
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import ORIGIN
+from steelviz_solver.spec.data import Body, Geom, Inertial
+from steelviz_solver.spec.measures import geom_volume, inertial_of, joined_inertial
 
 _LEAST_GYRATION = 0.001  # The radius that a point mass is given [m].
 _ROUNDING = 1e-9

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from steelviz_solver.rotations import (
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import (
     NO_TURN,
-    Array,
     compose,
     from_rotation_vector,
     inverse,
@@ -17,7 +17,7 @@ from steelviz_solver.rotations import (
     rotate,
     transform,
 )
-from steelviz_solver.scene.data import Joint
+from steelviz_solver.spec.data import Joint
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,22 @@
 
 import functools
 import itertools
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from steelviz_solver.engines.common.abilities import Abilities
-from steelviz_solver.engines.common.anatomy import colliders_for_checks, mechanism_for_checks
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.engines.abilities import Abilities
+from steelviz_solver.engines.common.model_info import colliders_for_checks, mechanism_for_checks
+from steelviz_solver.engines.common.multibody import Multibody
 from steelviz_solver.engines.common.shapes import drawn_shapes
-from steelviz_solver.rotations import Array
-from steelviz_solver.settings.others import OtherSettings
-from steelviz_solver.trajectory import Joints, Layout, Roster
-
-if TYPE_CHECKING:
-    from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.results.trajectory import Joints, Layout, Roster
+from steelviz_solver.settings.other import OtherSettings
 
 
-def layout_of(model: "RigidModel", settings: OtherSettings, abilities: Abilities) -> Layout:
+def layout_of(model: Multibody, settings: OtherSettings, abilities: Abilities) -> Layout:
     moving, owners = model.bodies[: model.moving], np.array([each.body for each in model.colliders], dtype=np.intp)
     has_mass = np.array([body.name not in model.stand_ins for body in moving])
+    shape_body = np.where(owners < model.moving, owners, -1)
     return Layout(
         bodies=Roster("moving body", [body.name for body in moving], np.zeros(model.moving, np.intp), 1),
         mass=_floats([lump.mass for lump in model.inertials]) * has_mass,
@@ -28,15 +26,15 @@ def layout_of(model: "RigidModel", settings: OtherSettings, abilities: Abilities
         gravity=_floats([settings.gravity] * model.moving),
         is_kinematic=np.array([body.motion == "kinematic" for body in moving]),
         joints=_joints(model),
-        shape_body=np.where(owners < model.moving, owners, -1),
+        shape_body=shape_body,
         shapes=functools.cache(functools.partial(drawn_shapes, model.contents, model.index)),
         randomized={},
-        colliders=functools.cache(functools.partial(colliders_for_checks, model)),
+        colliders=functools.cache(functools.partial(colliders_for_checks, model, shape_body)),
         mechanism=functools.partial(mechanism_for_checks, model, can_separate=not abilities.joint_coordinates),
     )
 
 
-def _joints(model: "RigidModel") -> Joints:
+def _joints(model: Multibody) -> Joints:
     links, joints = model.carriers, [link.joint for link in model.carriers]
     numbers = {joint.name: number for number, joint in enumerate(joints)}
     entries = [(joint.name, number, 0 if len(joint.axes) == 1 else -1) for number, joint in enumerate(joints)]

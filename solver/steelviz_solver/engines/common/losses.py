@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from steelviz_solver.engines.common.abilities import Abilities
+from steelviz_solver.core.names import listed
+from steelviz_solver.engines.abilities import Abilities
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.motor import is_driven
 from steelviz_solver.engines.common.shapes import collides, is_flat
 from steelviz_solver.engines.common.substitutes import is_too_wide, shared_drives
-from steelviz_solver.names import listed
-from steelviz_solver.scene.data import Axis, Geom, Joint
+from steelviz_solver.spec.data import Axis, Geom, Joint
 
 
 def loss_notes(model: RigidModel, title: str, abilities: Abilities) -> list[str]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Inertial
-from steelviz_solver.scene.measures import inertial_of, mass_of
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Inertial
+from steelviz_solver.spec.measures import inertial_of, mass_of
 
 _NEGLIGIBLE = 1e-5  # Of the lightest body's mass.
 _REACH = 0.1  # The radius of gyration of a negligible mass [m].

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import Axis
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.spec.data import Axis
 
 
 def is_driven(axis: Axis) -> bool:

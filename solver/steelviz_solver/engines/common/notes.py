@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from steelviz_solver.engines.common.abilities import Abilities
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.names import listed
+from steelviz_solver.engines.abilities import Abilities
 from steelviz_solver.engines.common.losses import loss_notes
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.shapes import collides
-from steelviz_solver.names import listed
-from steelviz_solver.rotations import Array
-from steelviz_solver.trajectory import Trajectory
+from steelviz_solver.results.trajectory import Trajectory
 
 
 def scene_notes(model: RigidModel, title: str, abilities: Abilities) -> list[str]:

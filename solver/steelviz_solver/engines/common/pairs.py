@@ -3,8 +3,8 @@
 import itertools
 
 from steelviz_solver.engines.common.shapes import Collider
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body, GeomReference
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body, GeomReference
 
 Pair = tuple[int, int]
 

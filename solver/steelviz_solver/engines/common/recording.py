@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from steelviz_solver.engines.common.forces import loads_of
-from steelviz_solver.engines.common.joints import coordinates_of, motions_of
-from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.engines.common.world import (
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.limits import MAX_CONTACTS_A_STEP
+from steelviz_solver.core.rotations import ORIGIN
+from steelviz_solver.engines.common.backend import (
     COLLIDERS,
     DISTANCE,
     FORCE,
@@ -16,10 +16,11 @@ from steelviz_solver.engines.common.world import (
     Steps,
     table_of,
 )
-from steelviz_solver.history import ContactHistory, StepHistory
-from steelviz_solver.limits import MAX_CONTACTS_A_STEP
-from steelviz_solver.rotations import ORIGIN, Array
-from steelviz_solver.trajectory import Contacts, Trajectory
+from steelviz_solver.engines.common.forces import loads_of
+from steelviz_solver.engines.common.joints import coordinates_of, motions_of
+from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.results.history import ContactHistory, StepHistory
+from steelviz_solver.results.trajectory import Contacts, Trajectory
 
 
 class Recording:

@@ -1,25 +1,27 @@
 """A run in progress on an engine other than Steel."""
 
 import time
-from typing import cast
+from collections.abc import Iterable
 
 import numpy as np
 
-from steelviz_solver.engines.common.abilities import Abilities
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.notes import Note, notes_of
+from steelviz_solver.core.pacing import Pace
+from steelviz_solver.core.progress import RunProgress
+from steelviz_solver.engines.abilities import Abilities
+from steelviz_solver.engines.common.backend import MakeWorld, World
 from steelviz_solver.engines.common.commands import Commands
 from steelviz_solver.engines.common.free_bodies import FreeBodies
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.notes import scene_notes, short_way_notes, unknown_force_notes
 from steelviz_solver.engines.common.recording import Recording
-from steelviz_solver.engines.common.world import MakeWorld, World
-from steelviz_solver.errors import SceneError
-from steelviz_solver.pacing import Pace
-from steelviz_solver.progress import RunProgress
-from steelviz_solver.request import Request
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import CommandKind
-from steelviz_solver.settings import Settings
-from steelviz_solver.trajectory import Outcome, Trajectory
+from steelviz_solver.engines.inputs.clock import Clock
+from steelviz_solver.plan.request import Request
+from steelviz_solver.results.trajectory import Outcome, Trajectory
+from steelviz_solver.settings.other import OtherSettings
+from steelviz_solver.spec.data import CommandKind
 from steelviz_solver.translation.for_a_run import settings_of_a_body
 
 _BODY_STEPS_A_BATCH = 4096
@@ -37,15 +39,13 @@ class OtherSession:
         self.reset()
 
     def reset(self) -> None:
-        settings = self._request.other
-        assert settings is not None
-        self.settings = cast(Settings, settings)  # Runs read of it only what all engines' settings have.
-        self.time, self.steps_done, self._wall_seconds = 0.0, 0, 0.0
-        self._clock = (0.0, 0, settings.dt)  # The time and the step since which dt has been this.
+        assert isinstance(self._request.engine_settings, OtherSettings)
+        settings = self.settings = self._request.engine_settings
+        self._clock, self.steps_done, self._wall_seconds = Clock(), 0, 0.0
         self._progress, self._pace = RunProgress(self._expected_steps), Pace()
         model = self._model = RigidModel(self._request.contents, settings, self._abilities)
         self.layout, self._commands = model.layout, Commands(model)
-        poses, twists = self._commands.kinematics(np.array([0, settings.dt]), settings.dt)
+        poses, twists = self._commands.kinematics(np.array([0, settings.dt]), settings.dt, 1)
         model.poses[model.kinematic], model.twists[model.kinematic] = poses[0], twists[0]
         model.place_children()
         own = [settings_of_a_body(settings, body.overrides) for body in model.bodies[: model.moving]]
@@ -57,31 +57,31 @@ class OtherSession:
             if model.links and not self._abilities.joint_coordinates
             else self._make_world(model, settings, own)
         )
-        self.notes = (*scene_notes(model, settings.title, self._abilities), *model.notes)
+        self.notes: tuple[Note, ...] = ()
+        self._say([*scene_notes(model, settings.title, self._abilities), *model.notes])
+
+    @property
+    def time(self) -> float:
+        return self._clock.now
 
     def advance(self, steps: int, dt: float) -> None:
-        if dt != self._clock[2]:
-            self._clock = (self.time, self.steps_done, dt)
-        origin, first, _ = self._clock
         if self.steps_done + steps > self._progress.last:
             self._progress = RunProgress(self.steps_done + steps)
         self._progress.reach(self.steps_done)
-        self._commands.begin_call(steps)
         while steps:
             batch = min(steps, self._pace.steps, max(1, _BODY_STEPS_A_BATCH // self._model.moving))
-            times = origin + (self.steps_done - first + np.arange(batch + 1)) * dt
-            inputs = self._commands.inputs(times, dt)
+            times = self._clock.advance(batch, dt)
+            inputs = self._commands.inputs(times, dt, steps)
             started = time.perf_counter()
             done = self._world.advance(inputs)
             self._wall_seconds += (seconds := time.perf_counter() - started)
             self._pace.record(batch, seconds)
-            self._commands.arrive(inputs)
+            self._commands.paths.arrive(inputs.kinematic_poses)
             angles = self._recording.add(times[1:], inputs, done, self._world.knows_forces)
-            said = [*self.notes, *done.notes]
+            self._say(done.notes)
             if self._model.carriers and not self._abilities.joint_coordinates:
-                said += short_way_notes(self._model, self.settings.title, inputs.targets, angles)
-            self.notes = tuple(dict.fromkeys(said))
-            self.time, self.steps_done, steps = float(times[-1]), self.steps_done + batch, steps - batch
+                self._say(short_way_notes(self._model, self.settings.title, inputs.targets, angles))
+            self.steps_done, steps = self.steps_done + batch, steps - batch
             self._progress.reach(self.steps_done)
         self._commands.wrenches[:] = 0
 
@@ -91,7 +91,7 @@ class OtherSession:
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
         for body, pose, twist in zip(bodies.tolist(), poses, twists, strict=True):
             if self.layout.is_kinematic[body]:
-                self._commands.send(body, pose)
+                self._commands.paths.send(np.array([body]), pose[None])
                 continue
             if any(link.parent == body for link in self._model.links):
                 raise SceneError(
@@ -110,6 +110,7 @@ class OtherSession:
 
     def outcome(self) -> Outcome:
         trajectory = self._recording.trajectory(self._world.contacts_now(self.settings.dt))
+        unknown = unknown_force_notes(self._model, self.settings.title, trajectory)
         return Outcome(
             layout=self.layout,
             trajectory=trajectory,
@@ -117,7 +118,9 @@ class OtherSession:
             settings=self.settings,
             device_name="cpu",
             wall_seconds=self._wall_seconds,
-            overflow=(),
             watermarks={},
-            notes=(*self.notes, *unknown_force_notes(self._model, self.settings.title, trajectory)),
+            notes=(*self.notes, *notes_of("engine", self.settings.engine, unknown)),
         )
+
+    def _say(self, texts: Iterable[str]) -> None:
+        self.notes = tuple(dict.fromkeys([*self.notes, *notes_of("engine", self.settings.engine, texts)]))

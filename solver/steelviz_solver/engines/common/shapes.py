@@ -6,10 +6,11 @@ import numpy as np
 import trimesh
 
 from steelviz_replay.format import Shape, ShapeType
-from steelviz_solver.rotations import Array, as_tuple, compose, from_rotation_vector
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body, Geom
-from steelviz_solver.scene.hull import convex_hull
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import as_tuple, compose, from_rotation_vector
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body, Geom
+from steelviz_solver.spec.hull import convex_hull
 
 # Rapier's and Jolt's round shapes lie along y, and a scene's along z.
 Y_TO_Z = (0.0, 0.0, 0.0, *from_rotation_vector((np.pi / 2, 0, 0)).tolist())

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import rotate
 from steelviz_solver.engines.common.joints import direction_of
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.motor import is_driven
-from steelviz_solver.rotations import Array, rotate
-from steelviz_solver.scene.data import Axis, Joint, Mimic
-from steelviz_solver.scene.measures import inertial_of
+from steelviz_solver.spec.data import Axis, Joint, Mimic
+from steelviz_solver.spec.measures import inertial_of
 
 
 @dataclass(frozen=True)

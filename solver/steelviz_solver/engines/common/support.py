@@ -7,17 +7,16 @@ import numpy as np
 from pydantic import BaseModel
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_solver.engines.availability import require_installed
-from steelviz_solver.engines.common.abilities import Abilities
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.engines.abilities import Abilities
 from steelviz_solver.engines.common.joints import has_square_axes
 from steelviz_solver.engines.common.massless import stand_in_inertials
 from steelviz_solver.engines.common.shapes import collides, is_flat
-from steelviz_solver.errors import SceneError
-from steelviz_solver.request import Request
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body, Joint
-from steelviz_solver.scene.measures import mass_of
-from steelviz_solver.settings.others import OtherSettings
+from steelviz_solver.plan.request import Request
+from steelviz_solver.settings.other import OtherSettings
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body, Joint
+from steelviz_solver.spec.measures import mass_of
 from steelviz_solver.translation.for_a_run import settings_of_a_body
 
 # All of these act, or else `losses.py` has a note on them.
@@ -39,9 +38,8 @@ _WORDS = {
 
 
 def check_request(request: Request, device: str | None, abilities: Abilities) -> None:
-    settings = request.other
-    assert settings is not None
-    require_installed(settings.engine)
+    settings = request.engine_settings
+    assert isinstance(settings, OtherSettings)
     if device is not None and str(device).lower() != "cpu":
         raise SteelvizError(f"{settings.title} runs only on the CPU; got device={shown(device)}. Leave device out.")
     if lacking := list(dict.fromkeys(_lacking(request.contents, abilities))):

@@ -9,11 +9,12 @@ import dataclasses
 
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, relative, transform
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, relative, transform
-from steelviz_solver.scene.data import Body, Inertial
-from steelviz_solver.scene.measures import joined_inertial
+from steelviz_solver.spec.data import Body, Inertial
+from steelviz_solver.spec.measures import joined_inertial
 
 
 class Welding:

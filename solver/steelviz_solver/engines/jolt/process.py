@@ -9,8 +9,8 @@ import weakref
 from pathlib import Path
 from typing import IO, Any
 
-from steelviz_solver.engines import jolt_package
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.engines.jolt import package as jolt_package
 
 _SERVER = Path(__file__).parent / "js" / "server.mjs"
 # WebAssembly's memory is fixed and not collected, so a process is retired before what it has not freed adds up.

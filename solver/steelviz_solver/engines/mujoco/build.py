@@ -5,6 +5,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import ORIGIN, compose, relative, rotate
 from steelviz_solver.engines.common.inertia import principal_axes
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
@@ -12,10 +14,8 @@ from steelviz_solver.engines.common.motor import is_driven
 from steelviz_solver.engines.common.shapes import Collider
 from steelviz_solver.engines.mujoco.couplings import add_couplings
 from steelviz_solver.engines.mujoco.pairs import add_pairs
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import ORIGIN, compose, relative, rotate
-from steelviz_solver.scene.data import Axis
-from steelviz_solver.settings.others import MujocoSettings
+from steelviz_solver.engines.mujoco.settings import MujocoSettings
+from steelviz_solver.spec.data import Axis
 
 # A mocap body has no velocity, and so drags nothing along. A kinematic body is a free one, of this many times the
 # scene's mass, that is put back on its path at every step.

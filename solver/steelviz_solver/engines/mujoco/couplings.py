@@ -5,10 +5,10 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from steelviz_solver.core.rotations import NO_TURN, compose
 from steelviz_solver.engines.common.joints import Link, direction_of
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.rotations import NO_TURN, compose
-from steelviz_solver.scene.data import Actuator, Tendon, Transmission
+from steelviz_solver.spec.data import Actuator, Tendon, Transmission
 
 _Equality, _Object = mujoco.mjtEq, mujoco.mjtObj
 _HINGE_LENGTH = 0.1  # Between the two points that hold a hinge which closes a loop [m].

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.pairs import ordered
-from steelviz_solver.errors import SceneError
-from steelviz_solver.settings.others import MujocoSettings
+from steelviz_solver.engines.mujoco.settings import MujocoSettings
 
 _MOST_PAIRS = 100_000
 _MIXES: dict[str, Any] = {"max": max, "min": min, "geometric": lambda a, b: math.sqrt(a * b)}

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import compose
 from steelviz_solver.engines.common.inertia import principal_axes
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.motor import Motor
 from steelviz_solver.engines.common.shapes import Y_TO_Z, Collider
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import Array, compose
-from steelviz_solver.settings.others import RapierSettings
-from steelviz_solver.settings.others.base import SharedSettings
+from steelviz_solver.engines.rapier.settings import RapierSettings
+from steelviz_solver.settings.other import SharedSettings
 
 _TURNING = (rapier.JointAxis.ANG_X, rapier.JointAxis.ANG_Y, rapier.JointAxis.ANG_Z)
 # By kind of joint: the axes that are locked, and those that are free.

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from steelviz_solver.core.notes import Note
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.keys.capacities import MAX_CAPACITY, NEWTON_FREE_BODY_ROWS
@@ -35,18 +36,22 @@ def grown(stepper: Stepper, asked: Settings) -> dict[str, int]:
     }
 
 
-def overflow_messages(stepper: Stepper) -> tuple[str, ...]:
+def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
     """What was dropped, if anything."""
     messages = [
-        f"{'The contact buffer filled up' if key == 'rigid_contact_max' else 'Rows were dropped'}: {key} is "
-        f"{getattr(stepper.settings, key)}, and the run needed at least {needed}. Raise it, or leave it 'auto'."
+        Note(
+            "overflow",
+            key,
+            f"{'The contact buffer filled up' if key == 'rigid_contact_max' else 'Rows were dropped'}: {key} is "
+            f"{getattr(stepper.settings, key)}, and the run needed at least {needed}. Raise it, or leave it 'auto'.",
+        )
         for key, needed in _shortfalls(stepper).items()
     ]
     if not messages:
         try:
             stepper.solver.check_constraint_capacity()
         except RuntimeError as error:
-            messages.append(str(error))
+            messages.append(Note("overflow", None, str(error)))
     return tuple(messages)
 
 

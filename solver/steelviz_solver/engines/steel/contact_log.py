@@ -6,11 +6,11 @@ import newton
 import numpy as np
 import warp as wp
 
+from steelviz_solver.core.limits import MAX_CONTACTS_A_STEP
 from steelviz_solver.engines.steel import kernels
 from steelviz_solver.engines.steel.gap_cost import SMALL_GAP
-from steelviz_solver.history import ContactHistory
-from steelviz_solver.limits import MAX_CONTACTS_A_STEP
-from steelviz_solver.trajectory import Contacts
+from steelviz_solver.results.history import ContactHistory
+from steelviz_solver.results.trajectory import Contacts
 
 
 class ContactLog:

@@ -8,11 +8,11 @@ from typing import Any
 import newton
 import numpy as np
 
-from steelviz_solver.engines.steel.translation import Translated
-from steelviz_solver.names import listed
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import ZERO, Tendon, Transmission
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.names import listed
+from steelviz_solver.engines.steel.to_builder import Translated
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import ZERO, Tendon, Transmission
 
 _PULLS, _PUSHES, _EITHER = (-math.inf, 0.0), (0.0, math.inf), (-math.inf, math.inf)
 # A limit's or a lock's spring and damper, in mass per step² and per step: a quarter of what would be unstable.

@@ -10,15 +10,18 @@ import newton
 import numpy as np
 import warp as wp
 
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.core.notes import Note
+from steelviz_solver.results.trajectory import Joints
 from steelviz_solver.settings import Settings
-from steelviz_solver.trajectory import Joints
 
 wp.set_module_options({"enable_backward": False})
 
-NOTE = (
+NOTE = Note(
+    "engine",
+    "enable_joint_friction",
     "On the CPU, joint friction is a stand-in: damping holds a joint until its load passes its friction, "
-    "and a constant force then brakes it. Steel's own friction rows need CUDA."
+    "and a constant force then brakes it. Steel's own friction rows need CUDA.",
 )
 _AT_REST = {"angular": 1e-3, "linear": 1e-4}  # rad/s and m/s
 _UNSET = (0.0, -1.0, 0.0)

@@ -8,10 +8,10 @@ import newton
 import numpy as np
 
 from steelviz_replay.newton_model import drawn_shapes
-from steelviz_solver.engines.steel.anatomy import colliders_of, mechanism_of
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.trajectory import Joints, Layout, Roster
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.engines.steel.model_info import colliders_of, mechanism_of
+from steelviz_solver.results.trajectory import Joints, Layout, Roster
+from steelviz_solver.spec.contents import Contents
 
 
 def host(model: Any, name: str) -> Array:

@@ -2,39 +2,29 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import newton
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.names import listed
+from steelviz_solver.core.notes import Note, notes_of
+from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.deformables.markers import add_markers
+from steelviz_solver.engines.steel.deformables.openings import narrow_opening_notes
 from steelviz_solver.engines.steel.force_elements import Element, elements_of, has_elements
 from steelviz_solver.engines.steel.layout import layout_of
-from steelviz_solver.engines.steel.media.markers import add_markers
-from steelviz_solver.engines.steel.media.openings import narrow_opening_notes
-from steelviz_solver.engines.steel.translation import Translated, translate
+from steelviz_solver.engines.steel.to_builder import Translated, translate
 from steelviz_solver.engines.steel.user_builder import model_of_builder
 from steelviz_solver.engines.steel.variation import vary
-from steelviz_solver.names import listed
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.randomness import draw_all
+from steelviz_solver.plan.request import Request
+from steelviz_solver.results.trajectory import chains_of
 from steelviz_solver.settings import Settings
-from steelviz_solver.trajectory import Layout, chains_of
-
-if TYPE_CHECKING:
-    from steelviz_solver.request import Request
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.randomness import draw_all
 
 _SLENDER = 0.1
-
-
-@dataclass(frozen=True)
-class Built:
-    model: Any
-    contents: Contents
-    layout: Layout
-    shifts: Array  # (bodies, 3): how far each starts from where the scene put it.
-    notes: list[str]
-    elements: tuple[Element, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +34,7 @@ class World:
     builder: Any
     where: Translated
     elements: tuple[Element, ...]
-    notes: list[str]
+    notes: list[Note]
 
 
 def new_builder() -> Any:
@@ -65,7 +55,7 @@ def body_overrides(model: Any, body: int) -> dict[str, float]:
     }
 
 
-def build_model(request: "Request", episode: int) -> Built:
+def build_model(request: Request, episode: int) -> Built:
     contents, settings = request.contents, request.settings
     if request.builder is not None:
         model = model_of_builder(request.builder, settings)
@@ -74,24 +64,25 @@ def build_model(request: "Request", episode: int) -> Built:
     translated, given = world.where, np.array(world.builder.body_inertia, dtype=float).reshape(-1, 3, 3)
     pieces = add_markers(world.builder, contents)
     model, drawn = finalized(replicated(world.builder, contents.worlds)), draw_all(contents, episode)
-    notes = world.notes + _altered_inertias(model, given)
+    notes = world.notes + notes_of("inertia", None, _altered_inertias(model, given))
     shifts = vary(model, contents, translated, drawn)
     shifts = np.vstack([shifts, np.zeros((len(pieces), 3))])
     if contents.joints or shifts.any():  # Steel's state is joint_q, and the first contacts are found from body_q.
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     layout = replace(layout_of(model, contents, drawn, translated.colors), rods=chains_of(contents), deformables=pieces)
-    return Built(model, contents, layout, shifts, notes + narrow_opening_notes(contents, layout), world.elements)
+    notes += notes_of("scene", None, narrow_opening_notes(contents, layout))
+    return Built(model, contents, layout, shifts, notes, world.elements)
 
 
 def one_world(contents: Contents, settings: Settings) -> World:
     builder = new_builder()
     builder.gravity = settings.gravity
     where = translate(contents, settings, builder)
-    notes = [*where.notes, *_raise_inertias(builder, contents.inertia_floor)]
+    notes = notes_of("scene", None, [*where.notes, *_raise_inertias(builder, contents.inertia_floor)])
     if not has_elements(contents):
         return World(builder, where, (), notes)
     elements, said = elements_of(contents, builder, finalized(builder), where, settings.dt)
-    return World(builder, where, tuple(elements), notes + said)
+    return World(builder, where, tuple(elements), notes + notes_of("engine", "dt", said))
 
 
 def replicated(world: Any, count: int) -> Any:
@@ -101,13 +92,6 @@ def replicated(world: Any, count: int) -> Any:
     builder.gravity = world.gravity
     builder.replicate(world, count)
     return builder
-
-
-def lifting_wrenches(built: Built) -> Array:
-    """(bodies, 6): gravity compensation, as a steady force on each body's centre of mass."""
-    layout, shares = built.layout, {body.name: body.gravcomp for body in built.contents.bodies.values()}
-    lifted = np.array([shares.get(name, 0.0) for name in layout.bodies.names]) * layout.mass
-    return np.hstack([0 - lifted[:, None] * layout.gravity, np.zeros((len(lifted), 3))]).astype(np.float32)
 
 
 def finalized(builder: Any, **options: Any) -> Any:
@@ -124,7 +108,7 @@ def _altered_inertias(model: Any, given: Array) -> list[str]:
     return [f"Newton: the inertia of {listed(names)} was impossible or too small, and was altered."] if names else []
 
 
-def set_body_settings(built: Built, request: "Request") -> None:
+def set_body_settings(built: Built, request: Request) -> None:
     """Write the per-body settings into a model that was built from the same scene."""
     bodies, settings = built.contents.bodies, request.settings
     for key in Settings.per_body_keys():

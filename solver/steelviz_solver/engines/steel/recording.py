@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import warp as wp
 
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel import kernels
 from steelviz_solver.engines.steel.contact_log import ContactLog
-from steelviz_solver.history import StepHistory
-from steelviz_solver.rotations import Array
-from steelviz_solver.trajectory import Trajectory
+from steelviz_solver.results.history import StepHistory
+from steelviz_solver.results.trajectory import Trajectory
 
 # Steps that the device buffers hold. An overflow wastes at most this many.
 BATCH = 32

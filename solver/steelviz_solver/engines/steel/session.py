@@ -10,22 +10,24 @@ from typing import Any, TypeVar
 import warp as wp
 
 from steelviz_replay.newton_model import find_device
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.notes import Note, newton_note
+from steelviz_solver.core.pacing import Pace, interrupt_held, interruptibly
+from steelviz_solver.core.progress import RunProgress
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
-from steelviz_solver.engines.steel.first_use import Helper, compile_the_rest, solver_compiling
+from steelviz_solver.engines.steel.first_use import compile_the_rest
 from steelviz_solver.engines.steel.gap_cost import gap_notes
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
-from steelviz_solver.engines.steel.quiet_warp import CompileWatcher, DamagedKernelError, exclusive_and_quiet
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.stepper import Stepper
-from steelviz_solver.errors import SceneError
-from steelviz_solver.pacing import Pace, interrupt_held, interruptibly
-from steelviz_solver.progress import RunProgress
-from steelviz_solver.request import Request
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import CommandKind
+from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher, DamagedKernelError, exclusive_and_quiet
+from steelviz_solver.engines.steel.warp_internals.second_compiler import Helper, solver_compiling
+from steelviz_solver.plan.request import Request
+from steelviz_solver.results.trajectory import Outcome, Trajectory
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.resolve import refuse_cuda_only
-from steelviz_solver.trajectory import Outcome, Trajectory
+from steelviz_solver.spec.data import CommandKind
 
 _Result = TypeVar("_Result")
 
@@ -70,7 +72,7 @@ class SteelSession:
 
     def __init__(self, request: Request, device: str | None, expected_steps: int) -> None:
         self._request, self._expected_steps, self._episode = request, expected_steps, 0
-        self.notes: tuple[str, ...] = ()
+        self.notes: tuple[Note, ...] = ()
         self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
         self._capacities: dict[str, int] = {}
         with exclusive_and_quiet():
@@ -104,8 +106,7 @@ class SteelSession:
             # Checks fall on the same steps at any pace, since the capacities follow from them.
             check = min(end, self.steps_done + (BATCH if self.steps_done and not has_points else 1))
             while self.steps_done < check:
-                # The way to a pose is worked out a batch at a time, and its rounding must not depend on the clock.
-                batch = min(check - self.steps_done, BATCH if self._has_sent_poses else self._pace.steps)
+                batch = min(check - self.steps_done, self._pace.steps)
                 work = functools.partial(self._take, batch, dt, end - self.steps_done, self.steps_done + batch == check)
                 with interrupt_held() if has_points and not self._pace.may_be_slow else contextlib.nullcontext():
                     had_to_compile = self._patiently(work)
@@ -132,7 +133,6 @@ class SteelSession:
             self._do(Stepper.set_targets, kind, places, values)
 
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
-        self._has_sent_poses |= bool(self.layout.is_kinematic[bodies].any())
         with self._turn():
             self._do(Stepper.set_poses, bodies, poses, twists)
 
@@ -175,6 +175,7 @@ class SteelSession:
 
     def _outcome(self) -> Outcome:
         with self._turn():
+            slow = gap_notes(self._request, self.steps_done, *self._stepper.near_and_far())
             return Outcome(
                 layout=self.layout,
                 trajectory=self._stepper.trajectory(),
@@ -182,9 +183,8 @@ class SteelSession:
                 settings=self.settings,
                 device_name=self._device.name,
                 wall_seconds=self._wall_seconds,
-                overflow=overflow_messages(self._stepper),
                 watermarks=self._stepper.solver.constraint_row_watermarks(),
-                notes=(*self.notes, *gap_notes(self._request, self.steps_done, *self._stepper.near_and_far())),
+                notes=(*overflow_messages(self._stepper), *self.notes, *slow),
             )
 
     @contextlib.contextmanager
@@ -214,7 +214,7 @@ class SteelSession:
             self._play_again()
 
     def _forget_the_run(self) -> None:
-        self._commands, self._wall_seconds, self._has_sent_poses = [], 0.0, False
+        self._commands, self._wall_seconds = [], 0.0
         self._progress, self._pace = RunProgress(self._expected_steps), Pace()
 
     def _play_again(self) -> None:
@@ -241,4 +241,5 @@ class SteelSession:
                 raise
             except (NotImplementedError, ValueError) as error:
                 raise SceneError(f"Steel cannot run this scene: {error}") from error
-        self.notes = tuple(dict.fromkeys([*self.notes, *(f"Newton: {warning.message}" for warning in said)]))
+        warned = (newton_note(None, f"Newton: {warning.message}") for warning in said)
+        self.notes = tuple(dict.fromkeys([*self.notes, *warned]))

@@ -1,55 +1,35 @@
 """Steel's step as a captured Warp graph, which spares nearly all of the cost of launching kernels."""
 
 import copy
-import dataclasses
 from typing import Any
 
 import newton
 import numpy as np
 import warp as wp
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.engines.inputs.clock import Clock
+from steelviz_solver.engines.inputs.kinematics import KinematicPaths
+from steelviz_solver.engines.inputs.schedule import Schedule, lifting_wrenches
 from steelviz_solver.engines.steel import joint_friction
-from steelviz_solver.engines.steel.actuator_feeds import ActuatorFeeds
-from steelviz_solver.engines.steel.feeds import Feed
-from steelviz_solver.engines.steel.kinematics import KinematicPaths
-from steelviz_solver.engines.steel.layout import FreeJoints
-from steelviz_solver.engines.steel.media.elastics import Elastics
-from steelviz_solver.engines.steel.media.liquids import Liquids
-from steelviz_solver.engines.steel.media.log import MediumLog
-from steelviz_solver.engines.steel.media.medium import Medium
-from steelviz_solver.engines.steel.model import Built, lifting_wrenches
+from steelviz_solver.engines.steel.actuator_inputs import ActuatorFeeds
+from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.deformables.elastics import Elastics
+from steelviz_solver.engines.steel.deformables.liquids import Liquids
+from steelviz_solver.engines.steel.deformables.log import MediumLog
+from steelviz_solver.engines.steel.deformables.solver import Medium
+from steelviz_solver.engines.steel.input_table import Feed
+from steelviz_solver.engines.steel.layout import FreeJoints, host
 from steelviz_solver.engines.steel.recording import BATCH, Recording
-from steelviz_solver.engines.steel.schedule import Schedule
-from steelviz_solver.engines.steel.short_sorts import sorting_by_bytes
 from steelviz_solver.engines.steel.tendon_forces import TendonForces
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import CommandKind
+from steelviz_solver.engines.steel.warp_internals.sort import sorting_by_bytes
+from steelviz_solver.results.trajectory import Contacts, Trajectory
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.to_newton import pipeline_arguments, solver_arguments
-from steelviz_solver.trajectory import Contacts, Trajectory
+from steelviz_solver.spec.data import CommandKind
 
 _CONTROLS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effort": "joint_f"}
-
-
-@dataclasses.dataclass
-class Clock:
-    """Counts steps since `dt` last changed, so that times do not depend on how steps were batched."""
-
-    origin: float = 0.0
-    dt: float = 0.0
-    count: int = 0
-
-    @property
-    def now(self) -> float:
-        return self.origin + self.count * self.dt
-
-    def advance(self, steps: int, dt: float) -> Array:
-        """The present time, and that after each step."""
-        if dt != self.dt:
-            self.origin, self.dt, self.count = self.now, dt, 0
-        self.count += steps
-        return self.origin + np.arange(self.count - steps, self.count + 1) * dt
 
 
 class Stepper:
@@ -77,14 +57,14 @@ class Stepper:
         # them, copying the state back is the same, and spares a capture.
         self._period = 2 if model.device.is_cuda or built.contents.deformables else 1
         self._recording = Recording(model, self.solver, self._observed, has_joints)
-        self._schedule = Schedule(built, episode)
+        self._schedule = Schedule(built.contents, built.layout, episode)
         self._actuators = ActuatorFeeds(built, self._recording.row)
         self._tendons = TendonForces(built, settings) if built.elements else None
         self._applied = self._control  # With the forces that are worked out anew in each step.
         if self._tendons or self._friction:
             self._applied = copy.copy(self._control)
             self._applied.joint_f = wp.zeros_like(self._control.joint_f)
-        self._lift = lifting_wrenches(built)
+        self._lift = lifting_wrenches(built.contents, built.layout).astype(np.float32)
         self._begin(expected_steps)
         self._medium: Medium | None = None
         self._medium_log: MediumLog | None = None
@@ -115,13 +95,21 @@ class Stepper:
             self._pipeline.reset_contact_matching()
 
     def _begin(self, expected_steps: int) -> None:
-        self.clock, self.steps_done, self._paths = Clock(), 0, KinematicPaths(self._built, self._free)
+        self.clock, self.steps_done, self._paths = Clock(), 0, self._kinematic_paths()
         if len(self._paths.bodies):
             start = self._paths.poses_at(np.array([0, self.settings.dt]), 1)
             self._put(self._paths.bodies, start[0], self._paths.twists_between(start, self.settings.dt)[0])
         self._recording.begin(self._state, expected_steps, self._keep_every)
         self._commanded = {kind: np.zeros(each.size, bool) for kind, each in self._schedule.places.items()}
         self._hold_wrenches(np.zeros((self._model.body_count, 6), np.float32))
+
+    def _kinematic_paths(self) -> KinematicPaths:
+        built, free = self._built, self._free
+        bodies = np.flatnonzero(built.layout.is_kinematic & (free.of_body >= 0))
+        poses = host(built.model, "joint_q")[free.coordinates(bodies)].astype(float)
+        twists = host(built.model, "joint_qd")[free.velocities(bodies)].astype(float)
+        centers, shifts = built.layout.center_of_mass[bodies], built.shifts[bodies]
+        return KinematicPaths(built.contents, built.layout, bodies, (poses, twists), centers, shifts)
 
     @property
     def _state(self) -> Any:
@@ -240,7 +228,7 @@ class Stepper:
         if "pose" in self._feeds:
             poses = self._paths.poses_at(times, steps_in_call)
             inputs |= {"pose": poses[1:], "twist": self._paths.twists_between(poses, dt)}
-            self._paths.now = poses[-1]
+            self._paths.arrive(poses)
         return inputs
 
     def _hold_wrenches(self, wrenches: Array) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import warp as wp
 
-from steelviz_solver.engines.steel.model import Built
+from steelviz_solver.engines.steel.built_model import Built
 from steelviz_solver.settings import Settings
 
 wp.set_module_options({"enable_backward": False})

@@ -6,13 +6,14 @@ from typing import Any
 import newton
 import numpy as np
 
-from steelviz_solver.limits import NO_BOUND
-from steelviz_solver.rotations import ORIGIN, compose
-from steelviz_solver.scene.measures import enclosing, shape_bounds
+from steelviz_solver.core.limits import NO_BOUND
+from steelviz_solver.core.notes import notes_of
+from steelviz_solver.core.rotations import ORIGIN, compose
+from steelviz_solver.plan.scene_info import Survey
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import Feature
 from steelviz_solver.settings.to_newton import SCALED_LISTS
-from steelviz_solver.survey import Survey
+from steelviz_solver.spec.measures import enclosing, shape_bounds
 
 
 def settings_of_builder(builder: Any) -> dict[str, Any]:
@@ -53,7 +54,7 @@ def survey_of_builder(builder: Any, settings: Settings) -> Survey:
             "enable_joint_velocity_limits": declaring(np.less(builder.joint_velocity_limit, NO_BOUND)),
             "enable_joint_friction": declaring(np.greater(builder.joint_friction, 0)),
         },
-        notes=notes,
+        notes=notes_of("scene", None, notes),
     )
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from steelviz_solver.engines.steel.translation import Translated
-from steelviz_solver.errors import SceneError
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.measures import mass_of, volume_of
-from steelviz_solver.scene.randomness import driven_axes
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.engines.steel.to_builder import Translated
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.measures import mass_of, volume_of
+from steelviz_solver.spec.randomness import driven_axes
 
 Drawn = Mapping[tuple[str | None, str], Array]
 _SHAPE_ARRAYS = {"friction": "shape_material_mu", "restitution": "shape_material_restitution"}

@@ -6,7 +6,7 @@ import mujoco
 from pydantic import ValidationError
 
 from steelviz_replay.reader import first_fault
-from steelviz_solver.errors import SceneError, SettingsError
+from steelviz_solver.core.errors import SceneError, SettingsError
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.mjcf.actuators import add_actuators
 from steelviz_solver.importers.mjcf.compiling import Compiled, compile_document

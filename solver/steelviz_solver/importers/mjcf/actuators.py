@@ -7,13 +7,13 @@ import mujoco
 import numpy as np
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import listed, unused
 from steelviz_solver.importers.mjcf.joints import interval, largest
 from steelviz_solver.importers.mjcf.lengths import Length, by_leaders, joint_length, tendon_length
 from steelviz_solver.importers.mjcf.tree import Tree
-from steelviz_solver.names import listed, unused
-from steelviz_solver.scene.actuation import drive_gains, hold_target, write_start_targets
-from steelviz_solver.scene.data import ZERO, Actuator, ActuatorKind
+from steelviz_solver.spec.actuation import drive_gains, hold_target, write_start_targets
+from steelviz_solver.spec.data import ZERO, Actuator, ActuatorKind
 
 _Off = mujoco.mjtDisableBit
 _DYNAMICS: dict[str, Any] = {"NONE": "none", "INTEGRATOR": "integrator", "FILTER": "filter", "FILTEREXACT": "filter"}

@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_BODIES, MAX_XML_DEPTH
+from steelviz_solver.core.names import listed
 from steelviz_solver.importers.xml_files import MAX_ELEMENTS, Numbers, XmlDocument
-from steelviz_solver.limits import MAX_BODIES, MAX_XML_DEPTH
-from steelviz_solver.names import listed
-from steelviz_solver.rotations import Array
 
 _OF_BODIES = {
     **dict.fromkeys(("pos", "euler", "axis", "zaxis", "diaginertia"), Numbers(3)),

@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Element, tostring
 
 import mujoco
 
-from steelviz_solver.engines.mujoco.listening import listening
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.engines.mujoco.log import listening
 from steelviz_solver.importers.mjcf.checks import check_size, check_typing
 from steelviz_solver.importers.mjcf.preparing import prepare
 from steelviz_solver.importers.mjcf.repairs import Refusal, repair
 from steelviz_solver.importers.xml_files import XmlDocument
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.spec.contents import Contents
 
 _MOST_REPAIRS = 200
 

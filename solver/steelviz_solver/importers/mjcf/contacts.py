@@ -6,9 +6,9 @@ from collections.abc import Collection
 import mujoco
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.importers.mjcf.tree import Tree
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.data import ContactPair, GeomReference
+from steelviz_solver.spec.data import ContactPair, GeomReference
 
 _MASK_BITS = 15  # Two masks of this size fit one collision group.
 

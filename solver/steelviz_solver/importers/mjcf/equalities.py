@@ -4,14 +4,15 @@ import mujoco
 import numpy as np
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import unused
+from steelviz_solver.core.rotations import NO_TURN, as_tuple, compose, relative
 from steelviz_solver.importers.mjcf.geoms import pose_of
 from steelviz_solver.importers.mjcf.lengths import Length, by_leaders, joint_length, tendon_length
 from steelviz_solver.importers.mjcf.tree import Tree
-from steelviz_solver.names import unused
-from steelviz_solver.rotations import NO_TURN, Array, as_tuple, compose, relative
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import ZERO, Axis, Joint, Mimic, Tendon
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import ZERO, Axis, Joint, Mimic, Tendon
 
 _Type, _Off = mujoco.mjtEq, mujoco.mjtDisableBit
 

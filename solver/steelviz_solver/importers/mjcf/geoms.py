@@ -6,9 +6,10 @@ import mujoco
 import numpy as np
 
 from steelviz_replay.errors import shown
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import as_tuple
 from steelviz_solver.importers.mjcf.compiling import Compiled
-from steelviz_solver.rotations import Array, as_tuple
-from steelviz_solver.scene.data import Geom, Mesh
+from steelviz_solver.spec.data import Geom, Mesh
 
 _Type = mujoco.mjtGeom
 # With how many of its sizes each has. MuJoCo's planes are endless, whatever size they are drawn at.

@@ -5,9 +5,10 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import NO_TURN, as_tuple, from_rotation_vector, rotate
 from steelviz_solver.importers.mjcf.compiling import Compiled
-from steelviz_solver.rotations import NO_TURN, Array, as_tuple, from_rotation_vector, rotate
-from steelviz_solver.scene.data import Axis
+from steelviz_solver.spec.data import Axis
 
 FREE, BALL, SLIDE, HINGE = (int(mujoco.mjtJoint.__members__[f"mjJNT_{k}"]) for k in ("FREE", "BALL", "SLIDE", "HINGE"))
 _Off = mujoco.mjtDisableBit

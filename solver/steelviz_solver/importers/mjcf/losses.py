@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import mujoco
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.names import listed
 from steelviz_solver.importers.mjcf.joints import BALL, FREE
 from steelviz_solver.importers.mjcf.tree import Tree
 from steelviz_solver.importers.xml_files import XmlDocument
-from steelviz_solver.names import listed
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.spec.contents import Contents
 
 _SOFTNESS = "Steel's contacts and limits follow baumgarte and contact_regularization"
 _EXPLICIT = (mujoco.mjtIntegrator.mjINT_EULER, mujoco.mjtIntegrator.mjINT_RK4)

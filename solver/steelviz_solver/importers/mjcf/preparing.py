@@ -6,9 +6,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import unused
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file, read_attached
-from steelviz_solver.names import unused
 
 # None of these moves a rigid body, and several can ask for any amount of memory.
 _UNREAD = {"sensor", "custom", "visual", "statistic", "size", "texture", "layer", "skin", "light", "lengthrange"}

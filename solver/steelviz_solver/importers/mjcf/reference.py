@@ -11,14 +11,14 @@ import mujoco
 import numpy as np
 
 from steelviz_replay.files import PathLike, expanded
-from steelviz_solver.engines.mujoco.listening import listening
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_ELASTIC_POINTS, MAX_STEPS
+from steelviz_solver.engines.mujoco.log import listening
 from steelviz_solver.importers.mjcf.compiling import compile_document
 from steelviz_solver.importers.mjcf.joints import HINGE, SLIDE
 from steelviz_solver.importers.mjcf.start import keyframe_of
 from steelviz_solver.importers.xml_files import Numbers, read_xml
-from steelviz_solver.limits import MAX_ELASTIC_POINTS, MAX_STEPS
-from steelviz_solver.rotations import Array
 
 Change = Callable[[Any], None]
 _OVERLAP = 1e-3  # m

@@ -10,11 +10,11 @@ import numpy as np
 import trimesh
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_TRIANGLES
+from steelviz_solver.core.names import unused
 from steelviz_solver.importers.mjcf.preparing import remove, set_compiler
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
-from steelviz_solver.limits import MAX_TRIANGLES
-from steelviz_solver.names import unused
 
 # Without one of these, or of what they hold, the rest is still the file's bodies on the file's joints.
 _DISPENSABLE = {"actuator", "contact", "equality", "tendon", "keyframe", "extension", "plugin", "site", "camera"}

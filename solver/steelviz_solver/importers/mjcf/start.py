@@ -5,9 +5,9 @@ from typing import Any
 import mujoco
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import listed
 from steelviz_solver.importers.mjcf.compiling import Compiled
-from steelviz_solver.names import listed
 
 
 def keyframe_of(compiled: Compiled, wanted: int | str | None) -> int | None:

@@ -3,12 +3,12 @@
 import mujoco
 
 from steelviz_replay.errors import shown
+from steelviz_solver.core.names import unused
+from steelviz_solver.core.rotations import as_tuple
 from steelviz_solver.importers.mjcf.joints import interval
 from steelviz_solver.importers.mjcf.lengths import tendon_length
 from steelviz_solver.importers.mjcf.tree import Tree
-from steelviz_solver.names import unused
-from steelviz_solver.rotations import as_tuple
-from steelviz_solver.scene.data import Tendon
+from steelviz_solver.spec.data import Tendon
 
 _Off = mujoco.mjtDisableBit
 

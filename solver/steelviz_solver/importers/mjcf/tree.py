@@ -5,6 +5,9 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.names import full_name, listed, unused
+from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, relative, rotate
 from steelviz_solver.importers.imported import Options
 from steelviz_solver.importers.mjcf.compiling import Compiled
 from steelviz_solver.importers.mjcf.geoms import Geoms, pose_of
@@ -19,11 +22,9 @@ from steelviz_solver.importers.mjcf.joints import (
     joints_of,
     motion_of,
 )
-from steelviz_solver.names import full_name, listed, unused
-from steelviz_solver.rotations import ORIGIN, Array, as_tuple, compose, relative, rotate
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body, GeomReference, Joint
-from steelviz_solver.scene.measures import inertial_of
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body, GeomReference, Joint
+from steelviz_solver.spec.measures import inertial_of
 
 _KINDS = {BALL: "ball", SLIDE: "slider", HINGE: "hinge"}
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from steelviz_replay.errors import shown
 from steelviz_replay.reader import first_fault
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.urdf.joints import add_joints
 from steelviz_solver.importers.urdf.links import LinkReader
@@ -16,7 +16,7 @@ from steelviz_solver.importers.urdf.start_pose import set_start_pose
 from steelviz_solver.importers.urdf.tree import Tree, tree_of
 from steelviz_solver.importers.welds import exclude, exclude_welded, has_colliders
 from steelviz_solver.importers.xml_files import XmlDocument
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.spec.contents import Contents
 
 _LOST = {
     "transmission": "transmissions; add_robot(kp=, kd=) gives drives",

@@ -8,14 +8,14 @@ from pydantic import ValidationError
 
 from steelviz_replay.errors import shown
 from steelviz_replay.reader import first_fault
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import NO_BOUND
+from steelviz_solver.core.names import listed, unique
+from steelviz_solver.core.rotations import ORIGIN, as_tuple
 from steelviz_solver.importers.urdf.tree import Tree, TreeJoint
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
-from steelviz_solver.limits import NO_BOUND
-from steelviz_solver.names import listed, unique
-from steelviz_solver.rotations import ORIGIN, as_tuple
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Axis, Joint, Mimic
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Axis, Joint, Mimic
 
 _KINDS = {"revolute": "hinge", "continuous": "hinge", "prismatic": "slider", "fixed": "fixed", "planar": "compound"}
 _NUMBER, _BOUND = Numbers(1, low=-1e12, high=1e12), Numbers(1, low=-math.inf, high=math.inf)

@@ -7,15 +7,16 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.rotations import NO_TURN, rotate
 from steelviz_solver.importers.ros_packages import SCHEMES, package_folders, split_uri
 from steelviz_solver.importers.urdf.masses import solid_inertial
 from steelviz_solver.importers.urdf.tree import Tree
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file
-from steelviz_solver.rotations import NO_TURN, Array, rotate
-from steelviz_solver.scene.data import Body, Geom, Inertial, Mesh
-from steelviz_solver.scene.measures import inertial_of, with_mass_times
-from steelviz_solver.scene.mesh_files import read_mesh
+from steelviz_solver.spec.data import Body, Geom, Inertial, Mesh
+from steelviz_solver.spec.measures import inertial_of, with_mass_times
+from steelviz_solver.spec.mesh_files import read_mesh
 
 _LENGTH, _LENGTHS = Numbers(1, low=0, high=1e6), Numbers(3, low=0, high=1e6)
 _MASS, _MOMENT, _SCALE = Numbers(1, low=0, high=1e12), Numbers(1), Numbers(1, 3, low=-1e6, high=1e6)

@@ -3,13 +3,13 @@
 import numpy as np
 import trimesh
 
+from steelviz_solver.core.names import listed
 from steelviz_solver.engines.common.inertia import inertial_of_body
 from steelviz_solver.importers.urdf.tree import Tree
-from steelviz_solver.names import listed
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Body, Inertial
-from steelviz_solver.scene.hull import convex_hull
-from steelviz_solver.scene.measures import inertial_of, mass_of
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body, Inertial
+from steelviz_solver.spec.hull import convex_hull
+from steelviz_solver.spec.measures import inertial_of, mass_of
 
 _DENSITY = 1000.0
 _TOKEN_MASS, _TOKEN_INERTIA = 1e-6, 1e-6  # The inertia is what Newton gives a body that has too little.

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from steelviz_solver.core.names import full_name, listed
+from steelviz_solver.core.rotations import NO_TURN, ORIGIN, as_tuple, compose, from_rotation_vector
 from steelviz_solver.importers.urdf.tree import Tree
-from steelviz_solver.names import full_name, listed
-from steelviz_solver.rotations import NO_TURN, ORIGIN, as_tuple, compose, from_rotation_vector
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.spec.contents import Contents
 
 
 def set_start_pose(contents: Contents, tree: Tree, positions: Mapping[str, float]) -> dict[str, tuple[float, ...]]:

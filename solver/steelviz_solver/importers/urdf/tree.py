@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from steelviz_replay.errors import shown
-from steelviz_solver.errors import SceneError
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import listed
+from steelviz_solver.core.rotations import ORIGIN, from_rpy
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
-from steelviz_solver.names import listed
-from steelviz_solver.rotations import ORIGIN, from_rpy
 
 _JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed", "floating", "planar")
 _VECTOR = Numbers(3, low=-1e12, high=1e12)

@@ -14,16 +14,16 @@ import newton
 
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import read_bytes
-from steelviz_solver.errors import SceneError
-from steelviz_solver.extras import needs_extra
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.extras import needs_extra
+from steelviz_solver.core.limits import MAX_FILE_MEGABYTES, MAX_XML_DEPTH
+from steelviz_solver.core.names import listed
 from steelviz_solver.importers.imported import Imported, Options
 from steelviz_solver.importers.usd.conversion import Names, convert
 from steelviz_solver.importers.usd.drives import acceleration_gains, apply_acceleration_gains
 from steelviz_solver.importers.usd.parsing import parsing
 from steelviz_solver.importers.usd.units import Units, to_si
 from steelviz_solver.importers.welds import exclude_welded
-from steelviz_solver.limits import MAX_FILE_MEGABYTES, MAX_XML_DEPTH
-from steelviz_solver.names import listed
 
 _EARTH = 9.81
 _LIMITS = {f"PhysicsLimitAPI:{kind}{axis}" for kind in ("trans", "rot") for axis in "XYZ"}

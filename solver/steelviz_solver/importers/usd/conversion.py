@@ -8,15 +8,15 @@ import newton
 import numpy as np
 
 from steelviz_replay.errors import shown
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import NO_BOUND
+from steelviz_solver.core.names import full_name, listed, unique
+from steelviz_solver.core.rotations import ORIGIN, as_tuple
 from steelviz_solver.engines.steel.model import body_overrides, finalized
-from steelviz_solver.errors import SceneError
 from steelviz_solver.importers.usd.parsing import UNSET_GAP
-from steelviz_solver.limits import NO_BOUND
-from steelviz_solver.names import full_name, listed, unique
-from steelviz_solver.rotations import ORIGIN, as_tuple
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.data import Axis, Body, Geom, Joint, Mesh, Mimic
-from steelviz_solver.scene.measures import inertial_of
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Axis, Body, Geom, Joint, Mesh, Mimic
+from steelviz_solver.spec.measures import inertial_of
 
 _JOINT_KINDS = {"REVOLUTE": "hinge", "PRISMATIC": "slider", "BALL": "ball", "FIXED": "fixed", "D6": "compound"}
 _GEOM_KINDS = ("plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "cone", "convex_mesh")

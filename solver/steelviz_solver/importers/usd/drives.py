@@ -7,12 +7,12 @@ from typing import Any
 import newton
 import numpy as np
 
+from steelviz_solver.core.names import listed
 from steelviz_solver.engines.steel.model import finalized, new_builder
-from steelviz_solver.engines.steel.translation import translate
+from steelviz_solver.engines.steel.to_builder import translate
 from steelviz_solver.importers.usd.conversion import dofs_of
-from steelviz_solver.names import listed
-from steelviz_solver.scene.contents import Contents
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec.contents import Contents
 
 _DRIVES = ("linear", "transX", "transY", "transZ", "angular", "rotX", "rotY", "rotZ")
 Gains = dict[tuple[int, int], tuple[float, float]]  # By joint, and axis within it: stiffness and damping.

@@ -12,9 +12,9 @@ from pydantic import ValidationError
 
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.reader import first_fault
+from steelviz_solver.core.errors import SceneError
 from steelviz_solver.engines.steel.model import new_builder
-from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
-from steelviz_solver.errors import SceneError
+from steelviz_solver.engines.steel.warp_internals.log import exclusive_and_quiet
 
 # No file has this gap, so a shape that ends up with it did not set its own.
 UNSET_GAP = 0.123456789

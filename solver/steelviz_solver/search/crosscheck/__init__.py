@@ -7,11 +7,11 @@ from pydantic import Field
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike
-from steelviz_solver.request import SettingsLike, values_of
-from steelviz_solver.scene import kinds
+from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
+from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.search.crosscheck.report import Crosscheck
 from steelviz_solver.settings import Settings
-from steelviz_solver.simulate import DEFAULT_SECONDS
+from steelviz_solver.spec import kinds
 
 __all__ = ["Crosscheck", "crosscheck"]
 

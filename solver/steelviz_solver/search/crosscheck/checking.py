@@ -6,12 +6,12 @@ from typing import Any
 
 from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike
+from steelviz_solver.core.names import listed
 from steelviz_solver.importers import is_xml_text
 from steelviz_solver.importers.mjcf.reference import Reference
-from steelviz_solver.names import listed
-from steelviz_solver.scene import Scene
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.scene import Scene
 from steelviz_solver.scene.base import contents_of
-from steelviz_solver.scene.data import Axis
 from steelviz_solver.scene.robots import place_file_as_it_is
 from steelviz_solver.search.crosscheck.differences import Difference, differences_of
 from steelviz_solver.search.crosscheck.overlay import overlay_of
@@ -19,7 +19,8 @@ from steelviz_solver.search.crosscheck.parting import Parting, Parts
 from steelviz_solver.search.crosscheck.report import Crosscheck
 from steelviz_solver.search.crosscheck.trials import Trials
 from steelviz_solver.search.fixing import UNCHECKED
-from steelviz_solver.search.spelling import as_json, spelt
+from steelviz_solver.search.formatting import as_json, spelt
+from steelviz_solver.spec.data import Axis
 
 _STILL = 1e-4  # m, and rad
 
@@ -37,7 +38,7 @@ def check(
     scene.settings = scene.settings.replace(dt=float(reference.model.opt.timestep))
     trials = Trials(scene, reference, given, seconds, tolerance, device)
     run, parts, parting = trials.first, trials.parts, trials.parting()
-    differences = differences_of(contents_of(scene), run.settings, reference) if parting else []
+    differences = differences_of(contents_of(scene), record_of(run).asked_settings, reference) if parting else []
     causes = trials.causes(differences) if parting else []
     remaining = trials.parting(causes)
     notes = [*run.notes, *trials.theirs.said, *_unseen(scene, trials)]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from steelviz_solver.core.names import listed
 from steelviz_solver.importers.mjcf import removals
 from steelviz_solver.importers.mjcf.reference import Change, Reference
-from steelviz_solver.names import listed
-from steelviz_solver.scene.contents import Contents
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec.contents import Contents
 
 _SHORTER = 5
 _CONVERGED = 200

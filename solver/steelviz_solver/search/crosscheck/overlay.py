@@ -4,12 +4,12 @@ import numpy as np
 
 from steelviz_replay.format import Event, Replay, frame_count, nearest_samples
 from steelviz_replay.provenance import new_replay
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.importers.mjcf.reference import Motion
-from steelviz_solver.metrics import Metric
-from steelviz_solver.rotations import Array
-from steelviz_solver.run import Run
+from steelviz_solver.replay_export.metrics import Metric
+from steelviz_solver.replay_export.variants import DEFAULT_FPS, variant_of
+from steelviz_solver.runtime.run import Run
 from steelviz_solver.search.crosscheck.parting import Parting, Parts
-from steelviz_solver.to_replay import DEFAULT_FPS, variant_of
 
 
 def overlay_of(run: Run, ours: tuple[Array, Array], theirs: Motion, parts: Parts, parting: Parting | None) -> Replay:

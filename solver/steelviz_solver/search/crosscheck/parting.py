@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from steelviz_solver.rotations import Array, inverse, multiply, to_rotation_vector
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import inverse, multiply, to_rotation_vector
 
 # What the tolerance is a share of while nothing has moved further.
 _LEAST_LENGTH, _LEAST_ANGLE = 0.04, 0.4  # m, rad

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from steelviz_replay.format import Replay
-from steelviz_solver.run import Run
+from steelviz_solver.runtime.run import Run
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from steelviz_solver.errors import SettingsError
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.core.progress import TaskProgress
 from steelviz_solver.importers.mjcf.reference import Motion, Reference
-from steelviz_solver.progress import TaskProgress
-from steelviz_solver.rotations import Array
-from steelviz_solver.run import Run
-from steelviz_solver.running import Rerunner
-from steelviz_solver.scene import Scene
+from steelviz_solver.runtime.run import Run
+from steelviz_solver.runtime.running import Rerunner
+from steelviz_solver.runtime.scene import Scene
 from steelviz_solver.scene.base import contents_of
 from steelviz_solver.search.crosscheck.differences import Difference
 from steelviz_solver.search.crosscheck.parting import Parting, Parts, parting_of

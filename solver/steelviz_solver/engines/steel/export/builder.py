@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import listed
 from steelviz_solver.engines.steel.model import build_model, one_world, replicated
-from steelviz_solver.errors import SceneError
-from steelviz_solver.names import listed
-from steelviz_solver.request import Request
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.plan.request import Request
+from steelviz_solver.spec.contents import Contents
 
 # What randomness and each world's own positions change in a model, after it has been finalized.
 _PLACES = ("body_q", "joint_q", "joint_X_p", "shape_transform")
@@ -19,8 +19,8 @@ _MASSES = ("body_mass", "body_inv_mass", "body_inertia", "body_inv_inertia")
 def whole_builder(request: Request) -> tuple[Any, list[str]]:
     """With notes, on the scene and on what a builder cannot hold."""
     contents = request.contents
-    if request.other:
-        raise SceneError(f"A newton.ModelBuilder is Steel's, and these settings are {request.other.title}'s.")
+    if request.is_translated:
+        raise SceneError(f"A newton.ModelBuilder is Steel's, and these settings are {request.engine_settings.title}'s.")
     if contents.deformables:
         raise SceneError(
             f"Other solvers than Steel move {listed(contents.deformables)}, so they are in no one builder. "

@@ -8,10 +8,10 @@ from typing import Any
 import newton
 import numpy as np
 
+from steelviz_solver.core.limits import NO_BOUND
+from steelviz_solver.core.rotations import rotate
 from steelviz_solver.engines.steel.export.matching import Places, collides, is_mesh
 from steelviz_solver.engines.steel.export.writer import Writer, literal, numbers, transform
-from steelviz_solver.limits import NO_BOUND
-from steelviz_solver.rotations import rotate
 from steelviz_solver.settings import Settings
 
 _OF_DOFS = {

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from steelviz_replay.errors import shown
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.export.matching import Places
 from steelviz_solver.engines.steel.export.writer import Writer, literal
 from steelviz_solver.engines.steel.model import World
-from steelviz_solver.rotations import Array
-from steelviz_solver.scene.actuation import Actuation
-from steelviz_solver.scene.contents import Contents
-from steelviz_solver.scene.keyframes import sampler_of
 from steelviz_solver.settings import Settings
+from steelviz_solver.spec.actuation import Actuation
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.keyframes import sampler_of
 
 _ARRAYS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effort": "joint_f"}
 _MOST_KEYFRAMES = 200

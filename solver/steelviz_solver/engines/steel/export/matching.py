@@ -8,7 +8,7 @@ import newton
 import numpy as np
 
 from steelviz_solver.engines.steel.model import World
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.spec.contents import Contents
 
 _MESHES = (newton.GeoType.MESH, newton.GeoType.CONVEX_MESH)
 

@@ -3,19 +3,20 @@
 import warnings
 from collections.abc import Iterator, Mapping
 
+from steelviz_solver.core.names import listed
 from steelviz_solver.engines.steel.export.differences import Differences
 from steelviz_solver.engines.steel.export.loop import Loop
 from steelviz_solver.engines.steel.export.matching import Places
 from steelviz_solver.engines.steel.export.structure import NotImportedError, Structure
 from steelviz_solver.engines.steel.export.writer import Writer, numbers
 from steelviz_solver.engines.steel.model import World, one_world
-from steelviz_solver.engines.steel.quiet_warp import exclusive_and_quiet
-from steelviz_solver.names import listed
-from steelviz_solver.request import Request
-from steelviz_solver.scene.contents import Contents
+from steelviz_solver.engines.steel.warp_internals.log import exclusive_and_quiet
+from steelviz_solver.plan.request import Request
+from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.keys.capacities import MAX_CAPACITY
 from steelviz_solver.settings.to_newton import solver_lines
+from steelviz_solver.spec.contents import Contents
 
 _ROOM = 2  # Times the most that the run needed. A longer run, or another start, may well need more than it did.
 _MOST_WRITTEN_OUT = 300
@@ -25,12 +26,9 @@ _WATERMARKS = {
 }
 
 
-def program_of(
-    request: Request, used: Settings, watermarks: Mapping[str, int], seconds: float, *, commanded: bool
-) -> str:
-    """`commanded` is whether a controller or a stepped simulation gave commands."""
-    contents = request.contents
-    settings = request.settings if request.other else _with_room(request.settings, used, watermarks)
+def program_of(request: Request, record: RunRecord) -> str:
+    contents, used = request.contents, record.settings
+    settings = _with_room(request.settings, used, record.watermarks) if isinstance(used, Settings) else request.settings
     if request.builder is not None:
         return settings.to_newton()
     if sum(name.partition("/")[0] not in contents.sources for name in contents.bodies) > _MOST_WRITTEN_OUT:
@@ -48,9 +46,9 @@ def program_of(
     writer.write("model = builder.finalize()", "newton.eval_fk(model, model.joint_q, model.joint_qd, model)")
     writer.write(*solver_lines(settings))
     writer.heading("What the run had, and this code has not.")
-    for remark in _unsaid(request, commanded=commanded):
+    for remark in _unsaid(request, commanded=bool(record.commands)):
         writer.comment(remark)
-    Loop(writer, contents, world, places, settings).write(seconds)
+    Loop(writer, contents, world, places, settings).write(float(record.trajectory.time[-1]))
     return writer.text()
 
 
@@ -80,8 +78,9 @@ def _with_room(asked: Settings, used: Settings, watermarks: Mapping[str, int]) -
 
 def _unsaid(request: Request, *, commanded: bool) -> Iterator[str]:
     contents = request.contents
-    if request.other:
-        yield f"The run was on {request.other.title}. Its own settings are not here; sv.translate gives the nearest."
+    if request.is_translated:
+        title = request.engine_settings.title
+        yield f"The run was on {title}. Its own settings are not here; sv.translate gives the nearest."
     if commanded:
         yield "The commands that a controller, or your own loop, gave while it ran."
     named = {

@@ -7,14 +7,14 @@ import newton
 import numpy as np
 
 from steelviz_replay.errors import shown
+from steelviz_solver.core.names import listed
+from steelviz_solver.core.rotations import ORIGIN
 from steelviz_solver.engines.steel.export import matching
 from steelviz_solver.engines.steel.export.matching import Places
 from steelviz_solver.engines.steel.export.writer import Writer, call, literal, numbers, transform
 from steelviz_solver.engines.steel.model import World
-from steelviz_solver.names import listed
-from steelviz_solver.rotations import ORIGIN
-from steelviz_solver.scene.articulations import articulations_of
-from steelviz_solver.scene.contents import Contents, Source
+from steelviz_solver.spec.articulations import articulations_of
+from steelviz_solver.spec.contents import Contents, Source
 
 _WHOLE = "scene.to_builder() has it as it was run."
 

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, notes, names, limits, rotations and progress."""

@@ -1,0 +1,1 @@
+"""libuipc, whose settings are translated. It is not run."""

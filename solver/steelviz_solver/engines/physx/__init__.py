@@ -1,0 +1,1 @@
+"""PhysX, whose settings are translated. It is not run."""

@@ -1,0 +1,63 @@
+"""Getting actuators' targets, efforts and activations into a captured graph."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import warp as wp
+
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.input_table import Feed
+from steelviz_solver.engines.steel.recording import BATCH
+from steelviz_solver.spec.actuation import Actuation
+from steelviz_solver.spec.data import ActuatorKind
+
+
+class ActuatorFeeds:
+    """Attributes:
+    activations: (worlds, actuators), of those whose kind is "force".
+    """
+
+    def __init__(self, built: Built, row: Any) -> None:
+        self._contents, joints = built.contents, built.layout.joints
+        self._actuation = Actuation(self._contents)
+        outputs = self._actuation.outputs
+        self.activations = wp.zeros((self._contents.worlds, len(outputs.get("force", [None]))), dtype=float)
+        self._places = {
+            kind: np.arange(self.activations.size).reshape(self.activations.shape)
+            if kind == "force"
+            else np.array([joints.places(name)[int(kind != "position")] for name in names]).T
+            for kind, names in outputs.items()
+        }
+        self._feeds = {kind: Feed(places, BATCH, row) for kind, places in self._places.items()}
+        self.restart()
+
+    def restart(self) -> None:
+        self._actuation = Actuation(self._contents)
+        if (start := self._actuation.at_start().get("force")) is not None:
+            self.activations.assign(np.tile(start, (self._contents.worlds, 1)).astype(np.float32))
+        self._empty()
+
+    def set_controls(self, places: Array, values: Array) -> None:
+        self._actuation.set_controls(places, values)
+
+    def release(self, kind: ActuatorKind, places: Array) -> None:
+        """These places of the control have been set directly."""
+        if kind in self._places:
+            self._actuation.release(kind, np.isin(self._places[kind], places))
+            if not self._actuation.is_active:
+                self._empty()
+
+    def load(self, first_row: int, times: Array) -> None:
+        if self._actuation.is_active:
+            for kind, values in self._actuation.advance(times).items():
+                self._feeds[kind].load(first_row, values)
+
+    def launch(self, targets: Mapping[str, Any]) -> None:
+        for kind, feed in self._feeds.items():
+            feed.launch(self.activations.flatten() if kind == "force" else targets[kind])
+
+    def _empty(self) -> None:
+        for kind, feed in self._feeds.items():
+            feed.load(0, np.full((BATCH, self._places[kind].size), np.nan))

@@ -1,0 +1,78 @@
+"""Reading from a `newton.Model` what the health checks need."""
+
+import functools
+from typing import Any
+
+import newton
+import numpy as np
+
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.results.model_info import Closure, Colliders, Coupling, Mechanism
+
+_HOLD_A_POINT = [int(kind) for kind in (newton.JointType.BALL, newton.JointType.REVOLUTE, newton.JointType.FIXED)]
+
+
+def colliders_of(model: Any) -> Colliders:
+    def read(name: str, *shape: int) -> Array:
+        return np.array(getattr(model, name).numpy()) if model.shape_count else np.zeros((0, *shape), int)
+
+    @functools.cache
+    def pairs() -> Array:
+        listed = model.shape_contact_pairs.numpy().astype(np.int64).reshape(-1, 2)
+        return np.sort(listed.min(axis=1) * model.shape_count + listed.max(axis=1))
+
+    def may_meet(first: int, second: int) -> bool:
+        key = int(min(first, second)) * model.shape_count + int(max(first, second))
+        return key in pairs()[np.searchsorted(pairs(), key) :][:1]
+
+    def mesh(shape: int) -> tuple[Array, Array]:
+        source = model.shape_source[shape]
+        return source.vertices, np.reshape(source.indices, (-1, 3))
+
+    return Colliders(
+        names=list(model.shape_label),
+        body=read("shape_body"),
+        world=read("shape_world"),
+        kind=read("shape_type"),
+        size=read("shape_scale", 3),
+        pose=read("shape_transform", 7),
+        collides=read("shape_flags") & int(newton.ShapeFlags.COLLIDE_SHAPES) != 0,
+        friction=read("shape_material_mu"),
+        gap=read("shape_gap"),
+        mesh=mesh,
+        may_meet=may_meet,
+    )
+
+
+def mechanism_of(model: Any) -> Mechanism:
+    def read(name: str) -> Array:
+        return np.array(getattr(model, f"joint_{name}").numpy())
+
+    kinds, parents, children, starts = read("type"), read("parent"), read("child"), read("q_start")
+    on_parent, on_child = read("X_p")[:, :3], read("X_c")[:, :3]
+    closures = [
+        Closure(model.joint_label[joint], parents[joint], children[joint], on_parent[joint], on_child[joint])
+        for joint in np.flatnonzero((read("articulation") < 0) & np.isin(kinds, _HOLD_A_POINT))
+    ]
+    leaders, coefficients = read("mimic_joint"), read("mimic_coeffs")
+    couplings = [
+        Coupling(
+            model.joint_label[joint],
+            children[joint],
+            starts[joint],
+            starts[leaders[joint]],
+            offset=coefficients[joint, 0],
+            ratio=coefficients[joint, 1],
+            is_linear=kinds[joint] == int(newton.JointType.PRISMATIC),
+        )
+        for joint in np.flatnonzero(leaders >= 0)
+    ]
+    return Mechanism(
+        limits=np.column_stack([read("limit_lower"), read("limit_upper")]),
+        stiffness=read("stiffness"),
+        rest=read("rest_q"),
+        armature=read("armature"),
+        effort=read("f"),
+        closures=tuple(closures),
+        couplings=tuple(couplings),
+    )

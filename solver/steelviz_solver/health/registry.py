@@ -1,0 +1,28 @@
+"""Every symptom that the doctor looks for. All lists of symptoms are read from this one."""
+
+import importlib
+
+from steelviz_solver.health.symptom import Symptom
+
+# The files of `symptoms/`. Causes come before what follows from them, and findings are listed in this order.
+_FILES = (
+    "dropped_rows",
+    "start_overlap",
+    "ejection",
+    "joint_limit",
+    "sinking",
+    "tunnelling",
+    "joint_separation",
+    "non_finite",
+    "energy_gain",
+    "creep",
+    "jitter",
+    "frozen",
+    "never_sleeps",
+    "penetration",
+    "leak",
+    "stretch",
+)
+SYMPTOMS: dict[str, Symptom] = {
+    name: importlib.import_module(f"steelviz_solver.health.symptoms.{name}").SYMPTOM for name in _FILES
+}

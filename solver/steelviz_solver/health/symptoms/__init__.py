@@ -1,0 +1,1 @@
+"""One file for each symptom, which declares it as `SYMPTOM`: its name, words, lesson, check and remedies."""

@@ -1,0 +1,43 @@
+"""Contacts or rows that found no room."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from steelviz_solver.health.evidence import Evidence
+from steelviz_solver.health.findings import Finding
+from steelviz_solver.health.symptom import Change, Symptom
+
+_MARKS = {
+    "free_body_constraint_max": "free_body_raw_high_water",
+    "articulation_constraint_max": "articulation_raw_high_water",
+    "propagation_constraint_max": "propagation_raw_high_water",
+    "rigid_contact_max": "contact_high_water",
+}
+ENOUGH_ROOM: Change = dict.fromkeys(_MARKS)  # Each capacity on "auto".
+
+
+def needs(evidence: Evidence) -> dict[str, int]:
+    """For each capacity, the most that a step asked for."""
+    return {key: int(evidence.watermarks.get(mark, 0)) for key, mark in _MARKS.items()}
+
+
+def check(evidence: Evidence) -> Iterator[Finding]:
+    for row in np.flatnonzero(evidence.whole.overflowed)[:1]:
+        room = {key: evidence.settings.get(key) for key in _MARKS}
+        short = {key: needed for key, needed in needs(evidence).items() if needed and needed >= (room[key] or np.inf)}
+        details = ", and ".join(f"{key} is {room[key]} where a step needed {needed}" for key, needed in short.items())
+        message = f"Rows are dropped: {details}." if short else "Rows were dropped, at this time or before it."
+        yield evidence.finding(None, row, max(short.values(), default=0), "rows", message)
+
+
+SYMPTOM = Symptom(
+    name="dropped_rows",
+    words="Contacts are dropped",
+    lesson=27,
+    check=check,
+    remedies=lambda *_: [ENOUGH_ROOM],
+    effort="none",
+    needs_motion=False,
+    invalidates=True,
+)

@@ -1,0 +1,31 @@
+"""A run that blew up."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from steelviz_solver.health.evidence import Evidence
+from steelviz_solver.health.findings import Finding
+from steelviz_solver.health.remedies import CONVERGENCE
+from steelviz_solver.health.symptom import Symptom
+
+
+def check(evidence: Evidence) -> Iterator[Finding]:
+    row, whole = evidence.rows, evidence.whole
+    if row < len(whole.time):
+        is_lost = ~np.isfinite(whole.poses[row].sum(axis=-1) + whole.twists[row].sum(axis=-1))
+        body = int(np.argmax(is_lost))
+        message = f"{evidence.name_of(body)} blows up: its state is no longer a number."
+        yield evidence.finding(body, row, float(is_lost.sum()), "bodies", message)
+
+
+SYMPTOM = Symptom(
+    name="non_finite",
+    words="The run blows up",
+    lesson=33,
+    check=check,
+    suspects=CONVERGENCE,
+    effort="shorter step",
+    needs_motion=False,
+    invalidates=True,
+)

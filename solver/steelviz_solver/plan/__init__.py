@@ -1,0 +1,1 @@
+"""What a run will be: its scene, its settings and its size."""

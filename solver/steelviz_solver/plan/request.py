@@ -1,0 +1,99 @@
+"""One checked request for a run: its scene, its settings and its size."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.limits import MAX_BODY_STEPS, MAX_STEPS
+from steelviz_solver.core.notes import Note
+from steelviz_solver.plan.scene_info import Survey, file_notes, unenforced_notes
+from steelviz_solver.results.memory import bytes_to_record, spelt_bytes
+from steelviz_solver.settings import Settings
+from steelviz_solver.settings.declaration import plain
+from steelviz_solver.settings.other import EngineSettings
+from steelviz_solver.settings.resolve import idle_notes, made_absolute
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.scaling import apply_scaling
+from steelviz_solver.translation.for_a_run import settings_for_a_run
+from steelviz_solver.translation.rules import Dialect
+
+
+@dataclass(frozen=True)
+class Request:
+    contents: Contents  # Empty if there is a builder.
+    builder: Any | None  # The user's own newton.ModelBuilder, which must not be changed.
+    settings: Settings  # with no relative value left
+    moving_bodies: int
+    parameters: Mapping[str, Any]
+    notes: tuple[Note, ...]
+    engine_settings: EngineSettings  # Those that the engine runs on: `settings` themselves, or their translation.
+    keep_every: int = 1
+
+    @property
+    def is_translated(self) -> bool:
+        return self.engine_settings is not self.settings
+
+    @property
+    def engine(self) -> str:
+        return self.engine_settings.engine
+
+    @property
+    def most_steps(self) -> int:
+        return min(MAX_STEPS, MAX_BODY_STEPS // self.moving_bodies * self.keep_every)
+
+    def steps_for(self, seconds: float) -> int:
+        seconds, dt = plain(seconds), self.settings.dt
+        if isinstance(seconds, bool) or not (isinstance(seconds, int | float) and seconds > 0):
+            raise SteelvizError(f"seconds must be a positive number; got {shown(seconds)}.")
+        if seconds > self.most_steps * dt:
+            advice = f"Run at most {self.most_steps * dt:g} seconds, or raise dt."
+            if seconds <= MAX_STEPS * dt:
+                every = math.ceil(seconds / dt / (MAX_BODY_STEPS // self.moving_bodies))
+                memory = spelt_bytes(self.bytes_for(round(seconds / dt)))
+                advice = f"It would take about {memory}. Run a shorter time, or keep fewer steps: keep_every={every}."
+            raise SteelvizError(
+                f"seconds={shown(seconds)} at dt={dt:g} is past this scene's limit of {self.most_steps:,} steps. "
+                + advice
+            )
+        return max(1, round(seconds / dt))
+
+    def bytes_for(self, steps: int) -> int:
+        has_joints = bool(self.contents.joints) or self.builder is not None
+        return bytes_to_record(steps, self.keep_every, self.moving_bodies, has_joints=has_joints)
+
+    def keeping(self, every: int) -> "Request":
+        if isinstance(every := plain(every), bool) or not (isinstance(every, int) and 1 <= every <= MAX_STEPS):
+            raise SteelvizError(f"keep_every must be a whole number from 1 to {MAX_STEPS:,}; got {shown(every)}.")
+        return replace(self, keep_every=every)
+
+
+def request_of(
+    contents: Contents,
+    builder: Any | None,
+    asked: Settings,
+    survey: Survey,
+    parameters: Mapping[str, Any],
+    dialect: Dialect | None,
+    own: Mapping[str, Any],
+) -> Request:
+    """An engine with a `dialect` gets `asked` translated, under its `own` settings."""
+    if not survey.moving_bodies:
+        raise SceneError("Nothing in this scene can move. Add a body, such as scene.add_box(...).")
+    settings = made_absolute(asked, survey.diagonal)
+    if dialect:
+        translated, said = settings_for_a_run(dialect, settings, own, survey.features)
+        notes = (*said, *file_notes(contents))
+        return Request(contents, builder, settings, survey.moving_bodies, parameters, notes, translated)
+    notes = (*idle_notes(asked, survey.features), *survey.notes, *unenforced_notes(survey, asked))
+    return Request(contents, builder, settings, survey.moving_bodies, parameters, notes, settings)
+
+
+def contents_as_run(contents: Contents, settings: Settings) -> Contents:
+    """A copy, because a simulation outlives later changes to its scene."""
+    own = contents.copy()
+    own.never_collide += own.pairs_fixed_to_the_world()
+    apply_scaling(own, settings)
+    return own

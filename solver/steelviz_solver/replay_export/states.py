@@ -1,0 +1,86 @@
+"""Which steps of a run go into a replay's `states`, and how finely."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.results.run_record import RunRecord
+
+# Up to this many bodies × steps, a replay keeps every step unasked.
+BODY_STEPS = 10_000
+_CONTACTS_A_BODY = 4
+_AROUND = np.arange(-2, 3)
+
+
+def kept_steps(record: RunRecord, frames: Array, notable: Iterable[int], every_step: bool) -> Array:
+    """All of a small run's. Of a large one, evenly spaced steps and those around each `notable` one."""
+    count, bodies = record.trajectory.awake.shape
+    if every_step and count * bodies * BODY_COLUMNS > MAX_NUMBERS:
+        raise SteelvizError(f"{count:,} steps of {bodies:,} bodies are too many for every_step. Run a shorter time.")
+    even = np.arange(0, count, 1 if every_step else math.ceil(count * bodies / BODY_STEPS))
+    around = np.add.outer(np.fromiter(notable, int), _AROUND).ravel()
+    return np.unique(np.clip([*max(even, frames, key=len), *around, count - 1], 0, count - 1))
+
+
+def states_of(record: RunRecord, steps: Array, every_step: bool) -> States:
+    path = record.trajectory
+    poses, twists = path.poses[steps], path.twists[steps]
+    columns = [
+        _rounded(poses[..., :3], bits=20),
+        _rounded(poses[..., 3:], bits=16),
+        _rounded(twists[..., :3], bits=11, finest=2**-14),
+        _rounded(twists[..., 3:], bits=11, finest=2**-10),
+        _rounded(path.contact_forces[steps], bits=11),
+        _rounded(path.penetrations[steps, :, None], bits=10, finest=2**-23),
+        path.awake[steps, :, None],
+    ]
+    room = MAX_NUMBERS // CONTACT_COLUMNS if every_step else _CONTACTS_A_BODY * max(BODY_STEPS, poses[..., 0].size)
+    chosen, is_whole = _strongest_contacts(record, steps, room // len(steps))
+    return States(
+        time=record.trajectory.time[steps].astype(np.float32),
+        bodies=deflated(np.concatenate(columns, axis=-1, dtype=np.float32)),
+        contact_counts=list(map(len, chosen)),
+        contacts=deflated(_contact_table(record, np.concatenate(chosen))),
+        contacts_left_out=not is_whole,
+    )
+
+
+def _strongest_contacts(record: RunRecord, steps: Array, most: int) -> tuple[list[Array], bool]:
+    contacts = record.contacts
+    if not len(contacts.counts):
+        return [np.zeros(0, int)], True
+    steps = np.minimum(steps, len(contacts.counts) - 1)  # No step starts from the last row.
+    ends = np.cumsum(contacts.counts)[steps]
+    chosen = [np.arange(end - count, end) for end, count in zip(ends, contacts.counts[steps], strict=True)]
+    is_whole = bool(contacts.is_whole[steps].all() and contacts.counts[steps].max() <= most)
+    for sample, each in enumerate(chosen):
+        if len(each) > most:
+            chosen[sample] = np.sort(each[np.argsort(-np.abs(contacts.forces[each]).sum(axis=1))[:most]])
+    return chosen, is_whole
+
+
+def _contact_table(record: RunRecord, chosen: Array) -> Array:
+    contacts = record.contacts
+    first, second = record.layout.shape_body[contacts.shapes[chosen]].T
+    normals = contacts.normals[chosen]
+    # An arrow shows the force on the body that can move, or else on the upper one.
+    is_reversed = (second < 0) | ((first >= 0) & (normals[:, 2] < 0))
+    signs = np.where(is_reversed, -1, 1)[:, None]
+    columns = [
+        _rounded(contacts.points[chosen], bits=14),
+        _rounded(signs * normals, bits=7),
+        _rounded(signs * contacts.forces[chosen], bits=6),
+        np.where(is_reversed, first, second)[:, None],
+    ]
+    return np.concatenate(columns, axis=-1, dtype=np.float32)
+
+
+def _rounded(vectors: Array, *, bits: int, finest: float = 2**-100) -> Array:
+    """To `bits` of each vector's largest part. The noise below that would not compress."""
+    _, exponents = np.frexp(np.abs(vectors).max(axis=-1, keepdims=True))
+    grid = np.maximum(np.ldexp(np.float32(1), exponents - bits), np.float32(finest))
+    return np.asarray(np.rint(vectors / grid) * grid + 0)

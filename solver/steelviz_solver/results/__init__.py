@@ -1,0 +1,1 @@
+"""The arrays of a run, and reading them by name."""

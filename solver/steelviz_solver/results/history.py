@@ -1,0 +1,94 @@
+"""Arrays that grow together, a row at a time, and a run's steps in those."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.limits import MAX_CONTACTS_A_RUN
+
+
+class History:
+    def __init__(self, first_rows: Mapping[str, Array], expected_length: int) -> None:
+        self.arrays = {
+            name: np.empty((expected_length, *rows.shape[1:]), rows.dtype) for name, rows in first_rows.items()
+        }
+        self.length = 0
+        self.extend(first_rows)
+
+    def extend(self, rows: Mapping[str, Array]) -> None:
+        start = self.length
+        self.length += len(next(iter(rows.values())))
+        for name, array in self.arrays.items():
+            if self.length > len(array):
+                self.arrays[name] = np.empty((2 * self.length, *array.shape[1:]), array.dtype)
+                self.arrays[name][:start] = array[:start]
+            self.arrays[name][start : self.length] = rows[name]
+
+    def filled(self) -> dict[str, Array]:
+        return {name: array[: self.length] for name, array in self.arrays.items()}
+
+
+class StepHistory:
+    """Keeps the start, every `every`th step and the present.
+
+    `recent` has the rows of the last `extend` and the one before them. Those may still be changed.
+    """
+
+    def __init__(self, start: Mapping[str, Array], expected_steps: int, every: int) -> None:
+        self._every, self._first_recent = every, 0
+        # A joint's force is read in the pose that its step started from, which is else in the row before.
+        has_joints = "joint_q" in start and start["joint_q"].size > 0
+        self._lagged = ("poses", "joint_q") if every > 1 and has_joints else ()
+        self.recent = {name: row.copy() for name, row in start.items()}
+        self.recent |= {f"{name}_before": start[name].copy() for name in self._lagged}
+        self._kept = History({name: row[:0] for name, row in self.recent.items()}, kept_rows(expected_steps, every))
+
+    def extend(self, rows: Mapping[str, Array]) -> None:
+        self._settle()
+        joined = {name: np.concatenate([self.recent[name], new]) for name, new in rows.items()}
+        for name in self._lagged:
+            joined[f"{name}_before"] = np.concatenate([self.recent[f"{name}_before"], joined[name][:-1]])
+        self.recent = joined
+
+    def latest(self) -> dict[str, Array]:
+        """The last two steps, or at the start the only one."""
+        return {name: rows[-2:].copy() for name, rows in self.recent.items()}
+
+    def kept(self) -> dict[str, Array]:
+        """Views, whose last rows a later `extend` may write over."""
+        length = self._kept.length
+        self._kept.extend(self._due())
+        self._kept.extend({name: rows[-1:] for name, rows in self.recent.items()})
+        arrays, self._kept.length = self._kept.filled(), length
+        return arrays
+
+    def _due(self) -> dict[str, Array]:
+        return {name: rows[-self._first_recent % self._every : -1 : self._every] for name, rows in self.recent.items()}
+
+    def _settle(self) -> None:
+        self._kept.extend(self._due())
+        self._first_recent += len(next(iter(self.recent.values()))) - 1
+        self.recent = {name: rows[-1:] for name, rows in self.recent.items()}
+
+
+class ContactHistory:
+    """Single contacts, up to `room` for each step that starts from a row that is kept."""
+
+    def __init__(self, no_contacts: Array, room: int, every: int) -> None:
+        self._room, self._every, self._steps_seen = room, every, 0
+        self.steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
+        self.contacts = History({"table": no_contacts}, 0)
+
+    def admit(self, found: Array) -> Array:
+        """Counts the next steps, which `found` so many each. Returns how many of each are to go into `contacts`."""
+        is_due = (self._steps_seen + np.arange(len(found))) % self._every == 0
+        self._steps_seen += len(found)
+        wanted = is_due * np.minimum(found, self._room)
+        kept: Array = wanted * (self.contacts.length + np.cumsum(wanted) - wanted < MAX_CONTACTS_A_RUN)
+        self.steps.extend({"counts": kept[is_due], "is_whole": (kept == found)[is_due]})
+        return kept
+
+
+def kept_rows(steps: int, every: int) -> int:
+    return -(-steps // every) + 1

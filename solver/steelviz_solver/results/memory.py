@@ -1,0 +1,27 @@
+"""How much memory a run's record takes, said before it is taken."""
+
+import logging
+
+from steelviz_solver.core.limits import MAX_CONTACTS_A_RUN
+from steelviz_solver.results.history import kept_rows
+
+_log = logging.getLogger("steelviz.progress")
+WORTH_SAYING = 250e6
+# Bytes. A joint has up to seven coordinates, and most have one.
+_A_ROW, _A_BODY, _A_JOINT, _A_JOINT_BEFORE, _A_CONTACT = 18, 69, 40, 36, 64
+_CONTACTS_A_BODY = 4
+
+
+def bytes_to_record(steps: int, keep_every: int, bodies: int, *, has_joints: bool) -> int:
+    rows = kept_rows(steps, keep_every)
+    a_body = _A_BODY + has_joints * (_A_JOINT + _A_JOINT_BEFORE * (keep_every > 1))
+    return rows * (_A_ROW + bodies * a_body) + _A_CONTACT * min(_CONTACTS_A_BODY * bodies * rows, MAX_CONTACTS_A_RUN)
+
+
+def say_if_large(size: int) -> None:
+    if size >= WORTH_SAYING:
+        _log.info("The steps that are kept will take about %s of memory. keep_every= keeps fewer.", spelt_bytes(size))
+
+
+def spelt_bytes(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{round(size / 1e6, -1):.0f} MB"

@@ -1,0 +1,68 @@
+"""What an engine may tell the health checks about its model, beyond what a run's readings need."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from steelviz_solver.core.arrays import Array
+
+
+@dataclass(frozen=True)
+class Colliders:
+    """The model's shapes, numbered as its contacts number them. `kind` and `size` are as in a replay."""
+
+    names: list[str]
+    body: Array  # −1 is the world.
+    world: Array  # −1 is all of them.
+    kind: Array
+    size: Array
+    pose: Array
+    collides: Array
+    friction: Array  # NaN where unknown, as is the gap.
+    gap: Array
+    mesh: Callable[[int], tuple[Array, Array]]  # Unscaled vertices, and triangles.
+    may_meet: Callable[[int, int], bool] | None = None
+
+
+class Closure(NamedTuple):
+    """A joint that holds two points together."""
+
+    name: str
+    parent: int
+    child: int
+    parent_point: Array
+    child_point: Array
+
+
+class Coupling(NamedTuple):
+    """follower = offset + ratio × leader, as places in `joint_q`."""
+
+    name: str
+    child: int
+    follower: int
+    leader: int
+    offset: float
+    ratio: float
+    is_linear: bool
+
+
+@dataclass(frozen=True)
+class Mechanism:
+    """The arrays are for each degree of freedom, as `joint_qd` is."""
+
+    limits: Array  # (dofs, 2)
+    stiffness: Array
+    rest: Array
+    armature: Array
+    effort: Array
+    closures: tuple[Closure, ...] = ()
+    couplings: tuple[Coupling, ...] = ()
+
+
+class Command(NamedTuple):
+    """Something that a controller did to `bodies`, during the steps that end in rows `first` to `last`."""
+
+    kind: Literal["push", "teleport", "steer"]
+    first: int
+    last: int
+    bodies: Array

@@ -1,0 +1,201 @@
+"""What an engine hands back. Bodies and joints are listed flat, over all worlds."""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from steelviz_replay.arrays import Floats
+from steelviz_replay.errors import shown
+from steelviz_replay.format import Shape
+from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import full_name
+from steelviz_solver.core.notes import Note
+from steelviz_solver.results.model_info import Colliders, Mechanism
+from steelviz_solver.settings.other import EngineSettings
+from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.deformable_data import Clamp, Deformable
+from steelviz_solver.spec.lattices import Lattice
+
+Indices = NDArray[np.intp]
+World = int | Literal["all"]
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Names, each of which may occur once in every world."""
+
+    noun: str
+    names: list[str]
+    world_of: Indices  # −1 for what all worlds share.
+    worlds: int
+    _found: dict[Any, Any] = field(default_factory=dict)
+
+    @functools.cached_property
+    def by_name(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for index, name in enumerate(self.names):
+            places.setdefault(name, []).append(index)
+        return places
+
+    def find(self, name: str, world: World) -> Any:
+        """The index in one world, or for "all" an array with the index in each."""
+        key = (str(name), self.checked(world))
+        if key not in self._found:
+            places = np.array(self.by_name[full_name(name, self.by_name, self.noun)])
+            if world != "all":
+                places = places[np.isin(self.world_of[places], (world, -1))]
+            if len(places) == 0 or len(set(self.world_of[places])) < len(places):
+                how_many = "No" if len(places) == 0 else "More than one"
+                raise SceneError(
+                    f"{how_many} {self.noun} in world {world} is labelled {shown(name)}. Give each its own label."
+                )
+            self._found[key] = places if world == "all" else int(places[0])
+        return self._found[key]
+
+    def checked(self, world: World) -> World:
+        if isinstance(world, int | np.integer) and 0 <= world < self.worlds:
+            return int(world)
+        if isinstance(world, str) and world == "all":
+            return "all"
+        raise SceneError(f"world must be a number from 0 to {self.worlds - 1}, or 'all'; got {shown(world)}.")
+
+
+@dataclass(frozen=True)
+class Joints:
+    """The joints that carry a body. Coordinates are laid out as in Newton's `joint_q` and `joint_qd`."""
+
+    roster: Roster  # Each joint, and after them each named axis of a compound joint.
+    joint: Indices  # For each entry of the roster: its joint,
+    axis: Indices  # and its one axis, or −1 for a joint that has none or several.
+    parent: Indices  # From here on, for each joint.
+    child: Indices
+    parent_frame: Floats
+    child_frame: Floats
+    q_start: Indices
+    qd_start: Indices
+    linear_axes: Indices
+    angular_axes: Indices
+    is_ball: NDArray[np.bool_]
+    directions: Floats  # For each degree of freedom, as are the two gains.
+    kp: Floats
+    kd: Floats
+
+    def places(self, axis: str) -> tuple[Indices, Indices]:
+        """Of an axis in each world: in `joint_q`, and in `joint_qd`."""
+        entries = self.roster.find(axis, "all")
+        joint, within = self.joint[entries], self.axis[entries]
+        return self.q_start[joint] + within, self.qd_start[joint] + within
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A cloth, a soft body or a liquid."""
+
+    thing: Deformable
+    lattice: Lattice
+    body: int  # Has no shape, and marks its centre of mass.
+    span: slice  # Its part of the trajectory's points.
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A rod's segments, from its start."""
+
+    bodies: list[str]
+    half_lengths: NDArray[np.float64]
+    turns: NDArray[np.float64]  # At rest.
+    clamp: Clamp | None
+
+
+def chains_of(contents: Contents) -> dict[str, Chain]:
+    return {
+        rod.name: Chain(
+            rod.bodies,
+            np.array([contents.bodies[name].geoms[0].size[1] for name in rod.bodies]),
+            np.array([contents.bodies[name].pose[3:] for name in rod.bodies]),
+            rod.clamp,
+        )
+        for rod in contents.rods.values()
+    }
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What does not change during a run. The first axis of an array is the body."""
+
+    bodies: Roster
+    mass: Floats
+    inertia: Floats  # (bodies, 3, 3), about the centre of mass, in the body's frame
+    center_of_mass: Floats  # in the body's frame
+    gravity: Floats  # of the body's world
+    is_kinematic: NDArray[np.bool_]
+    joints: Joints
+    shape_body: Indices  # For each shape; −1 is the world.
+    shapes: Callable[[], list[Shape]]  # Only a replay needs them.
+    randomized: Mapping[tuple[str | None, str], NDArray[Any]]
+    # Without these, the health checks take the drawn shapes for colliders, and know of no limits or springs.
+    colliders: Callable[[], Colliders] | None = None
+    mechanism: Callable[[], Mechanism] | None = None
+    rods: Mapping[str, Chain] = field(default_factory=dict)
+    deformables: Mapping[str, Piece] = field(default_factory=dict)
+
+
+def _absent() -> Floats:
+    return np.zeros((0, 0), np.float32)
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """The start and each step that was kept, along the first axis. Without joints, their arrays are empty."""
+
+    time: NDArray[np.float64]
+    poses: Floats  # position, quaternion
+    twists: Floats  # velocity of the centre of mass, spin
+    contact_forces: Floats
+    penetrations: Floats
+    awake: NDArray[np.bool_]
+    joint_q: Floats
+    joint_qd: Floats
+    joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
+    overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
+    # What each row's step started from, where there are joints and that is not the row before.
+    poses_before: Floats = field(default_factory=_absent)
+    joint_q_before: Floats = field(default_factory=_absent)
+    points: Floats = field(default_factory=_absent)  # Of all deformables. Then, for each of those:
+    point_depths: Floats = field(default_factory=_absent)  # its deepest point inside a rigid shape,
+    point_crossings: Floats = field(default_factory=_absent)  # how many of its points went through one,
+    point_energies: Floats = field(default_factory=_absent)  # and its kinetic and potential energy.
+    point_reactions: Floats = field(default_factory=_absent)  # Their part of `contact_forces`, by body.
+
+
+@dataclass(frozen=True)
+class Contacts:
+    """The contacts that overlapped or pushed, step after step. Step n's are found in row n of the trajectory."""
+
+    counts: Indices  # For each step, how many are kept,
+    is_whole: NDArray[np.bool_]  # and whether that is all of them.
+    shapes: Indices  # (contacts, 2)
+    points: Floats
+    normals: Floats  # From the first shape to the second.
+    forces: Floats  # On the second.
+    distances: Floats
+
+    @functools.cached_property
+    def steps(self) -> Indices:
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    layout: Layout
+    trajectory: Trajectory
+    contacts: Contacts
+    settings: EngineSettings  # with the capacities that were used
+    device_name: str
+    wall_seconds: float
+    watermarks: Mapping[str, int]
+    notes: tuple[Note, ...]

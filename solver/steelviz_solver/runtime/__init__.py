@@ -1,0 +1,1 @@
+"""Running scenes: the public `Scene`, `Run` and `Simulation`, `simulate` and `translate`."""

@@ -1,0 +1,1 @@
+"""A scene as frozen data that no engine owns, with its rules and its measures."""

@@ -1,0 +1,66 @@
+"""`export`: a run or a replay as a file for people who do not have steelviz."""
+
+import numbers
+from pathlib import Path
+
+from steelviz.pictures.canvas import png_of
+from steelviz.pictures.figures import plot
+from steelviz.pictures.stills import duration_of, gif, png
+from steelviz.pictures.tables import csv_text, metrics_csv
+from steelviz.player.embed import html_page
+from steelviz.showable import Showable, as_replay
+from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.files import PathLike, write_atomically
+from steelviz_solver.replay_export.metrics import Measures
+from steelviz_solver.search.sweep import Sweep
+
+_TAKES = {
+    ".csv": {"metrics"},
+    ".png": {"time", "width", "overlay"},
+    ".gif": {"width", "speed", "overlay"},
+    ".html": {"metrics", "speed", "overlay"},
+}
+_WIDTHS = range(64, 4097)
+
+
+def export(
+    item: Showable | Sweep,
+    path: PathLike,
+    *,
+    time: float | None = None,
+    width: int | None = None,
+    speed: float | None = None,
+    overlay: bool | None = None,
+    metrics: Measures | None = None,
+) -> Path:
+    """Write the metrics as .csv, a still as .png, the motion as .gif, or the player as .html. Returns the path.
+
+    A sweep exports its table as .csv, and its `plot` as .png.
+
+    Args:
+        time: Of the still, in seconds. The default is when the variants are furthest apart.
+        width: Of the still (1200) or the GIF (640), in pixels.
+        speed, overlay, metrics: As for `show`.
+    """
+    kind = Path(path).suffix.lower()
+    if kind not in _TAKES:
+        raise SteelvizError(f"Cannot export {path}: its name must end in one of {', '.join(_TAKES)}.")
+    given = {"time": time, "width": width, "speed": speed, "overlay": overlay, "metrics": metrics}
+    for name in (name for name, value in given.items() if value is not None and name not in _TAKES[kind]):
+        raise SteelvizError(f"{name} has no effect on a {kind} file. Leave it out.")
+    if isinstance(item, Sweep):
+        if kind not in (".csv", ".png") or any(value is not None for value in given.values()):
+            raise SteelvizError("A sweep exports as .csv or .png, with no options. For a cell, export sweep.run(...).")
+        rows = [list(item.table()[0]), *(list(row.values()) for row in item.table())]
+        return write_atomically(path, csv_text(rows) if kind == ".csv" else png_of(plot(item)))
+    if not (width is None or (isinstance(width, numbers.Integral) and width in _WIDTHS)):
+        raise SteelvizError(f"width must be a whole number from {_WIDTHS[0]} to {_WIDTHS[-1]}; got {shown(width)}.")
+    replay = as_replay(item, metrics)
+    replay = replay.model_copy(update={"opening": replay.opening.but(None, speed, overlay)})
+    if not (time is None or (isinstance(time, numbers.Real) and 0 <= time <= duration_of(replay) + 1 / replay.fps)):
+        raise SteelvizError(f"time must be from 0 to {duration_of(replay):g} s; got {shown(time)}.")
+    if kind == ".csv":
+        return write_atomically(path, metrics_csv(replay))
+    if kind == ".html":
+        return write_atomically(path, html_page(replay, Path(path).stem))
+    return write_atomically(path, png(replay, width or 1200, time) if kind == ".png" else gif(replay, width or 640))
