@@ -9,7 +9,7 @@ import newton
 import steelviz as sv
 from benchmarks.plain_newton import plain_loop
 from benchmarks.timing import report_speed
-from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.deformables import elastics, liquids
 from steelviz_solver.engines.steel.model import build_model
 from steelviz_solver.plan.deformable_info import effort_for
@@ -38,12 +38,12 @@ def cup_of_water(scene: sv.Scene) -> None:
     scene.add_liquid("water", (0.045, 0.045, 0.038), "cylinder", pos=(0, 0, 0.04))
 
 
-def plain_steel(built: Built) -> None:
+def plain_steel(built: BuiltModel) -> None:
     pipeline, solver = newton.CollisionPipeline(built.model), newton.solvers.SolverSteel(built.model)
     plain_loop(built.model, pipeline, solver, dt=DT, steps=STEPS, every=STEPS_A_FRAME)
 
 
-def plain_vbd(built: Built) -> None:
+def plain_vbd(built: BuiltModel) -> None:
     model, substeps = elastics.elastic_model(built, ~built.layout.is_kinematic, DT), effort_for(built.contents, DT)[0]
     pipeline = newton.CollisionPipeline(model, **elastics.pipeline_arguments(DT))
     contacts, states, control = pipeline.contacts(), [model.state(), model.state()], model.control()
@@ -58,7 +58,7 @@ def plain_vbd(built: Built) -> None:
             frames.append(states[0].particle_q.numpy().copy())
 
 
-def plain_mpm(built: Built) -> None:
+def plain_mpm(built: BuiltModel) -> None:
     model, (cell, stride) = liquids.liquid_model(built), LIQUID["default"]
     solver, state = liquids.liquid_solver(model, cell), model.state()
     frames = []
@@ -68,7 +68,7 @@ def plain_mpm(built: Built) -> None:
             frames.append(state.particle_q.numpy().copy())
 
 
-CASES: dict[str, tuple[Callable[[sv.Scene], None], Callable[[Built], Any]]] = {
+CASES: dict[str, tuple[Callable[[sv.Scene], None], Callable[[BuiltModel], Any]]] = {
     "Cloth over a ball": (draped_cloth, plain_vbd),
     "Soft cube under a load": (loaded_cube, plain_vbd),
     "Cantilever": (cantilever, plain_steel),

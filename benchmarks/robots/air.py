@@ -18,7 +18,7 @@ from benchmarks.robots.air_copy import write_air_copy
 from benchmarks.robots.air_inputs import DT, SECONDS
 from benchmarks.robots.verdict import Verdict
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.engines.mujoco.log import listening
+from steelviz_solver.engines.mujoco.log import captured_log
 
 MASS_SHARE, LEAST_MASS = 0.005, 1e-9
 LENGTH, TRAVEL_SHARE = 0.001, 0.05
@@ -51,7 +51,7 @@ def _solver_trait_behind(model: Any, scene: sv.Scene) -> str | None:
 
 def differences(model: Any, run: sv.Run) -> Iterator[str]:
     """Between a run of the air copy, and what MuJoCo makes of `model`."""
-    with listening() as said:
+    with captured_log() as said:
         positions, qpos = _reference_motion(model)
     yield from said
     moving = np.flatnonzero(model.body_dofnum[model.body_weldid])

@@ -8,13 +8,13 @@ from typing import Any
 
 import mujoco
 
-from steelviz_solver.engines.mujoco.log import listening
+from steelviz_solver.engines.mujoco.log import captured_log
 
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
     """Real files use deprecated attributes, of which MuJoCo warns in two ways."""
-    with listening(), warnings.catch_warnings(action="ignore"):
+    with captured_log(), warnings.catch_warnings(action="ignore"):
         yield
 
 

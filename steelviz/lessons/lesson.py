@@ -17,7 +17,7 @@ from steelviz.lessons.claims import Claim, Measure
 from steelviz.lessons.plan import Exploration, OwnLoop, Plan, Recipe
 from steelviz.notebook.display import show, show_report
 from steelviz.notebook.kernel import display, in_notebook
-from steelviz.notebook.lab_runs import Bench
+from steelviz.notebook.lab_runs import LabRuns
 from steelviz_replay.command_line import own_arguments, script_parser
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.opening import Opening
@@ -143,9 +143,9 @@ class Lesson:
         elif self._is_live():
             from steelviz.notebook.lab import Lab
 
-            bench = Bench(plan.charted, plan.fps, plan.opening.but(None, None, False))
+            runs = LabRuns(plan.charted, plan.fps, plan.opening.but(None, None, False))
             with _told_if_an_engine_is_missing():
-                display(Lab(rerunner(), bench, keys, values))
+                display(Lab(rerunner(), runs, keys, values))
 
     def report(self, make: Callable[[], Diagnosis | Sweep]) -> None:
         """In a notebook, show what `make` returns: a diagnosis, a sweep or a tuning."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from steelviz.notebook.lab_runs import Bench
+from steelviz.notebook.lab_runs import LabRuns
 from steelviz_replay.opening import Opening
 from steelviz_solver.replay_export.metrics import Measures, metrics_of
 from steelviz_solver.replay_export.variants import DEFAULT_FPS
@@ -34,5 +34,5 @@ def explore(
     """
     from steelviz.notebook.lab import Lab
 
-    bench = Bench(metrics_of(metrics), DEFAULT_FPS, Opening().but(layers, None, None))
-    return Lab(Rerunner(scene, seconds, controller, engine, device), bench, keys, values)
+    runs = LabRuns(metrics_of(metrics), DEFAULT_FPS, Opening().but(layers, None, None))
+    return Lab(Rerunner(scene, seconds, controller, engine, device), runs, keys, values)

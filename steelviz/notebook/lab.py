@@ -11,8 +11,8 @@ import ipywidgets
 
 from steelviz.notebook.code import has_imports, newton_code
 from steelviz.notebook.controls import as_stop, controls_for, label_of, value_of
-from steelviz.notebook.lab_runs import Bench, Result
-from steelviz.notebook.prefetch import Ahead, neighbours
+from steelviz.notebook.lab_runs import LabRuns, Result
+from steelviz.notebook.prefetch import Prefetcher, neighbours
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
 from steelviz.notebook.worker import Worker
 from steelviz_replay.errors import SteelvizError, reason_of
@@ -20,7 +20,7 @@ from steelviz_replay.files import PathLike
 from steelviz_solver.core.progress import shown_elsewhere
 from steelviz_solver.engines.registry import find_engine
 from steelviz_solver.runtime.run import Run
-from steelviz_solver.runtime.running import Rerunner, Running
+from steelviz_solver.runtime.running import Rerunner, RunInProgress
 from steelviz_solver.settings import Settings
 
 # Seconds. A short run ends within its first slice, so dragging a slider gives one whole run after another.
@@ -31,13 +31,13 @@ _LEAST_BETWEEN_PICTURES = 0.3
 class Lab(ipywidgets.VBox):  # type: ignore[misc]
     """`controls` has each key's ipywidgets control."""
 
-    def __init__(self, rerunner: Rerunner, bench: Bench, keys: Sequence[str], values: Mapping[str, Any]) -> None:
+    def __init__(self, rerunner: Rerunner, runs: LabRuns, keys: Sequence[str], values: Mapping[str, Any]) -> None:
         super().__init__()
-        self._rerunner, self._bench = rerunner, bench
+        self._rerunner, self._runs = rerunner, runs
         self.controls, self._fixed = controls_for(rerunner, keys, values)
         self._starts = self._chosen()
         self._last_moved = next(iter(self.controls))
-        self._ahead = Ahead(rerunner, bench, self._fixed, self._starts)
+        self._prefetcher = Prefetcher(rerunner, runs, self._fixed, self._starts)
         self._worker = Worker(find_engine(rerunner.engine).is_busy)
         self._player, self._code = PlayerWidget(""), CodeWidget()
         self._code.observe(lambda _: self._write_code(), names="is_open")
@@ -79,7 +79,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
     def save(self, path: PathLike) -> Path:
         """Write what is on show, with the ghost and the pins, as a replay. Returns its path."""
         self._finished()
-        return self._bench.replay().save(path)
+        return self._runs.replay().save(path)
 
     def close(self) -> None:
         if hasattr(self, "_worker"):
@@ -98,13 +98,13 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         return buttons
 
     def _pin_finished(self) -> None:
-        self._bench.pin()
+        self._runs.pin()
         self._update_player()
 
     def _save_anew(self) -> None:
         names = (Path("lab.json" if count == 1 else f"lab-{count}.json") for count in itertools.count(1))
         try:
-            self._say(f"Saved {self._bench.replay().save(next(name for name in names if not name.exists())).resolve()}")
+            self._say(f"Saved {self._runs.replay().save(next(name for name in names if not name.exists())).resolve()}")
         except SteelvizError as error:
             self._say(str(error), is_fault=True)
 
@@ -117,9 +117,9 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def _finished(self) -> Result:
         self._worker.finish()
-        if self._bench.current is None:
+        if self._runs.current is None:
             raise SteelvizError("This lab has no finished run. Move one of its controls.")
-        return self._bench.current
+        return self._runs.current
 
     def _on_change(self, change: Mapping[str, Any]) -> None:
         if not self._is_resetting:
@@ -129,31 +129,31 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
     def _submit(self, job: Iterator[None]) -> None:
         chosen = self._chosen()
         guesses = neighbours(self.controls, chosen, self._last_moved)
-        self._worker.submit(self._reported(job), spare=self._ahead.job(chosen, guesses))
+        self._worker.submit(self._reported(job), spare=self._prefetcher.job(chosen, guesses))
 
     def _run(self, chosen: Mapping[str, Any], *, afresh: bool = False) -> Iterator[None]:
         started, label = time.monotonic(), label_of(chosen, self._starts)
-        result = self._bench.recall(chosen)
+        result = self._runs.recall(chosen)
         running = None if result else self._rerunner.start(Settings.flatten(self._fixed, chosen))
         self._serial += 1
         self._status.value = ""
         if running is not None:
             yield from self._compute(running, label, started)
-            result = self._bench.result_of(label, running.finish())
+            result = self._runs.result_of(label, running.finish())
         assert result is not None
-        self._bench.put(chosen, result)
+        self._runs.put(chosen, result)
         if afresh:
-            self._bench.previous, self._bench.pins = None, []
+            self._runs.previous, self._runs.pins = None, []
         self._settle()
         self._write_code()
 
     def _write_code(self) -> None:
         """For a robot that takes Newton's own import, which is too slow for every move of a slider."""
-        if (result := self._bench.current) is not None:
+        if (result := self._runs.current) is not None:
             is_put_off = has_imports(result.run) and not self._code.is_open
             self._code.code = "" if is_put_off else newton_code(result.run)
 
-    def _compute(self, running: Running, label: str, started: float) -> Iterator[None]:
+    def _compute(self, running: RunInProgress, label: str, started: float) -> Iterator[None]:
         next_picture, deadline = started, started + _FIRST_SLICE
         while True:
             with shown_elsewhere():
@@ -164,7 +164,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
                 return
             self._bar.value, self._bar.layout.visibility = 1 - running.steps_left / running.steps, "visible"
             if (now := time.monotonic()) >= next_picture:
-                self._partial = self._bench.result_of(label, running.so_far())
+                self._partial = self._runs.result_of(label, running.so_far())
                 self._update_player()
                 # Pictures take at most a fifth of the time.
                 next_picture = time.monotonic() + max(_LEAST_BETWEEN_PICTURES, 4 * (time.monotonic() - now))
@@ -177,7 +177,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         except (Exception, KeyboardInterrupt) as error:  # Raised from the loop, it would reach only a hidden log.
             self._rerunner.forget()
             self._say(reason_of(error), is_fault=True)
-            if self._bench.current:
+            if self._runs.current:
                 self._settle()
 
     def _settle(self) -> None:
@@ -190,4 +190,4 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             progress |= {"seconds": float(self._rerunner.seconds), "ready": float(self._partial.run.time[-1])}
         for name in ("Pin this run", "Save replay"):
             self._buttons[name].disabled = self._partial is not None
-        self._player.content = self._bench.content(self._partial, progress)
+        self._player.content = self._runs.content(self._partial, progress)

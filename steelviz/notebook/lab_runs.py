@@ -25,7 +25,7 @@ class Result:
     payload: dict[str, Any]
 
 
-class Bench:
+class LabRuns:
     def __init__(self, metrics: Sequence[Metric], fps: float, opening: Opening) -> None:
         self._metrics, self._fps, self._opening = metrics, fps, opening
         self.current: Result | None = None  # Finished, as are the others.

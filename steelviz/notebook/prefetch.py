@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 
 from steelviz.notebook.controls import label_of, stops_of
-from steelviz.notebook.lab_runs import Bench
+from steelviz.notebook.lab_runs import LabRuns
 from steelviz_solver.core.progress import shown_elsewhere
 from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.runtime.running import Rerunner
@@ -28,20 +28,20 @@ def neighbours(controls: Mapping[str, Any], chosen: Mapping[str, Any], last_move
                 yield {**chosen, key: stops[place]}
 
 
-class Ahead:
-    def __init__(self, rerunner: Rerunner, bench: Bench, fixed: Mapping[str, Any], starts: Mapping[str, Any]) -> None:
-        self._rerunner, self._bench, self._fixed, self._starts = rerunner, bench, fixed, starts
+class Prefetcher:
+    def __init__(self, rerunner: Rerunner, runs: LabRuns, fixed: Mapping[str, Any], starts: Mapping[str, Any]) -> None:
+        self._rerunner, self._runs, self._fixed, self._starts = rerunner, runs, fixed, starts
         self._builds_quickly = True
 
     def job(self, shown: Mapping[str, Any], guesses: Iterator[dict[str, Any]]) -> Iterator[None]:
-        current = self._bench.current
+        current = self._runs.current
         # A controller may keep a state of its own, which a run that nobody asked for would move.
         if self._rerunner.controller or current is None or record_of(current.run).contents.is_slow:
             return
         if current.run.wall_seconds > _LONGEST_RUN:
             return
         for chosen in guesses:
-            if self._builds_quickly and not self._bench.recall(chosen):
+            if self._builds_quickly and not self._runs.recall(chosen):
                 yield from self._quietly(self._compute(chosen))
         if self._builds_quickly:
             yield from self._quietly(self._return_to(shown))
@@ -55,7 +55,7 @@ class Ahead:
             with shown_elsewhere():
                 running.advance_until(time.monotonic() + _SLICE)
         yield
-        self._bench.remember(chosen, self._bench.result_of(label_of(chosen, self._starts), running.finish()))
+        self._runs.remember(chosen, self._runs.result_of(label_of(chosen, self._starts), running.finish()))
         yield
 
     def _return_to(self, shown: Mapping[str, Any]) -> Iterator[None]:

@@ -8,7 +8,7 @@ from steelviz.pictures.raster import Camera, rasterize
 from steelviz.pictures.scenery import GHOST_OPACITY, Cast
 from steelviz_replay.format import Shape, ShapeType
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, inverse, rotate, transform
+from steelviz_solver.core.rotations import IDENTITY_POSE, inverse, rotate, transform
 
 _SHADOW = 0.8
 _ASLEEP = 0.75
@@ -56,7 +56,9 @@ class Painter:
             parts.append((corners, colors[owner], opacities[owner], biases[owner]))
         if (cloud := variant.particles) and variant.frames:
             points = cloud.frames[frame].astype(float)
-            ball = Shape(b=0, t=int(ShapeType.SPHERE), s=[cloud.radius or self._camera.distance / 400], x=list(ORIGIN))
+            ball = Shape(
+                b=0, t=int(ShapeType.SPHERE), s=[cloud.radius or self._camera.distance / 400], x=list(IDENTITY_POSE)
+            )
             corners = points[cloud.tris] if cloud.tris else points[:, None, None] + triangles_of(ball, 5)
             owners = np.array(cloud.tris[::3]) if cloud.tris else np.repeat(np.arange(cloud.count), corners.shape[1])
             counts, names = zip(*cast.particle_colors or [(cloud.count, cast.color)], strict=True)

@@ -9,7 +9,7 @@ from steelviz.pictures.meshes import is_endless, triangles_of
 from steelviz.pictures.palette import PALETTE, shaded, variant_color
 from steelviz_replay.format import Replay, Variant
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, transform
+from steelviz_solver.core.rotations import IDENTITY_POSE, transform
 
 _ROOM_BETWEEN_WORLDS = 1.4
 _RUNAWAY = 100
@@ -45,7 +45,7 @@ class Cast:
             if is_endless(shape) or (shape.b >= 0 and not variant.frames) or shape.i == []:
                 continue
             triangles = triangles_of(shape, segments)
-            triangles = triangles if tuple(shape.x) == ORIGIN else transform(shape.x, triangles)
+            triangles = triangles if tuple(shape.x) == IDENTITY_POSE else transform(shape.x, triangles)
             is_glass = not shape.c and (has_liquid or (shape.b < 0 and triangles[..., 2].max() > highest_start))
             usual = PALETTE["scenery"] if shape.b < 0 else shades[0 if shape.b in in_rods else shape.b % len(shades)]
             color = usual if is_ghost else shape.c or usual
@@ -58,7 +58,7 @@ class Cast:
         """Of the pieces, (..., pieces, 7). A run that has ended holds its last frame."""
         variant = self.variant
         moving = variant.poses[np.minimum(frames, variant.frames - 1)] if variant.frames else np.zeros((0, 7))
-        poses = np.concatenate([moving, np.broadcast_to(ORIGIN, (*moving.shape[:-2], 1, 7))], axis=-2)
+        poses = np.concatenate([moving, np.broadcast_to(IDENTITY_POSE, (*moving.shape[:-2], 1, 7))], axis=-2)
         poses, (columns, across, deep) = poses[..., self.bodies, :], self.grid
         poses[..., :2] += np.column_stack([across * (self.worlds % columns), deep * (self.worlds // columns)])
         return np.asarray(poses)

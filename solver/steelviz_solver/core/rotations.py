@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from steelviz_solver.core.arrays import Array
 
-NO_TURN = (0.0, 0.0, 0.0, 1.0)
-ORIGIN = (0.0, 0.0, 0.0, *NO_TURN)
+IDENTITY_QUAT = (0.0, 0.0, 0.0, 1.0)
+IDENTITY_POSE = (0.0, 0.0, 0.0, *IDENTITY_QUAT)
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 

@@ -19,15 +19,15 @@ def cautions_of(evidence: Evidence) -> list[str]:
 
 
 def _mass_ratio(evidence: Evidence) -> Iterator[str]:
-    touches = evidence.touches
+    contacts = evidence.contacts
     # A link presses with the mass of its whole robot, and one that is held by the world presses with none.
     mass = np.bincount(evidence.articulation, evidence.layout.mass * evidence.is_dynamic)[evidence.articulation]
     held = evidence.articulation[evidence.links[evidence.links[:, 0] < 0, 1]]
     mass = np.append(np.where(np.isin(evidence.articulation, held) | (mass == 0), np.nan, mass), np.nan)
     if np.isnan(mass).all() or np.nanmax(mass) < _EXTREME_MASS_RATIO * np.nanmin(mass):
         return
-    downward = (touches.normals * evidence.layout.gravity[touches.bodies.max(axis=1)]).sum(axis=-1)
-    upper, lower = np.where(downward[:, None] > 0, touches.bodies, touches.bodies[:, ::-1]).T
+    downward = (contacts.normals * evidence.layout.gravity[contacts.bodies.max(axis=1)]).sum(axis=-1)
+    upper, lower = np.where(downward[:, None] > 0, contacts.bodies, contacts.bodies[:, ::-1]).T
     ratios = np.nan_to_num(mass[upper] / mass[lower]) * (np.abs(downward) > 0.5 * evidence.g[np.maximum(upper, lower)])
     if ratios.max(initial=0) >= _EXTREME_MASS_RATIO:
         heavy, light = (evidence.name_of(side[np.argmax(ratios)]) for side in (upper, lower))
@@ -46,7 +46,7 @@ def _inertia(evidence: Evidence) -> Iterator[str]:
 
 
 def _size_and_speed(evidence: Evidence) -> Iterator[str]:
-    of, dt, thickness = evidence.solids.of, evidence.dt, np.maximum(evidence.thickness, 1e-9)
+    of, dt, thickness = evidence.geometry.of, evidence.dt, np.maximum(evidence.thickness, 1e-9)
     is_solid = evidence.is_dynamic & evidence.has_shape
     for body in worst(is_solid * evidence.g * dt**2 / (0.5 * thickness), 1):
         yield (

@@ -8,10 +8,10 @@ from steelviz_solver.core.arrays import Array
 
 
 @dataclass(frozen=True)
-class Touches:
-    """One entry for each contact in each row, in the rows' order."""
+class ContactTable:
+    """One entry for each contact in each sample, in the samples' order."""
 
-    rows: Array
+    samples: Array
     shapes: Array  # (contacts, 2)
     bodies: Array  # (contacts, 2)
     depths: Array
@@ -19,20 +19,20 @@ class Touches:
     points: Array | None = None
     forces: Array | None = None  # On the second.
 
-    def between(self, first_row: int, last_row: int) -> Array:
-        return np.arange(*np.searchsorted(self.rows, (first_row, last_row + 1)))
+    def between(self, first_sample: int, last_sample: int) -> Array:
+        return np.arange(*np.searchsorted(self.samples, (first_sample, last_sample + 1)))
 
-    def deepest_of(self, body: int, row: int) -> tuple[int, Array] | None:
-        """The shape that lies deepest in `body` in this row, and that contact's normal."""
-        own = self.between(row, row)
+    def deepest_of(self, body: int, sample: int) -> tuple[int, Array] | None:
+        """The shape that lies deepest in `body` in this sample, and that contact's normal."""
+        own = self.between(sample, sample)
         own = own[(self.bodies[own] == body).any(axis=1)]
         if not len(own):
             return None
         contact = own[np.argmax(self.depths[own])]
         return int(self.shapes[contact, int(self.bodies[contact, 0] == body)]), self.normals[contact]
 
-    def depths_by_body(self, rows: int, bodies: int) -> Array:
-        depths = np.zeros((rows, bodies + 1))
+    def depths_by_body(self, samples: int, bodies: int) -> Array:
+        depths = np.zeros((samples, bodies + 1))
         for side in self.bodies.T:
-            np.maximum.at(depths, (self.rows, side), self.depths)
+            np.maximum.at(depths, (self.samples, side), self.depths)
         return depths[:, :-1]

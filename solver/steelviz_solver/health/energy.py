@@ -23,7 +23,9 @@ def unpaid(evidence: Evidence, kinetic_energy: Array) -> Array:
     energy = kinetic_energy - (evidence.centers * layout.gravity).sum(axis=-1) * falling_mass
     is_powered = powered(evidence)
     gains = np.diff(energy + _in_joints(evidence, is_powered), axis=0, prepend=np.nan)
-    unknown = (evidence.pushed | evidence.teleported)[: evidence.rows] | ((evidence.speeds > 0) & ~evidence.is_dynamic)
+    unknown = (evidence.pushed | evidence.teleported)[: evidence.samples] | (
+        (evidence.speeds > 0) & ~evidence.is_dynamic
+    )
     gains = evidence.by_island(np.nan_to_num(gains))
     if is_powered.any():
         work = _joint_work(evidence) * is_powered
@@ -68,7 +70,7 @@ def _in_joints(evidence: Evidence, is_powered: Array) -> Array:
 def _joint_work(evidence: Evidence) -> Array:
     """That of each body's own joint."""
     joints, path = evidence.layout.joints, evidence.path
-    twists = np.concatenate([path.twists, np.zeros((evidence.rows, 1, 6))], axis=1)
+    twists = np.concatenate([path.twists, np.zeros((evidence.samples, 1, 6))], axis=1)
     twists[1:] = (twists[1:] + twists[:-1]) / 2
     child, parent = twists[:, joints.child], twists[:, joints.parent]
     parent[..., :3] += np.cross(parent[..., 3:], evidence.centers[:, joints.child] - evidence.centers[:, joints.parent])

@@ -1,4 +1,4 @@
-"""A run or a replay as the checks see it. Arrays have the rows first, and then the bodies of all worlds."""
+"""A run or a replay as the checks see it. Arrays have the samples first, and then the bodies of all worlds."""
 
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,9 +9,9 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import transform
-from steelviz_solver.health.contact_table import Touches
+from steelviz_solver.health.contact_table import ContactTable
 from steelviz_solver.health.findings import Finding
-from steelviz_solver.health.geometry import Solids
+from steelviz_solver.health.geometry import Geometry
 from steelviz_solver.results.model_info import Mechanism
 from steelviz_solver.results.trajectory import Layout, Trajectory
 
@@ -21,11 +21,11 @@ _USUAL_GRAVITY, _USUAL_SIZE = 9.81, 0.1
 @dataclass
 class Evidence:
     """Attributes:
-    path: The rows up to the first that is not finite. `whole` has them all.
+    path: The samples up to the first that is not finite. `whole` has them all.
     dt: The solver's step, as far as it is known.
     settings: By key; empty where they are not known.
     solved: The engine's own contacts, if it reports them. Otherwise `measure` finds them from the shapes.
-    pushed, teleported, steered: Whether something outside acted on a body in the step that ended in a row.
+    pushed, teleported, steered: Whether something outside acted on a body in the step that ended in a sample.
     pulled: The bodies whose joints a tendon acts on, or an actuator that is no drive.
     gravcomp: For each body, the share of its weight that is taken off it.
     is_bare: Whether it is only a replay's frames, so that forces and drives are unknown.
@@ -34,11 +34,11 @@ class Evidence:
 
     layout: Layout
     whole: Trajectory
-    solids: Solids
+    geometry: Geometry
     dt: float
     settings: Mapping[str, Any]
-    solved: Touches | None
-    measure: Callable[["Evidence"], Touches]
+    solved: ContactTable | None
+    measure: Callable[["Evidence"], ContactTable]
     pushed: Array
     teleported: Array
     steered: Array
@@ -53,19 +53,19 @@ class Evidence:
     def __post_init__(self) -> None:
         whole = self.whole
         is_sound = np.isfinite(whole.poses.sum(axis=(1, 2)) + whole.twists.sum(axis=(1, 2)))
-        self.rows = len(is_sound) if is_sound.all() else int(np.argmin(is_sound))
+        self.samples = len(is_sound) if is_sound.all() else int(np.argmin(is_sound))
         arrays = {name: array for name, array in vars(whole).items() if isinstance(array, np.ndarray)}
-        self.path = Trajectory(**vars(whole) | {name: array[: self.rows] for name, array in arrays.items()})
+        self.path = Trajectory(**vars(whole) | {name: array[: self.samples] for name, array in arrays.items()})
         self.time, self.names = self.path.time, self.layout.bodies.names
         self.is_dynamic = ~self.layout.is_kinematic
         strength = np.linalg.norm(self.layout.gravity, axis=-1)
         self.g = np.where(strength > 0, strength, _USUAL_GRAVITY)
-        of, solids = self.solids.of, self.solids
-        own = np.flatnonzero((of.body >= 0) & solids.is_known & ~solids.is_plane)
+        of, geometry = self.geometry.of, self.geometry
+        own = np.flatnonzero((of.body >= 0) & geometry.is_known & ~geometry.is_plane)
         self.thickness, self.reach = np.zeros((2, len(self.names)))
-        off_centre = np.linalg.norm(solids.middle[own] - self.layout.center_of_mass[of.body[own]], axis=1)
-        np.maximum.at(self.thickness, of.body[own], 2 * solids.half[own].min(axis=1))
-        np.maximum.at(self.reach, of.body[own], off_centre + solids.radius[own])
+        off_centre = np.linalg.norm(geometry.middle[own] - self.layout.center_of_mass[of.body[own]], axis=1)
+        np.maximum.at(self.thickness, of.body[own], 2 * geometry.half[own].min(axis=1))
+        np.maximum.at(self.reach, of.body[own], off_centre + geometry.radius[own])
         self.has_shape = self.reach > 0
         usual = np.median(self.reach[self.has_shape]) if self.has_shape.any() else _USUAL_SIZE
         self.reach[~self.has_shape] = self.thickness[~self.has_shape] = usual
@@ -87,7 +87,7 @@ class Evidence:
         return np.asarray(np.sqrt(np.einsum("rbi,rbi->rb", self.motion, self.motion)))
 
     @functools.cached_property
-    def touches(self) -> Touches:
+    def contacts(self) -> ContactTable:
         return self.solved if self.solved is not None else self.measure(self)
 
     @functools.cached_property
@@ -95,7 +95,7 @@ class Evidence:
         return (
             self.path.penetrations
             if self.solved is not None
-            else self.touches.depths_by_body(self.rows, len(self.names))
+            else self.contacts.depths_by_body(self.samples, len(self.names))
         )
 
     @functools.cached_property
@@ -106,7 +106,7 @@ class Evidence:
     @functools.cached_property
     def island(self) -> Array:
         """For each body, the first of those that it is tied to or ever touches, directly or not."""
-        count, (first, second) = len(self.names), self.touches.bodies.T
+        count, (first, second) = len(self.names), self.contacts.bodies.T
         joins = np.append(self.is_dynamic | self.speeds.any(axis=0), False)
         keys = np.unique((first * count + second)[joins[first] & joins[second]])
         tied = np.column_stack([np.arange(count), self.articulation])
@@ -115,7 +115,7 @@ class Evidence:
     @functools.cached_property
     def stirred(self) -> Array:
         """Whether anything outside, or a kinematic body, acted on a body's island."""
-        own = (self.pushed | self.teleported | self.steered)[: self.rows] | ((self.speeds > 0) & ~self.is_dynamic)
+        own = (self.pushed | self.teleported | self.steered)[: self.samples] | ((self.speeds > 0) & ~self.is_dynamic)
         return self.by_island(own)[:, self.island] > 0 if own.any() else own
 
     def by_island(self, values: Array) -> Array:
@@ -126,20 +126,20 @@ class Evidence:
         sums[:, firsts] = np.add.reduceat(values[:, order], starts, axis=1, dtype=float)
         return sums
 
-    def rows_in(self, seconds: float, at_least: int) -> int:
-        return max(at_least, round(seconds * (self.rows - 1) / (self.time[-1] or 1)))
+    def samples_in(self, seconds: float, at_least: int) -> int:
+        return max(at_least, round(seconds * (self.samples - 1) / (self.time[-1] or 1)))
 
-    def windows(self, rows: int) -> Iterator[tuple[int, int]]:
-        """First and last rows of stretches that overlap by half, the last of which ends with the run."""
-        return ((last - rows, last) for last in range(self.rows - 1, rows - 1, -max(1, rows // 2)))
+    def windows(self, samples: int) -> Iterator[tuple[int, int]]:
+        """First and last samples of stretches that overlap by half, the last of which ends with the run."""
+        return ((last - samples, last) for last in range(self.samples - 1, samples - 1, -max(1, samples // 2)))
 
     def name_of(self, body: int) -> str:
-        roster = self.layout.bodies
-        return repr(self.names[body]) + (f" in world {roster.world_of[body]}" if roster.worlds > 1 else "")
+        name_index = self.layout.bodies
+        return repr(self.names[body]) + (f" in world {name_index.world_of[body]}" if name_index.worlds > 1 else "")
 
     def name_of_shape(self, shape: int) -> str:
-        body, own = self.solids.of.body[shape], self.solids.of.names[shape]
-        is_ground = body < 0 and self.solids.is_plane[shape]
+        body, own = self.geometry.of.body[shape], self.geometry.of.names[shape]
+        is_ground = body < 0 and self.geometry.is_plane[shape]
         return (
             "the ground"
             if is_ground
@@ -148,10 +148,10 @@ class Evidence:
             else repr(self.names[body] if body >= 0 else own)
         )
 
-    def finding(self, body: int | None, row: int, value: float, unit: str, message: str) -> Finding:
+    def finding(self, body: int | None, sample: int, value: float, unit: str, message: str) -> Finding:
         """`Symptom.label` then gives it its symptom and its lesson."""
         name, index = (None, None) if body is None else (self.names[body], int(body))
-        time = float(self.whole.time[row])
+        time = float(self.whole.time[sample])
         return Finding("", name, time, float(f"{min(value, 1e300):.6g}"), unit, message, 0, index)
 
 
@@ -167,7 +167,7 @@ def _components(count: int, pairs: Array) -> Array:
 
 
 def stretches(flags: Array) -> Iterator[tuple[int, int]]:
-    """The start of each unbroken stretch of true flags, and the row after its end."""
+    """The start of each unbroken stretch of true flags, and the sample after its end."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return zip(edges[::2], edges[1::2], strict=True)
 

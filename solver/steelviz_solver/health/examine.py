@@ -22,7 +22,7 @@ def findings_in(evidence: Evidence, names: Iterable[str] = SYMPTOMS) -> tuple[Fi
     findings: list[Finding] = []
     with np.errstate(all="ignore"):  # A run may be on its way to blowing up.
         for symptom in (SYMPTOMS[name] for name in names):
-            if (evidence.rows and evidence.names) or not symptom.needs_motion:
+            if (evidence.samples and evidence.names) or not symptom.needs_motion:
                 by_body: dict[str | None, Finding] = {}
                 for finding in itertools.islice(symptom.check(evidence), 200):
                     by_body.setdefault(finding.body, finding)
@@ -33,7 +33,7 @@ def findings_in(evidence: Evidence, names: Iterable[str] = SYMPTOMS) -> tuple[Fi
 def examine(record: RunRecord) -> Health:
     with np.errstate(all="ignore"):
         evidence = evidence_of(record)
-        cautions = cautions_of(evidence) if evidence.rows else []
+        cautions = cautions_of(evidence) if evidence.samples else []
     notes = notes_of("caution", None, [*cautions, *capacity_notes(evidence, dict(record.asked_settings))])
     notes += [note for note in record.notes if not _is_told_otherwise(note)]
     unchecked = [name for name, each in SYMPTOMS.items() if each.needs_every_step and record.keep_every > 1]

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from steelviz_solver.health.contact_table import Touches
-from steelviz_solver.health.contacts import measure_touches
+from steelviz_solver.health.contact_table import ContactTable
+from steelviz_solver.health.contacts import measure_contacts
 from steelviz_solver.health.evidence import Evidence
-from steelviz_solver.health.geometry import Solids, colliders_from
-from steelviz_solver.results.history import kept_rows
+from steelviz_solver.health.geometry import Geometry, colliders_from
+from steelviz_solver.results.history import kept_samples
 from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.results.trajectory import Joints
 from steelviz_solver.spec.data import Transmission
@@ -31,17 +31,17 @@ def evidence_of(record: RunRecord) -> Evidence:
     solved, longest_step = None, float(np.diff(record.trajectory.time).max(initial=0))
     if layout.colliders:
         bodies, depths = colliders.body[contacts.shapes], -contacts.distances
-        solved = Touches(
+        solved = ContactTable(
             contacts.steps, contacts.shapes, bodies, depths, contacts.normals, contacts.points, contacts.forces
         )
     return Evidence(
         layout=layout,
         whole=record.trajectory,
-        solids=Solids(colliders),
+        geometry=Geometry(colliders),
         dt=longest_step if longest_step and record.keep_every == 1 else record.settings.dt,
         settings=dict(record.settings),
         solved=solved,
-        measure=measure_touches,
+        measure=measure_contacts,
         links=np.array([*zip(joints.parent, joints.child, strict=True), *closed], int).reshape(-1, 2),
         mechanism=mechanism,
         watermarks=record.watermarks,
@@ -52,24 +52,29 @@ def evidence_of(record: RunRecord) -> Evidence:
 
 
 def _disturbances(record: RunRecord) -> dict[str, Any]:
-    roster, joints, contents, time = record.layout.bodies, record.layout.joints, record.contents, record.trajectory.time
-    flags = {kind: np.zeros((len(time), len(roster.names)), bool) for kind in ("push", "teleport", "steer")}
+    name_index, joints, contents, time = (
+        record.layout.bodies,
+        record.layout.joints,
+        record.contents,
+        record.trajectory.time,
+    )
+    flags = {kind: np.zeros((len(time), len(name_index.names)), bool) for kind in ("push", "teleport", "steer")}
     for command in record.commands:
-        first, last = (kept_rows(step, record.keep_every) - 1 for step in (command.first, command.last))
+        first, last = (kept_samples(step, record.keep_every) - 1 for step in (command.first, command.last))
         flags[command.kind][first : last + 1, command.bodies] = True
     if record.layout.deformables:
         flags["push"] |= record.trajectory.point_reactions.any(axis=-1)
     for push in contents.pushes:
         is_on = (time >= push.every) & (time % push.every < push.duration + 2 * np.diff(time).max(initial=0))
-        flags["push"][:, roster.find(push.body, "all")] |= is_on[:, None]
+        flags["push"][:, name_index.find(push.body, "all")] |= is_on[:, None]
     for track in contents.tracks.values():
         values = sampler_of(track)(time)
         before = np.vstack([values[:1], values[:-1]])
         if track.quantity in ("force", "torque"):
-            flags["push"][:, roster.find(track.of, "all")] |= np.hstack([values, before]).any(axis=1, keepdims=True)
+            flags["push"][:, name_index.find(track.of, "all")] |= np.hstack([values, before]).any(axis=1, keepdims=True)
         elif track.quantity in ("position", "velocity", "effort"):
             is_on = np.count_nonzero(values - before if track.quantity == "position" else values, axis=1) > 0
-            flags["steer"][:, joints.child[joints.joint[joints.roster.find(track.of, "all")]]] |= is_on[:, None]
+            flags["steer"][:, joints.child[joints.joint[joints.name_index.find(track.of, "all")]]] |= is_on[:, None]
         elif track.quantity == "control":
             actuator = contents.actuators[track.of]
             is_on = np.count_nonzero(values - before if actuator.kind == "position" else values, axis=1) > 0
@@ -83,5 +88,5 @@ def _disturbances(record: RunRecord) -> dict[str, Any]:
 
 
 def _moved_by(transmissions: Iterable[Transmission], joints: Joints) -> list[int]:
-    entries = [joints.roster.find(axis, "all") for each in transmissions for axis, _ in each.ratios]
+    entries = [joints.name_index.find(axis, "all") for each in transmissions for axis, _ in each.ratios]
     return [body for each in entries for body in joints.child[joints.joint[each]].tolist()]

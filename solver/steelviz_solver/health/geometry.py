@@ -32,7 +32,7 @@ def colliders_from(shapes: Sequence[Shape], body_names: Sequence[str]) -> Collid
     )
 
 
-class Solids:
+class Geometry:
     """The colliders, each with the box around it: `middle` in its body's frame, and `half` along its own axes."""
 
     def __init__(self, colliders: Colliders) -> None:

@@ -7,6 +7,6 @@ from steelviz_solver.health.evidence import Evidence
 
 
 def lasting(evidence: Evidence, values: Array, seconds: float) -> Array:
-    """From each row on, the least that `values` are for so many seconds. In a shorter run, for all of it."""
-    rows = min(evidence.rows_in(seconds, 4), len(values))
-    return sliding_window_view(values, rows).min(axis=1)  # type: ignore[no-any-return]
+    """From each sample on, the least that `values` are for so many seconds. In a shorter run, for all of it."""
+    samples = min(evidence.samples_in(seconds, 4), len(values))
+    return sliding_window_view(values, samples).min(axis=1)  # type: ignore[no-any-return]

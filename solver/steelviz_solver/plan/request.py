@@ -9,7 +9,7 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.limits import MAX_BODY_STEPS, MAX_STEPS
 from steelviz_solver.core.notes import Note
-from steelviz_solver.plan.scene_info import Survey, file_notes, unenforced_notes
+from steelviz_solver.plan.scene_info import SceneInfo, file_notes, unenforced_notes
 from steelviz_solver.results.memory import bytes_to_record, spelt_bytes
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import plain
@@ -74,21 +74,21 @@ def request_of(
     contents: Contents,
     builder: Any | None,
     asked: Settings,
-    survey: Survey,
+    info: SceneInfo,
     parameters: Mapping[str, Any],
     dialect: Dialect | None,
     own: Mapping[str, Any],
 ) -> Request:
     """An engine with a `dialect` gets `asked` translated, under its `own` settings."""
-    if not survey.moving_bodies:
+    if not info.moving_bodies:
         raise SceneError("Nothing in this scene can move. Add a body, such as scene.add_box(...).")
-    settings = made_absolute(asked, survey.diagonal)
+    settings = made_absolute(asked, info.diagonal)
     if dialect:
-        translated, said = settings_for_a_run(dialect, settings, own, survey.features)
+        translated, said = settings_for_a_run(dialect, settings, own, info.features)
         notes = (*said, *file_notes(contents))
-        return Request(contents, builder, settings, survey.moving_bodies, parameters, notes, translated)
-    notes = (*idle_notes(asked, survey.features), *survey.notes, *unenforced_notes(survey, asked))
-    return Request(contents, builder, settings, survey.moving_bodies, parameters, notes, settings)
+        return Request(contents, builder, settings, info.moving_bodies, parameters, notes, translated)
+    notes = (*idle_notes(asked, info.features), *info.notes, *unenforced_notes(info, asked))
+    return Request(contents, builder, settings, info.moving_bodies, parameters, notes, settings)
 
 
 def contents_as_run(contents: Contents, settings: Settings) -> Contents:

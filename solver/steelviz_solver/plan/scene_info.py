@@ -19,7 +19,7 @@ from steelviz_solver.spec.scaling import servo_gains
 
 
 @dataclass(frozen=True)
-class Survey:
+class SceneInfo:
     moving_bodies: int  # in all worlds
     diagonal: Callable[[], float]
     features: set[Feature]
@@ -28,7 +28,7 @@ class Survey:
     notes: list[Note]
 
 
-def survey_of(contents: Contents, settings: Settings) -> Survey:
+def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
     bodies = list(contents.bodies.values())
     has_speed_limits = any(
         body.overrides.get(key, getattr(settings, key)) not in ("unbounded", math.inf)
@@ -52,7 +52,7 @@ def survey_of(contents: Contents, settings: Settings) -> Survey:
     }
     features = {feature for feature, has in present.items() if has}
     refuse_unrunnable(contents, settings, idle_notes(settings, features))
-    return Survey(
+    return SceneInfo(
         moving_bodies=len(contents.moving()) * contents.worlds + recorded_size(contents),
         diagonal=lambda: float(np.linalg.norm(np.ptp(bounds_of(bodies), axis=0))),
         features=features,
@@ -121,7 +121,7 @@ def _free_root_notes(contents: Contents) -> list[str]:
     return [note] * bool(later)
 
 
-def unenforced_notes(survey: Survey, settings: Settings) -> list[Note]:
+def unenforced_notes(info: SceneInfo, settings: Settings) -> list[Note]:
     what = {
         "enable_joint_limits": "limits",
         "enable_joint_velocity_limits": "speed limits",
@@ -134,6 +134,6 @@ def unenforced_notes(survey: Survey, settings: Settings) -> list[Note]:
             f"Steel ignores the {what[switch]} of {len(joints)} joint(s), such as {joints[0]!r}, "
             f"because {switch} is off.",
         )
-        for switch, joints in survey.declared.items()
+        for switch, joints in info.declared.items()
         if joints and not getattr(settings, switch)
     ]

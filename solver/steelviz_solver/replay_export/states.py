@@ -53,7 +53,7 @@ def _strongest_contacts(record: RunRecord, steps: Array, most: int) -> tuple[lis
     contacts = record.contacts
     if not len(contacts.counts):
         return [np.zeros(0, int)], True
-    steps = np.minimum(steps, len(contacts.counts) - 1)  # No step starts from the last row.
+    steps = np.minimum(steps, len(contacts.counts) - 1)  # No step starts from the last sample.
     ends = np.cumsum(contacts.counts)[steps]
     chosen = [np.arange(end - count, end) for end, count in zip(ends, contacts.counts[steps], strict=True)]
     is_whole = bool(contacts.is_whole[steps].all() and contacts.counts[steps].max() <= most)

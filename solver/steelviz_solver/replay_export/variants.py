@@ -33,7 +33,7 @@ def replay_of(
 
 
 def fps_for(runs: Iterable[ExaminedRun], asked: float) -> float:
-    """Where steps were left out, more frames than rows would only repeat those."""
+    """Where steps were left out, more frames than samples would only repeat those."""
     gaps = [run.settings.dt * every for run in runs if (every := record_of(run).keep_every) > 1]
     return min([checked_fps(asked), *(1 / gap for gap in gaps)])
 

@@ -3,19 +3,21 @@
 import logging
 
 from steelviz_solver.core.limits import MAX_CONTACTS_A_RUN
-from steelviz_solver.results.history import kept_rows
+from steelviz_solver.results.history import kept_samples
 
 _log = logging.getLogger("steelviz.progress")
 WORTH_SAYING = 250e6
 # Bytes. A joint has up to seven coordinates, and most have one.
-_A_ROW, _A_BODY, _A_JOINT, _A_JOINT_BEFORE, _A_CONTACT = 18, 69, 40, 36, 64
+_A_SAMPLE, _A_BODY, _A_JOINT, _A_JOINT_BEFORE, _A_CONTACT = 18, 69, 40, 36, 64
 _CONTACTS_A_BODY = 4
 
 
 def bytes_to_record(steps: int, keep_every: int, bodies: int, *, has_joints: bool) -> int:
-    rows = kept_rows(steps, keep_every)
+    samples = kept_samples(steps, keep_every)
     a_body = _A_BODY + has_joints * (_A_JOINT + _A_JOINT_BEFORE * (keep_every > 1))
-    return rows * (_A_ROW + bodies * a_body) + _A_CONTACT * min(_CONTACTS_A_BODY * bodies * rows, MAX_CONTACTS_A_RUN)
+    return samples * (_A_SAMPLE + bodies * a_body) + _A_CONTACT * min(
+        _CONTACTS_A_BODY * bodies * samples, MAX_CONTACTS_A_RUN
+    )
 
 
 def say_if_large(size: int) -> None:

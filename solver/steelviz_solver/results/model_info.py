@@ -60,7 +60,7 @@ class Mechanism:
 
 
 class Command(NamedTuple):
-    """Something that a controller did to `bodies`, during the steps that end in rows `first` to `last`."""
+    """Something that a controller did to `bodies`, during the steps that end in samples `first` to `last`."""
 
     kind: Literal["push", "teleport", "steer"]
     first: int

@@ -5,9 +5,17 @@ from typing import Any
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, compose, from_rotation_vector, inverse, multiply, rotate, transform
+from steelviz_solver.core.rotations import (
+    IDENTITY_POSE,
+    compose,
+    from_rotation_vector,
+    inverse,
+    multiply,
+    rotate,
+    transform,
+)
 from steelviz_solver.results.deformable_readings import DeformableReadings
-from steelviz_solver.results.trajectory import Layout, Trajectory, World
+from steelviz_solver.results.trajectory import Layout, Trajectory, WorldIndex
 
 
 class Readings(DeformableReadings):
@@ -16,72 +24,72 @@ class Readings(DeformableReadings):
     def __init__(self, layout: Layout, trajectory: Trajectory) -> None:
         self._layout, self._trajectory = layout, trajectory
 
-    def position(self, body: str, world: World = 0) -> Array:
+    def position(self, body: str, world: WorldIndex = 0) -> Array:
         """Of the body's origin [m], or of the centre of mass of a cloth, a soft body or a liquid."""
         return self._of_body(self._trajectory.poses[..., :3], body, world)
 
-    def orientation(self, body: str, world: World = 0) -> Array:
+    def orientation(self, body: str, world: WorldIndex = 0) -> Array:
         """A quaternion xyzw."""
         self._require_rigid(body, "orientation")
         return self._of_body(self._trajectory.poses[..., 3:], body, world)
 
-    def velocity(self, body: str, world: World = 0) -> Array:
+    def velocity(self, body: str, world: WorldIndex = 0) -> Array:
         """Of the centre of mass [m/s], in the world's frame."""
         return self._of_body(self._trajectory.twists[..., :3], body, world)
 
-    def spin(self, body: str, world: World = 0) -> Array:
+    def spin(self, body: str, world: WorldIndex = 0) -> Array:
         """Angular velocity [rad/s], in the world's frame."""
         self._require_rigid(body, "spin")
         return self._of_body(self._trajectory.twists[..., 3:], body, world)
 
-    def contact_force(self, body: str, world: World = 0) -> Array:
+    def contact_force(self, body: str, world: WorldIndex = 0) -> Array:
         """The sum [N] over the body's contacts, in the step that has just ended."""
         self._require_rigid(body, "contact force")
         return self._of_body(self._trajectory.contact_forces, body, world)
 
-    def awake(self, body: str, world: World = 0) -> Array:
+    def awake(self, body: str, world: WorldIndex = 0) -> Array:
         """False while the body sleeps."""
         return self._of_body(self._trajectory.awake, body, world)
 
-    def mass(self, body: str, world: World = 0) -> Any:
+    def mass(self, body: str, world: WorldIndex = 0) -> Any:
         """In kilograms, as the solver has it."""
         return self._layout.mass[self._layout.bodies.find(body, world)].astype(float)
 
-    def joint_position(self, joint: str, world: World = 0) -> Array:
+    def joint_position(self, joint: str, world: WorldIndex = 0) -> Array:
         """One number [rad or m] for a hinge, a slider or an axis; one for each axis of a compound joint; and
         a quaternion xyzw for a ball joint."""
         return self._of_joint(self._trajectory.joint_q, self._layout.joints.q_start, joint, world, ball_size=4)
 
-    def joint_velocity(self, joint: str, world: World = 0) -> Array:
+    def joint_velocity(self, joint: str, world: WorldIndex = 0) -> Array:
         """One number for each degree of freedom [rad/s or m/s]."""
         return self._of_joint(self._trajectory.joint_qd, self._layout.joints.qd_start, joint, world, ball_size=3)
 
-    def joint_force(self, joint: str, world: World = 0) -> Array:
+    def joint_force(self, joint: str, world: WorldIndex = 0) -> Array:
         """What the joint exerted on its child in the step that has just ended.
 
         For a hinge, a slider or an axis: the torque [N·m] or force [N] along it, from drive, limit, spring and
         damping together, less what its armature takes. For any other joint six numbers in the world's frame: the
         force, and the torque about the anchor.
         """
-        entries = self._layout.joints.roster.find(joint, world)
+        entries = self._layout.joints.name_index.find(joint, world)
         forces = np.stack([self._joint_force(entry) for entry in np.atleast_1d(entries)], axis=1)
-        return np.asarray((forces if world == "all" else forces[:, 0])[self._rows])
+        return np.asarray((forces if world == "all" else forces[:, 0])[self._samples])
 
-    def _of_body(self, array: Array, body: str, world: World) -> Array:
-        return np.array(array[:, self._layout.bodies.find(body, world)][self._rows])
+    def _of_body(self, array: Array, body: str, world: WorldIndex) -> Array:
+        return np.array(array[:, self._layout.bodies.find(body, world)][self._samples])
 
-    def _of_joint(self, array: Array, starts: Array, name: str, world: World, ball_size: int) -> Array:
+    def _of_joint(self, array: Array, starts: Array, name: str, world: WorldIndex, ball_size: int) -> Array:
         joints = self._layout.joints
-        entries = joints.roster.find(name, world)
+        entries = joints.name_index.find(name, world)
         joint, axis = joints.joint[entries], joints.axis[entries]
         if np.all(axis >= 0):
-            return np.array(array[:, starts[joint] + axis][self._rows])
+            return np.array(array[:, starts[joint] + axis][self._samples])
         size = (
             ball_size
             if np.all(joints.is_ball[joint])
             else np.max(joints.linear_axes[joint] + joints.angular_axes[joint])
         )
-        return np.array(array[:, np.add.outer(starts[joint], np.arange(size))][self._rows])
+        return np.array(array[:, np.add.outer(starts[joint], np.arange(size))][self._samples])
 
     def _joint_force(self, entry: int) -> Array:
         joints, path = self._layout.joints, self._trajectory
@@ -97,19 +105,19 @@ class Readings(DeformableReadings):
         torque = torque + np.cross(arm, force)
         if axis < 0:
             return np.concatenate([force, torque], axis=-1)
-        turn = compose(poses[before, parent] if parent >= 0 else ORIGIN, joints.parent_frame[joint])[..., 3:]
+        rotation = compose(poses[before, parent] if parent >= 0 else IDENTITY_POSE, joints.parent_frame[joint])[..., 3:]
         directions = joints.directions[joints.qd_start[joint] :]
         for earlier in range(joints.linear_axes[joint], axis):  # Each angular axis is carried by those before it.
             angle = joint_q[before, joints.q_start[joint] + earlier]
-            turn = multiply(turn, from_rotation_vector(np.outer(angle, directions[earlier])))
+            rotation = multiply(rotation, from_rotation_vector(np.outer(angle, directions[earlier])))
         load = force if axis < joints.linear_axes[joint] else torque
-        return np.asarray(rotate(inverse(turn), load) @ directions[axis])
+        return np.asarray(rotate(inverse(rotation), load) @ directions[axis])
 
 
 class State(Readings):
     """A simulation at one moment, `time`. It has a run's readings, without their first axis."""
 
-    _rows = -1
+    _samples = -1
 
     @property
     def time(self) -> float:

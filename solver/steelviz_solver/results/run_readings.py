@@ -8,11 +8,11 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import inverse, rotate, transform
 from steelviz_solver.results.readings import Readings
 from steelviz_solver.results.run_record import RunRecord
-from steelviz_solver.results.trajectory import World
+from steelviz_solver.results.trajectory import WorldIndex
 
 
 class RunReadings(Readings):
-    _rows = slice(None)
+    _samples = slice(None)
 
     def __init__(self, record: RunRecord) -> None:
         super().__init__(record.layout, record.trajectory)
@@ -20,7 +20,7 @@ class RunReadings(Readings):
         self.settings = record.settings
         self.time = record.trajectory.time
         self.names = tuple(record.layout.bodies.by_name)
-        self.joint_names = tuple(record.layout.joints.roster.by_name)
+        self.joint_names = tuple(record.layout.joints.name_index.by_name)
         self.worlds = record.layout.bodies.worlds
         self.parameters = dict(record.parameters)
         self.randomized = dict(record.layout.randomized)
@@ -30,7 +30,7 @@ class RunReadings(Readings):
         self.notes: tuple[str, ...] = record.notes
         self.row_watermarks = dict(record.watermarks) if record.settings.row_watermark else None
 
-    def penetration(self, body: str | None = None, world: World = 0) -> Array:
+    def penetration(self, body: str | None = None, world: WorldIndex = 0) -> Array:
         """The deepest overlap [m] of one body, or of any in the world; zero where there is none."""
         return self._over(
             body,
@@ -41,7 +41,7 @@ class RunReadings(Readings):
             ),
         )
 
-    def energy(self, body: str | None = None, world: World = 0) -> Array:
+    def energy(self, body: str | None = None, world: WorldIndex = 0) -> Array:
         """Kinetic energy plus gravity's potential above the origin [J], of one body or all. Springs do not count."""
         return self._over(
             body,
@@ -51,11 +51,15 @@ class RunReadings(Readings):
             ),
         )
 
-    def _over(self, body: str | None, world: World, measure: Callable[[Array], Array]) -> Array:
-        roster = self._layout.bodies
-        if roster.checked(world) == "all":
+    def _over(self, body: str | None, world: WorldIndex, measure: Callable[[Array], Array]) -> Array:
+        name_index = self._layout.bodies
+        if name_index.checked(world) == "all":
             return np.stack([self._over(body, each, measure) for each in range(self.worlds)], axis=1)
-        bodies = np.flatnonzero(np.isin(roster.world_of, (world, -1))) if body is None else [roster.find(body, world)]
+        bodies = (
+            np.flatnonzero(np.isin(name_index.world_of, (world, -1)))
+            if body is None
+            else [name_index.find(body, world)]
+        )
         return np.asarray(measure(np.asarray(bodies)))
 
     def _of_points(self, array: Array, bodies: Array) -> Array:

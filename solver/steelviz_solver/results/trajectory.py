@@ -21,11 +21,11 @@ from steelviz_solver.spec.deformable_data import Clamp, Deformable
 from steelviz_solver.spec.lattices import Lattice
 
 Indices = NDArray[np.intp]
-World = int | Literal["all"]
+WorldIndex = int | Literal["all"]
 
 
 @dataclass(frozen=True)
-class Roster:
+class NameIndex:
     """Names, each of which may occur once in every world."""
 
     noun: str
@@ -41,7 +41,7 @@ class Roster:
             places.setdefault(name, []).append(index)
         return places
 
-    def find(self, name: str, world: World) -> Any:
+    def find(self, name: str, world: WorldIndex) -> Any:
         """The index in one world, or for "all" an array with the index in each."""
         key = (str(name), self.checked(world))
         if key not in self._found:
@@ -56,7 +56,7 @@ class Roster:
             self._found[key] = places if world == "all" else int(places[0])
         return self._found[key]
 
-    def checked(self, world: World) -> World:
+    def checked(self, world: WorldIndex) -> WorldIndex:
         if isinstance(world, int | np.integer) and 0 <= world < self.worlds:
             return int(world)
         if isinstance(world, str) and world == "all":
@@ -68,8 +68,8 @@ class Roster:
 class Joints:
     """The joints that carry a body. Coordinates are laid out as in Newton's `joint_q` and `joint_qd`."""
 
-    roster: Roster  # Each joint, and after them each named axis of a compound joint.
-    joint: Indices  # For each entry of the roster: its joint,
+    name_index: NameIndex  # Each joint, and after them each named axis of a compound joint.
+    joint: Indices  # For each entry of `name_index`: its joint,
     axis: Indices  # and its one axis, or −1 for a joint that has none or several.
     parent: Indices  # From here on, for each joint.
     child: Indices
@@ -86,7 +86,7 @@ class Joints:
 
     def places(self, axis: str) -> tuple[Indices, Indices]:
         """Of an axis in each world: in `joint_q`, and in `joint_qd`."""
-        entries = self.roster.find(axis, "all")
+        entries = self.name_index.find(axis, "all")
         joint, within = self.joint[entries], self.axis[entries]
         return self.q_start[joint] + within, self.qd_start[joint] + within
 
@@ -107,7 +107,7 @@ class Chain:
 
     bodies: list[str]
     half_lengths: NDArray[np.float64]
-    turns: NDArray[np.float64]  # At rest.
+    rotations: NDArray[np.float64]  # At rest.
     clamp: Clamp | None
 
 
@@ -127,7 +127,7 @@ def chains_of(contents: Contents) -> dict[str, Chain]:
 class Layout:
     """What does not change during a run. The first axis of an array is the body."""
 
-    bodies: Roster
+    bodies: NameIndex
     mass: Floats
     inertia: Floats  # (bodies, 3, 3), about the centre of mass, in the body's frame
     center_of_mass: Floats  # in the body's frame
@@ -162,7 +162,7 @@ class Trajectory:
     joint_qd: Floats
     joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
     overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
-    # What each row's step started from, where there are joints and that is not the row before.
+    # What each sample's step started from, where there are joints and that is not the sample before.
     poses_before: Floats = field(default_factory=_absent)
     joint_q_before: Floats = field(default_factory=_absent)
     points: Floats = field(default_factory=_absent)  # Of all deformables. Then, for each of those:
@@ -174,7 +174,7 @@ class Trajectory:
 
 @dataclass(frozen=True)
 class Contacts:
-    """The contacts that overlapped or pushed, step after step. Step n's are found in row n of the trajectory."""
+    """The contacts that overlapped or pushed, step after step. Step n's are found in sample n of the trajectory."""
 
     counts: Indices  # For each step, how many are kept,
     is_whole: NDArray[np.bool_]  # and whether that is all of them.

@@ -55,7 +55,7 @@ def _values_in(path: PathLike, name: str | None) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Choice:
+class EngineChoice:
     """The values for one run, not yet checked."""
 
     engine: Engine
@@ -63,7 +63,7 @@ class Choice:
     own: dict[str, Any]  # Another engine's own settings, by their declared keys.
 
 
-def choose(layers: Sequence[SettingsLike], name: str | None, parameters: Sequence[str] = ()) -> Choice:
+def choose(layers: Sequence[SettingsLike], name: str | None, parameters: Sequence[str] = ()) -> EngineChoice:
     """Later layers win, and one that has the key "engine" wins over the engine's `name`.
 
     A key that both Steel and the engine have is the engine's, unless it comes in a `Settings`.
@@ -83,7 +83,7 @@ def choose(layers: Sequence[SettingsLike], name: str | None, parameters: Sequenc
             own |= spelt
         steels = Settings.flatten(steels, theirs)
     _refuse_anothers({key: value for key, value in (steels | own).items() if key not in parameters}, engine)
-    return Choice(engine, steels, own)
+    return EngineChoice(engine, steels, own)
 
 
 def _is_steels(key: str, engine: Engine) -> bool:

@@ -12,8 +12,8 @@ from steelviz_solver.core.errors import SceneError, SettingsError
 from steelviz_solver.engines.engine import Engine
 from steelviz_solver.engines.registry import DEFAULT_ENGINE, find_engine
 from steelviz_solver.plan.request import Request, contents_as_run, request_of
-from steelviz_solver.plan.scene_info import survey_of
-from steelviz_solver.runtime.engine_choice import Choice, SettingsLike, choose
+from steelviz_solver.plan.scene_info import scene_info_of
+from steelviz_solver.runtime.engine_choice import EngineChoice, SettingsLike, choose
 from steelviz_solver.scene.base import contents_of
 from steelviz_solver.scene.editable import EditableScene
 from steelviz_solver.settings import Settings
@@ -56,23 +56,23 @@ def make_request(scene: SceneLike, *layers: SettingsLike, engine: str | None = N
     return request_for(built_by(scene, arguments), arguments, choice)
 
 
-def request_for(built: Any, arguments: Mapping[str, Any], choice: Choice) -> Request:
+def request_for(built: Any, arguments: Mapping[str, Any], choice: EngineChoice) -> Request:
     """`built` is what the scene gave for `arguments`."""
     changes = {key: value for key, value in choice.steels.items() if key not in arguments}
     if isinstance(built, EditableScene):
         settings = built.settings.replace(**changes)
         contents, builder = contents_as_run(contents_of(built), settings), None
-        survey = survey_of(contents_of(built), settings)
+        info = scene_info_of(contents_of(built), settings)
     elif choice.engine.abilities.takes_builders:
-        from steelviz_solver.engines.steel.user_builder import settings_of_builder, survey_of_builder
+        from steelviz_solver.engines.steel.user_builder import scene_info_of_builder, settings_of_builder
 
         contents, builder, settings = Contents(), built, Settings.layered(settings_of_builder(built), changes)
-        survey = survey_of_builder(built, settings)
+        info = scene_info_of_builder(built, settings)
     else:
         raise SceneError(
             f"A newton.ModelBuilder runs only on Steel. For {choice.engine.name}, build a Scene or load a file."
         )
-    return request_of(contents, builder, settings, survey, arguments, choice.engine.translation, choice.own)
+    return request_of(contents, builder, settings, info, arguments, choice.engine.translation, choice.own)
 
 
 def diagonal_of(scene: SceneLike) -> float:
@@ -80,7 +80,7 @@ def diagonal_of(scene: SceneLike) -> float:
     built = built_by(scene, arguments_for(scene, {}, find_engine(DEFAULT_ENGINE)))
     if not isinstance(built, EditableScene):
         raise SceneError("To size relative settings, give a Scene or a scene's file.")
-    return survey_of(contents_of(built), built.settings).diagonal()
+    return scene_info_of(contents_of(built), built.settings).diagonal()
 
 
 def arguments_for(scene: SceneLike, values: Mapping[str, Any], engine: Engine) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def checked_controller(controller: Controller | None) -> Controller | None:
     return controller
 
 
-class Running:
+class RunInProgress:
     """It leaves it to the caller to show the run's notes."""
 
     def __init__(self, request: Request, session: Session, steps: int, controller: Controller | None) -> None:
@@ -111,7 +111,7 @@ class Rerunner:
         choice.engine.check(request, self.device)
         return request, steps
 
-    def start(self, values: Mapping[str, Any]) -> Running:
+    def start(self, values: Mapping[str, Any]) -> RunInProgress:
         request, steps = self._checked(values)
         session, self._session = self._session, None
         if session is None or session.settings.engine != request.engine:
@@ -119,7 +119,7 @@ class Rerunner:
         else:
             session.restart(request, steps)
         self._session = session
-        return Running(request, session, steps, self.controller)
+        return RunInProgress(request, session, steps, self.controller)
 
     def forget(self) -> None:
         """After an error in a step, nothing is used again."""

@@ -13,7 +13,7 @@ from steelviz_solver.runtime.comparison import Comparison
 from steelviz_solver.runtime.engine_choice import SettingsLike
 from steelviz_solver.runtime.requests import SceneLike, make_request, opened
 from steelviz_solver.runtime.run import Run
-from steelviz_solver.runtime.running import Controller, Running, checked_controller
+from steelviz_solver.runtime.running import Controller, RunInProgress, checked_controller
 from steelviz_solver.runtime.simulation import Simulation, warn_of_overflow
 
 DEFAULT_SECONDS = 2.0
@@ -124,7 +124,7 @@ def _run_all(
     runs, said = {}, set()
     for label, request in requests.items():
         session = find_engine(request.engine).start(request, device, expected_steps=steps[label])
-        run = runs[label] = Running(request, session, steps[label], controller).finish()
+        run = runs[label] = RunInProgress(request, session, steps[label], controller).finish()
         prefix = f"{label}: " if len(requests) > 1 else ""
         for note in record_of(run).notes:
             if note.kind != "overflow" and note not in said:

@@ -18,7 +18,7 @@ from steelviz_solver.plan.request import Request
 from steelviz_solver.results.model_info import Command
 from steelviz_solver.results.readings import State
 from steelviz_solver.results.run_readings import record_of
-from steelviz_solver.results.trajectory import Trajectory, World
+from steelviz_solver.results.trajectory import Trajectory, WorldIndex
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.scene.keywords import orientation_of
 from steelviz_solver.scene.motion import checked_kind, require_drive
@@ -80,7 +80,7 @@ class Simulation:
         self._session.advance(count, length)
 
     def set_targets(
-        self, targets: Mapping[str, ArrayLike], *, kind: TargetKind = "position", world: World = "all"
+        self, targets: Mapping[str, ArrayLike], *, kind: TargetKind = "position", world: WorldIndex = "all"
     ) -> None:
         """Set joints' "position" or "velocity" targets, or their "effort". They hold, in place of the scene's own."""
         if not isinstance(targets, Mapping):
@@ -88,7 +88,7 @@ class Simulation:
         joints, kind = self._session.layout.joints, checked_kind(kind)
         commands = []
         for name, value in targets.items():
-            entries = np.atleast_1d(joints.roster.find(name, world))
+            entries = np.atleast_1d(joints.name_index.find(name, world))
             joint, axis = joints.joint[entries], joints.axis[entries]
             if axis[0] < 0:
                 raise SceneError(
@@ -102,7 +102,7 @@ class Simulation:
         if commands:
             self._session.set_targets(kind, *(np.concatenate(column) for column in zip(*commands, strict=True)))
 
-    def set_control(self, actuator: str, control: ArrayLike, *, world: World = "all") -> None:
+    def set_control(self, actuator: str, control: ArrayLike, *, world: WorldIndex = "all") -> None:
         """Drive one of an MJCF file's actuators, in that file's units. It holds, in place of the scene's own."""
         layout, actuators = self._session.layout, self._request.contents.actuators
         name = full_name(actuator, actuators, "actuator")
@@ -110,7 +110,7 @@ class Simulation:
         values = _for_each(control, worlds.shape, f"The control of {shown(name)}")
         self._session.set_targets("control", worlds * len(actuators) + list(actuators).index(name), values)
         for axis, _ in actuators[name].ratios:
-            joints = layout.joints.joint[np.atleast_1d(layout.joints.roster.find(axis, world))]
+            joints = layout.joints.joint[np.atleast_1d(layout.joints.name_index.find(axis, world))]
             self._note("steer", layout.joints.child[joints], self._session.steps_done + 1)
 
     def set_pose(
@@ -123,7 +123,7 @@ class Simulation:
         rpy: ArrayLike | None = None,
         velocity: ArrayLike | None = None,
         spin: ArrayLike | None = None,
-        world: World = "all",
+        world: WorldIndex = "all",
     ) -> None:
         """Put a free body somewhere at once, at rest unless `velocity` or `spin` is given.
 
@@ -139,16 +139,16 @@ class Simulation:
         poses = np.full((len(bodies), 7), np.nan)
         if pos is not None:
             poses[:, :3] = _for_each(pos, (len(bodies), 3), f"{subject}: pos")
-        turns = {"quat_xyzw": quat_xyzw, "quat_wxyz": quat_wxyz, "rpy": rpy}
+        rotations = {"quat_xyzw": quat_xyzw, "quat_wxyz": quat_wxyz, "rpy": rpy}
         for index in range(len(bodies)):
-            own = {key: _per_world(turn, index, len(bodies)) for key, turn in turns.items()}
+            own = {key: _per_world(rotation, index, len(bodies)) for key, rotation in rotations.items()}
             poses[index, 3:] = orientation_of(own, subject) or np.nan
         self._session.set_poses(bodies, poses, _pair(velocity, spin, len(bodies), f"{subject}: velocity and spin"))
         if not layout.is_kinematic[bodies].any():
             self._note("teleport", bodies, self._session.steps_done)
 
     def apply_wrench(
-        self, body: str, force: ArrayLike | None = None, *, torque: ArrayLike | None = None, world: World = "all"
+        self, body: str, force: ArrayLike | None = None, *, torque: ArrayLike | None = None, world: WorldIndex = "all"
     ) -> None:
         """Add a force [N] at the centre of mass and a torque [N·m], in the world's frame, for the next `step` call."""
         layout = self._session.layout
@@ -163,8 +163,8 @@ class Simulation:
         self._session.reset()
         self._commands, self._pushed = [], []
 
-    def _note(self, kind: Literal["teleport", "steer"], bodies: Array, row: int) -> None:
-        self._commands.append(Command(kind, row, row, bodies))
+    def _note(self, kind: Literal["teleport", "steer"], bodies: Array, sample: int) -> None:
+        self._commands.append(Command(kind, sample, sample, bodies))
 
     def __repr__(self) -> str:
         return f"<Simulation at {self.time:g} s>"
@@ -188,9 +188,9 @@ def raise_if_strict(run: Run) -> Run:
     return run
 
 
-def _per_world(turn: Any, index: int, count: int) -> Any:
-    shape = np.asarray(turn, dtype=object).shape
-    return turn[index] if len(shape) == 2 and shape[0] == count else turn
+def _per_world(rotation: Any, index: int, count: int) -> Any:
+    shape = np.asarray(rotation, dtype=object).shape
+    return rotation[index] if len(shape) == 2 and shape[0] == count else rotation
 
 
 def _for_each(value: Any, shape: tuple[int, ...], subject: str) -> Array:

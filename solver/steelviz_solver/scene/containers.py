@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import NO_TURN
+from steelviz_solver.core.rotations import IDENTITY_QUAT
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.data import Body, Geom
 
@@ -16,10 +16,12 @@ _SEGMENTS = kinds.Kind(Annotated[kinds.Whole, Field(ge=6, le=256)], "a whole num
 def open_box(name: str, size: Any, thickness: Any, subject: str) -> Body:
     x, y, z = (length / 2 for length in kinds.LENGTHS.check(size, subject, "size"))
     half = _half_thickness(thickness, min(x, y, 2 * z), subject)
-    geoms = [Geom(kind="box", size=(x, y, half), pose=(0, 0, half - z, *NO_TURN))]
+    geoms = [Geom(kind="box", size=(x, y, half), pose=(0, 0, half - z, *IDENTITY_QUAT))]
     for side in (-1, 1):
-        geoms.append(Geom(kind="box", size=(half, y, z - half), pose=(side * (x - half), 0, half, *NO_TURN)))
-        geoms.append(Geom(kind="box", size=(x - 2 * half, half, z - half), pose=(0, side * (y - half), half, *NO_TURN)))
+        geoms.append(Geom(kind="box", size=(half, y, z - half), pose=(side * (x - half), 0, half, *IDENTITY_QUAT)))
+        geoms.append(
+            Geom(kind="box", size=(x - 2 * half, half, z - half), pose=(0, side * (y - half), half, *IDENTITY_QUAT))
+        )
     return Body(name=name, geoms=tuple(geoms))
 
 
@@ -28,7 +30,7 @@ def open_cylinder(name: str, radius: Any, height: Any, thickness: Any, segments:
     count = _SEGMENTS.check(segments, subject, "segments")
     half = _half_thickness(thickness, min(outer, 2 * z), subject)
     middle, half_width = outer - half, outer * math.tan(math.pi / count)
-    floor = Geom(kind="cylinder", size=(outer, half, 0), pose=(0, 0, half - z, *NO_TURN))
+    floor = Geom(kind="cylinder", size=(outer, half, 0), pose=(0, 0, half - z, *IDENTITY_QUAT))
     # The staves overlap, so that nothing gets between them. A lower density keeps the mass of a true ring.
     density = floor.density * math.pi * middle / (count * half_width)
     staves = [

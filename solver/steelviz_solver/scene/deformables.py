@@ -36,7 +36,7 @@ _POINTS = kinds.Kind(
 )
 
 
-class Deformables(SceneBase):
+class DeformableMethods(SceneBase):
     """Each method returns the name that it was given. `summary()` says which solver moves what."""
 
     def add_cloth(

@@ -14,16 +14,16 @@ from steelviz_replay.files import PathLike, expanded, read_text, write_atomicall
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.limits import MAX_FILE_MEGABYTES, MAX_WORLDS
 from steelviz_solver.core.names import listed
-from steelviz_solver.scene.deformables import Deformables
+from steelviz_solver.scene.deformables import DeformableMethods
 from steelviz_solver.scene.document import from_document, parse_document, to_document
-from steelviz_solver.scene.editing import Editing
-from steelviz_solver.scene.joints import Joints
+from steelviz_solver.scene.editing import EditMethods
+from steelviz_solver.scene.joints import JointMethods
 from steelviz_solver.scene.keywords import Keywords
 from steelviz_solver.scene.library import CARDS
-from steelviz_solver.scene.motion import Motion
+from steelviz_solver.scene.motion import MotionMethods
 from steelviz_solver.scene.objects import place_object
 from steelviz_solver.scene.robots import place_robot, place_whole_file
-from steelviz_solver.scene.solids import Solids
+from steelviz_solver.scene.solids import SolidMethods
 from steelviz_solver.scene.summary import summary_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec import kinds
@@ -36,7 +36,7 @@ from steelviz_solver.spec.randomness import add_randomization
 _WORLDS = kinds.Kind(Annotated[kinds.Whole, Field(ge=1, le=MAX_WORLDS)], f"a whole number from 1 to {MAX_WORLDS:,}")
 
 
-class EditableScene(Solids, Deformables, Joints, Motion, Editing):
+class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods, EditMethods):
     def __init__(
         self,
         settings: Settings | Mapping[str, Any] | None = None,

@@ -16,7 +16,7 @@ _FIELDS = {"joint": JOINT_FIELDS, "body": BODY_FIELDS, "shape": SHAPE_FIELDS}
 _SPELT_OUT = {"joint_friction": ("joint", "friction"), "shape_friction": ("shape", "friction")}
 
 
-class Editing(SceneBase):
+class EditMethods(SceneBase):
     """A pattern is a name, a glob such as "*_knee", or a robot's name, which stands for all of its parts."""
 
     def edit(self, pattern: str, **fields: Any) -> None:

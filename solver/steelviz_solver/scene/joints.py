@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import NO_TURN, ORIGIN, as_tuple, relative
+from steelviz_solver.core.rotations import IDENTITY_POSE, IDENTITY_QUAT, as_tuple, relative
 from steelviz_solver.scene.base import SceneBase
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.data import Axis, Joint, JointKind, Mimic
@@ -37,7 +37,7 @@ _NEEDS = {"target": ("kp",), "target_velocity": ("kd",), "effort_limit": ("kp", 
 _FOR_A_PLAIN_BALL = {"velocity", "damping", "armature"}
 
 
-class Joints(SceneBase):
+class JointMethods(SceneBase):
     """A joint holds `child` to `parent`, or to the world if that is None, in the poses that they were given.
 
     `anchor` (by default the child's origin) and `axis` are in the world's frame, and the joint's position is zero at
@@ -118,14 +118,14 @@ class Joints(SceneBase):
             held, holder = contents.body(child), None if parent is None else contents.body(parent)
         except SceneError as error:
             raise SceneError(f"{subject}: {error}") from None
-        frame = (*(held.pose[:3] if anchor is None else kinds.VECTOR.check(anchor, subject, "anchor")), *NO_TURN)
+        frame = (*(held.pose[:3] if anchor is None else kinds.VECTOR.check(anchor, subject, "anchor")), *IDENTITY_QUAT)
         contents.add_joint(
             Joint(
                 name=name,
                 kind=kind,
                 parent=holder.name if holder else None,
                 child=held.name,
-                parent_frame=as_tuple(relative(holder.pose if holder else ORIGIN, frame)),
+                parent_frame=as_tuple(relative(holder.pose if holder else IDENTITY_POSE, frame)),
                 child_frame=as_tuple(relative(held.pose, frame)),
                 axes=tuple(axes),
                 collide=kinds.SWITCH.check(collide, subject, "collide"),

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_solver.core.errors import SceneError, SettingsError
-from steelviz_solver.core.rotations import NO_TURN, as_tuple, from_rpy
+from steelviz_solver.core.rotations import IDENTITY_QUAT, as_tuple, from_rpy
 from steelviz_solver.scene.materials import find_material
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec import kinds
@@ -124,7 +124,7 @@ def choices_of(
     positions = positions_of(given.get("pos", (0, 0, 0)), subject)
     return Choices(
         subject=subject,
-        pose=(*positions[0], *(orientation_of(given, subject) or NO_TURN)),
+        pose=(*positions[0], *(orientation_of(given, subject) or IDENTITY_QUAT)),
         shifts=tuple(map(as_tuple, np.subtract(positions, positions[0]))) if len(positions) > 1 else (),
         velocity=values.get("velocity"),
         spin=values.get("spin"),

@@ -21,7 +21,7 @@ SAMPLED_SECONDS = 10.0
 SAMPLE_RATE = 500.0
 
 
-class Motion(SceneBase):
+class MotionMethods(SceneBase):
     """A value over time is one value, keyframes as `{time: value}` or `[(time, value), ...]`, or a function of time.
 
     A function is sampled at once, `rate` times a second for `seconds`, so that the scene holds no code and does
@@ -72,14 +72,14 @@ class Motion(SceneBase):
         name = self._contents.body(body).name
         subject = f"The path of {shown(name)}"
         spellings = {"quat_xyzw": quat_xyzw, "quat_wxyz": quat_wxyz, "rpy": rpy}
-        turns = {key: given for key, given in spellings.items() if given is not None}
-        if len(turns) > 1 or (pos is None and not turns):
+        rotations = {key: given for key, given in spellings.items() if given is not None}
+        if len(rotations) > 1 or (pos is None and not rotations):
             raise SceneError(f"{subject} needs pos, one orientation (quat_xyzw, quat_wxyz or rpy), or both.")
         tracks = []
         if pos is not None:
             check = functools.partial(kinds.VECTOR.check, subject=subject, key="each pos")
             tracks.append(make_track(name, "pos", pos, check, subject, seconds=seconds, rate=rate))
-        for key, given in turns.items():
+        for key, given in rotations.items():
             check = functools.partial(_checked_turn, key=key, subject=subject)
             tracks.append(make_track(name, "quat_xyzw", given, check, subject, seconds=seconds, rate=rate))
         for track in tracks:

@@ -7,7 +7,7 @@ import numpy as np
 
 from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import NO_TURN, as_tuple, relative
+from steelviz_solver.core.rotations import IDENTITY_QUAT, as_tuple, relative
 from steelviz_solver.scene.keywords import choices_of
 from steelviz_solver.scene.placing import frame_for, place_body, place_mechanism, welded, without_planes
 from steelviz_solver.spec.contents import Contents
@@ -30,7 +30,7 @@ def place_object(contents: Contents, name: str, card: Contents, anchor: str, key
     if part.joints:
         place_mechanism(contents, name, part, choices, frame_for(np.array(choices.pose), points[anchor]))
     else:  # The anchor becomes the body's origin, so that `run.position` starts at `pos`.
-        frame = (*points[anchor], *NO_TURN)
+        frame = (*points[anchor], *IDENTITY_QUAT)
         part.bodies = {key: body.but(pose=as_tuple(relative(frame, body.pose))) for key, body in part.bodies.items()}
         place_body(contents, welded(name, part), choices)
     left_out = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, rotate, transform
+from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple, compose, rotate, transform
 from steelviz_solver.scene.keywords import Choices
 from steelviz_solver.spec.contents import AnyTransmission, Contents
 from steelviz_solver.spec.data import ZERO, Body, ContactPair, Joint
@@ -143,7 +143,7 @@ def _with_motion(bodies: list[Body], part: Contents, choices: Choices) -> tuple[
             parent=None,
             child=body.name,
             parent_frame=body.pose,
-            child_frame=ORIGIN,
+            child_frame=IDENTITY_POSE,
         )
         for body in bodies
         if body.name in free

@@ -9,12 +9,12 @@ import numpy as np
 from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, rotate
+from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple, compose, rotate
 from steelviz_solver.importers import Imported, import_file, is_xml_text
 from steelviz_solver.scene.base import SceneBase, contents_of
 from steelviz_solver.scene.keywords import choices_of
 from steelviz_solver.scene.placing import place_mechanism, without_planes
-from steelviz_solver.scene.solids import Solids
+from steelviz_solver.scene.solids import SolidMethods
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.contents import Contents, Source
 from steelviz_solver.spec.data import Body
@@ -61,7 +61,7 @@ def place_robot(
     return name
 
 
-def place_whole_file(scene: Solids, path: PathLike) -> None:
+def place_whole_file(scene: SolidMethods, path: PathLike) -> None:
     """A floating robot gets a ground and a start pose if it lacks them."""
     imported = import_file(path)
     part, notes = imported.contents, list(imported.contents.notes)
@@ -89,19 +89,19 @@ def place_whole_file(scene: Solids, path: PathLike) -> None:
             body.name: body.but(pose=(*body.pose[:2], body.pose[2] + lift, *body.pose[3:])) for body in floating
         }
     contents = contents_of(scene)
-    place_mechanism(contents, name, part, choices_of({}, name, contents), np.array(ORIGIN))
+    place_mechanism(contents, name, part, choices_of({}, name, contents), np.array(IDENTITY_POSE))
     if needs_ground:
         scene.add_ground("ground" if name != "ground" else "floor")
     _adopt(scene, name, imported, notes)
-    contents.sources[name] = _source(path, imported, np.array(ORIGIN), {})
+    contents.sources[name] = _source(path, imported, np.array(IDENTITY_POSE), {})
 
 
 def place_file_as_it_is(scene: SceneBase, path: PathLike, keyframe: int | str | None) -> None:
     """With no ground and no start pose added."""
     imported, name, contents = import_file(path, keyframe=keyframe), _name_of(path), contents_of(scene)
-    place_mechanism(contents, name, imported.contents, choices_of({}, name, contents), np.array(ORIGIN))
+    place_mechanism(contents, name, imported.contents, choices_of({}, name, contents), np.array(IDENTITY_POSE))
     _adopt(scene, name, imported, imported.contents.notes)
-    contents.sources[name] = _source(path, imported, np.array(ORIGIN), {})
+    contents.sources[name] = _source(path, imported, np.array(IDENTITY_POSE), {})
 
 
 def _name_of(path: PathLike) -> str:

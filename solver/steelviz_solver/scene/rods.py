@@ -7,7 +7,15 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import NO_TURN, ORIGIN, as_tuple, from_rotation_vector, multiply, relative, rotate
+from steelviz_solver.core.rotations import (
+    IDENTITY_POSE,
+    IDENTITY_QUAT,
+    as_tuple,
+    from_rotation_vector,
+    multiply,
+    relative,
+    rotate,
+)
 from steelviz_solver.scene.keywords import Choices
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Axis, Body, Geom, Joint, Material
@@ -34,23 +42,23 @@ def place_rod(contents: Contents, rod: Rod, nodes: Array, radius: float, materia
     lengths = np.linalg.norm(np.diff(nodes, axis=0), axis=1)
     if lengths.min() < 1e-6:
         raise SceneError(f"{choices.subject} has a segment of no length. Give points that differ, or other segments.")
-    names, turns = rod.bodies, _untwisted(np.diff(nodes, axis=0) / lengths[:, None])
+    names, rotations = rod.bodies, _untwisted(np.diff(nodes, axis=0) / lengths[:, None])
     density = choices.mass / (math.pi * radius**2 * lengths.sum()) if choices.mass else material.density
     surface = {"contact_gap": _CONTACT_GAP} | choices.surface
-    for name, start, end, length, turn in zip(names, nodes, nodes[1:], lengths, turns, strict=False):
+    for name, start, end, length, rotation in zip(names, nodes, nodes[1:], lengths, rotations, strict=False):
         capsule = Geom(kind="capsule", size=(radius, float(length) / 2, 0), density=0).but(**surface)
-        segment = _cylinder(name, (*(start + end) / 2, *turn), radius, length, density)
+        segment = _cylinder(name, (*(start + end) / 2, *rotation), radius, length, density)
         contents.add_body(segment.but(geoms=(capsule,), overrides=choices.overrides))
 
     def join(label: str, parent: str | None, child: str, node: int, axes: tuple[Axis, ...], **more: Any) -> None:
-        frame = (*nodes[node], *turns[min(node, rod.segments - 1)])
+        frame = (*nodes[node], *rotations[min(node, rod.segments - 1)])
         contents.add_joint(
             Joint(
                 name=f"{rod.name}/{label}",
                 kind="compound" if axes else "fixed",
                 parent=parent,
                 child=child,
-                parent_frame=as_tuple(relative(contents.bodies[parent].pose if parent else ORIGIN, frame)),
+                parent_frame=as_tuple(relative(contents.bodies[parent].pose if parent else IDENTITY_POSE, frame)),
                 child_frame=as_tuple(relative(contents.bodies[child].pose, frame)),
                 axes=axes,
                 **more,
@@ -67,7 +75,7 @@ def place_rod(contents: Contents, rod: Rod, nodes: Array, radius: float, materia
         # Only a rigid joint can close a loop, so the last spring ends on a stub. It also gives along the rod, as
         # the whole length would: a straight chain between two walls could not sag at all.
         stub, last = f"{rod.name}/clamp", rod.segments
-        contents.add_body(_cylinder(stub, (*nodes[-1], *turns[-1]), radius, lengths[-1], density))
+        contents.add_body(_cylinder(stub, (*nodes[-1], *rotations[-1]), radius, lengths[-1], density))
         give = _spring(2, material.youngs_modulus * math.pi * radius**2 / lengths.sum()).but(linear=True)
         join(f"joint{last}", names[-1], stub, last, (give, *_springs(material, radius, spans[-1])))
         join("hold", None, stub, last, (), closes_loop=True)
@@ -80,7 +88,7 @@ def place_rod(contents: Contents, rod: Rod, nodes: Array, radius: float, materia
     contents.add_rod(rod)
 
 
-def turn_between(start: Array, end: Array) -> Array:
+def rotation_between(start: Array, end: Array) -> Array:
     """The least turn that takes one unit vector to another."""
     axis = np.cross(start, end)
     angle = math.atan2(np.linalg.norm(axis), start @ end)
@@ -90,10 +98,10 @@ def turn_between(start: Array, end: Array) -> Array:
 
 
 def _untwisted(tangents: Array) -> list[Array]:
-    turns = [np.array(NO_TURN)]
+    rotations = [np.array(IDENTITY_QUAT)]
     for tangent in tangents:
-        turns.append(multiply(turn_between(rotate(turns[-1], (0, 0, 1)), tangent), turns[-1]))
-    return turns[1:]
+        rotations.append(multiply(rotation_between(rotate(rotations[-1], (0, 0, 1)), tangent), rotations[-1]))
+    return rotations[1:]
 
 
 def _cylinder(name: str, pose: Any, radius: float, length: float, density: float) -> Body:

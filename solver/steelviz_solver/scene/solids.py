@@ -21,7 +21,7 @@ from steelviz_solver.spec.kinds import subject_of
 _GROUND_KEYWORDS = ("material", "friction", "restitution", "contact_gap")
 
 
-class Solids(SceneBase):
+class SolidMethods(SceneBase):
     """Each method returns the name that it was given. `pos` is the middle of the shape, and round shapes stand on z."""
 
     def add_ground(self, name: str = "ground", *, z: float = 0.0, **surface: Any) -> str:

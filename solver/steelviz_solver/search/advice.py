@@ -11,7 +11,7 @@ from steelviz_solver.health.symptoms.start_overlap import NOTICEABLE, overlaps
 
 
 def scene_advice(evidence: Evidence) -> list[str]:
-    if not (evidence.rows and evidence.names):
+    if not (evidence.samples and evidence.names):
         return []
     joints = [
         f"Start {name!r} within its limits, {low:.3g} to {high:.3g}, with a keyframe or add_robot(joint_positions=)."
@@ -25,7 +25,7 @@ def scene_advice(evidence: Evidence) -> list[str]:
 def _overlap_advice(evidence: Evidence) -> list[str]:
     if not any(overlaps(evidence)):
         return []
-    groups, body_of = np.append(evidence.articulation, -1), evidence.solids.of.body
+    groups, body_of = np.append(evidence.articulation, -1), evidence.geometry.of.body
     held = set(groups[evidence.links[evidence.links[:, 0] < 0, 1]])
     advice, movable = [], []
     for body, shape, depth, way in overlaps(evidence, -NOTICEABLE):

@@ -14,7 +14,7 @@ from steelviz_solver.core.progress import TaskProgress
 from steelviz_solver.runtime.requests import parameters_of
 from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.search.cells import Cell, Job
-from steelviz_solver.search.workers import Spreader
+from steelviz_solver.search.workers import Workers
 from steelviz_solver.settings import Settings
 
 Grid = Mapping[str, Iterable[Any]]
@@ -55,7 +55,7 @@ def _listed(values: object) -> list[Any]:
     return [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in first]
 
 
-class Campaign:
+class GridSearch:
     """As a context, it ends its workers and swallows a Ctrl-C."""
 
     def __init__(self, job: Job, axes: Axes, executor: Executor | None, workers: int | None, title: str) -> None:
@@ -66,7 +66,7 @@ class Campaign:
         self.job, self.axes, self.interrupted = job, axes, False
         self.cells = [Cell(values) for values in combinations(axes)]
         self._executor, self._workers, self._progress = executor, workers, TaskProgress(title)
-        self._spreader = Spreader(job, self.cells, lambda: self._progress.show(self._count()))
+        self._spreader = Workers(job, self.cells, lambda: self._progress.show(self._count()))
 
     def compute(self, places: Sequence[int]) -> None:
         if self._executor:

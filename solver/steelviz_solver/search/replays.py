@@ -71,7 +71,7 @@ def _is_steels_number(key: str, value: Any) -> bool:
 
 
 def _suggestion(finding: Finding, evidence: Evidence) -> dict[str, Any] | None:
-    if finding.symptom == "start_overlap" or not evidence.rows:
+    if finding.symptom == "start_overlap" or not evidence.samples:
         return None
     known = {key: value for key, value in evidence.settings.items() if _is_steels_number(key, value)}
     if finding.symptom == "dropped_rows":

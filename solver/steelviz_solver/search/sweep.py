@@ -16,7 +16,7 @@ from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.search.cells import Job, Measure
 from steelviz_solver.search.formatting import spelt, spelt_value
-from steelviz_solver.search.grids import Campaign, Grid, checked_grid
+from steelviz_solver.search.grids import Grid, GridSearch, checked_grid
 from steelviz_solver.settings import Settings
 
 _COLUMNS = ("status", "symptoms", "cost", "seconds", "failure")
@@ -38,11 +38,11 @@ class Sweep:
     interrupted: Whether Ctrl-C stopped it, and so left cells that are "not run".
     """
 
-    def __init__(self, campaign: Campaign) -> None:
-        self._job, self.grid, self.interrupted = campaign.job, campaign.axes, campaign.interrupted
-        cheapest = min((cell.cost for cell in campaign.cells if cell.cost), default=1)
+    def __init__(self, search: GridSearch) -> None:
+        self._job, self.grid, self.interrupted = search.job, search.axes, search.interrupted
+        cheapest = min((cell.cost for cell in search.cells if cell.cost), default=1)
         self.cells = [
-            dataclasses.replace(cell, cost=cell.cost and round(cell.cost / cheapest, 3)) for cell in campaign.cells
+            dataclasses.replace(cell, cost=cell.cost and round(cell.cost / cheapest, 3)) for cell in search.cells
         ]
 
     def run(self, **values: Any) -> Run:
@@ -114,6 +114,6 @@ def sweep(
             f"metrics takes functions of a run, named other than {', '.join(taken)}; got {shown(metrics)}."
         )
     job = Job(rerunner.scene, shared, seconds, controller, engine, device, dict(measures))
-    with Campaign(job, axes, executor, workers, "Sweep") as campaign:
-        campaign.compute(range(len(campaign.cells)))
-    return Sweep(campaign)
+    with GridSearch(job, axes, executor, workers, "Sweep") as search:
+        search.compute(range(len(search.cells)))
+    return Sweep(search)

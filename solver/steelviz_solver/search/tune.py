@@ -6,16 +6,16 @@ from concurrent.futures import Executor
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.grid_search.cells import Cell, Job, Measure
 from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
 from steelviz_solver.runtime.requests import SceneLike, parameters_of
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
-from steelviz_solver.search.cells import Cell, Job, Measure
 from steelviz_solver.search.cost import effort_of
 from steelviz_solver.search.fixing import UNCHECKED, Search
 from steelviz_solver.search.formatting import as_json, spelt
-from steelviz_solver.search.grids import Axes, Campaign, Grid, checked_grid
+from steelviz_solver.search.grids import Axes, Grid, GridSearch, checked_grid
 from steelviz_solver.search.sweep import Sweep, lasting_overlap
 from steelviz_solver.settings import Settings
 
@@ -34,8 +34,8 @@ class Tuning(Sweep):
         settings: All that `simulate` needs for that cell, or None.
     """
 
-    def __init__(self, campaign: Campaign, first: Run) -> None:
-        super().__init__(campaign)
+    def __init__(self, search: GridSearch, first: Run) -> None:
+        super().__init__(search)
         self.best = min(filter(passes, self.cells), key=lambda cell: (cell.cost, cell.metrics["error"]), default=None)
         shared = {key: value for key, value in self._job.values.items() if key not in UNCHECKED}
         self.settings = as_json(Settings.flatten(shared, self.best.values), first) if self.best else None
@@ -90,18 +90,18 @@ def tune(
         shared = Settings.flatten(shared, {key: value for key, value in search.changes.items() if key not in given})
     measures: dict[str, Measure] = {"error": error} | ({"required": lambda run: bool(require(run))} if require else {})
     job = Job(rerunner.scene, shared, seconds, controller, engine, device, measures)
-    with Campaign(job, axes, executor, workers, "Tuning") as campaign:
-        efforts = [_effort(dict(first.settings), cell) for cell in campaign.cells]
+    with GridSearch(job, axes, executor, workers, "Tuning") as grid_search:
+        efforts = [_effort(dict(first.settings), cell) for cell in grid_search.cells]
         waiting = sorted(range(len(efforts)), key=efforts.__getitem__)
         while waiting:
             # Cells of one effort go together: only their runs can tell them apart.
             last = efforts[waiting[: _WAVE_ON_EXECUTOR if executor else _WAVE][-1]]
-            campaign.compute([place for place in waiting if efforts[place] <= last])
+            grid_search.compute([place for place in waiting if efforts[place] <= last])
             best = min(
-                (each for each, cell in zip(efforts, campaign.cells, strict=True) if passes(cell)), default=math.inf
+                (each for each, cell in zip(efforts, grid_search.cells, strict=True) if passes(cell)), default=math.inf
             )
             waiting = [place for place in waiting if last < efforts[place] <= _BEYOND * best]
-    return Tuning(campaign, first)
+    return Tuning(grid_search, first)
 
 
 def _usual_grid(first: Run, given: Mapping[str, Any]) -> Axes:

@@ -21,7 +21,7 @@ _AHEAD = 2  # Cells that each worker is given at once, so that it never waits.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-class Spreader:
+class Workers:
     """Fills `cells` in place, so that what is finished survives an interruption."""
 
     def __init__(self, job: Job, cells: list[Cell], on_cell: Callable[[], None]) -> None:

@@ -10,7 +10,7 @@ from steelviz_replay.arrays import PackedFloats, PackedIndices
 from steelviz_replay.record import Color
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.limits import MAX_KEYFRAMES
-from steelviz_solver.core.rotations import NO_TURN, ORIGIN
+from steelviz_solver.core.rotations import IDENTITY_POSE, IDENTITY_QUAT
 from steelviz_solver.spec.kinds import (
     ANY_CASE,
     Interval,
@@ -21,9 +21,9 @@ from steelviz_solver.spec.kinds import (
     PoissonRatio,
     Pose,
     Positive,
+    Quat,
     Share,
     Switch,
-    Turn,
     Vector,
     Whole,
 )
@@ -80,7 +80,7 @@ class Geom(Data):
     name: Name | None = None
     kind: Annotated[GeomKind, ANY_CASE]
     size: Vector
-    pose: Pose = ORIGIN
+    pose: Pose = IDENTITY_POSE
     mesh: Mesh | None = None
     sdf: Switch = False
     density: NonNegative = 1000.0
@@ -117,7 +117,7 @@ class Body(Data):
 
     name: Name
     motion: Annotated[Literal["dynamic", "static", "kinematic"], ANY_CASE] = "dynamic"
-    pose: Pose = ORIGIN
+    pose: Pose = IDENTITY_POSE
     shifts: Several[Vector] = ()
     velocity: Vector = ZERO
     spin: Vector = ZERO
@@ -161,7 +161,7 @@ class Joint(Data):
     parent_frame: Pose
     child_frame: Pose
     axes: Several[Axis] = ()
-    turn: Turn = NO_TURN
+    turn: Quat = IDENTITY_QUAT
     collide: Switch = False
     closes_loop: Switch = False
 

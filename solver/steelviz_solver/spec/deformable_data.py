@@ -6,7 +6,7 @@ from pydantic import Field
 
 from steelviz_replay.record import Color
 from steelviz_solver.core.limits import MAX_CLOTH_CELLS
-from steelviz_solver.core.rotations import ORIGIN
+from steelviz_solver.core.rotations import IDENTITY_POSE
 from steelviz_solver.spec.data import ZERO, Data, Material, Several
 from steelviz_solver.spec.kinds import Length, Name, Pose, Positive, Switch, Vector, Whole
 
@@ -19,7 +19,7 @@ Cells = Annotated[Whole, Field(ge=1, le=MAX_CLOTH_CELLS)]
 
 class _Placed(Data):
     name: Name
-    pose: Pose = ORIGIN
+    pose: Pose = IDENTITY_POSE
     color: Color | None = None
 
 

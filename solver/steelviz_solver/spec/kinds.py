@@ -36,7 +36,7 @@ ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word,
 Switch = Annotated[bool, Strict()]
 Name = Annotated[str, Strict(), Field(min_length=1, max_length=1000)]
 Vector = tuple[Number, Number, Number]
-Turn = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_ends_in_a_unit_quaternion)]
+Quat = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_ends_in_a_unit_quaternion)]
 Pose = Annotated[
     tuple[Number, Number, Number, Number, Number, Number, Number], AfterValidator(_ends_in_a_unit_quaternion)
 ]

@@ -51,8 +51,8 @@ def joined_inertial(bodies: Iterable[Body]) -> Inertial | None:
     centers = [transform(pose, lump.center) for lump, pose in lumps]
     center, total = np.average(centers, axis=0, weights=masses), np.zeros((3, 3))
     for (lump, pose), own_center in zip(lumps, centers, strict=True):
-        turn, arm = rotate(pose[3:], np.eye(3)).T, own_center - center
-        total += turn @ lump.inertia @ turn.T + lump.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
+        rotation, arm = rotate(pose[3:], np.eye(3)).T, own_center - center
+        total += rotation @ lump.inertia @ rotation.T + lump.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
     return inertial_of(sum(masses), center, total)
 
 

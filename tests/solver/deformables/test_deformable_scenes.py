@@ -10,7 +10,7 @@ import pytest
 import steelviz as sv
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.core import progress
-from steelviz_solver.engines.steel.deformables.log import MediumLog
+from steelviz_solver.engines.steel.deformables.log import DeformableLog
 from steelviz_solver.scene.materials import ELASTICITY
 from tests.support import ROOT
 
@@ -125,17 +125,17 @@ def test_the_other_engines_refuse_them(engine):
 @slow
 def test_ctrl_c_ends_the_step_and_the_simulation_goes_on_from_there(monkeypatch):
     scene = with_ball(napkin(self_contact=False, pinned="-x"))
-    simulation, record = scene.build(), MediumLog.record
+    simulation, record = scene.build(), DeformableLog.record
 
     def interrupted(log):
         if simulation._session.steps_done == 5:
             signal.raise_signal(signal.SIGINT)
         record(log)
 
-    monkeypatch.setattr(MediumLog, "record", interrupted)
+    monkeypatch.setattr(DeformableLog, "record", interrupted)
     with pytest.raises(KeyboardInterrupt):
         simulation.step(steps=10_000)
-    monkeypatch.setattr(MediumLog, "record", record)
+    monkeypatch.setattr(DeformableLog, "record", record)
     simulation.step(steps=7)
     whole = sv.simulate(scene, seconds=12 / 240)
     assert np.array_equal(simulation.run.points("napkin"), whole.points("napkin"))

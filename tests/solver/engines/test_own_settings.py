@@ -62,7 +62,7 @@ def held_by(engine, values):
     """Read back from the engine's own objects, after a step."""
     simulation = one_box(pos=(0, 0, 1), velocity=(1, 0, 0)).build(values, engine=engine)
     simulation.step()
-    world = simulation._session._world
+    world = simulation._session._backend
     if engine == "jolt":
         quality = ("discrete", "linearcast")[world.applied["mMotionQuality"]]
         return world.applied | {

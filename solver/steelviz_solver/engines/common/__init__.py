@@ -1,1 +1,1 @@
-"""What Rapier, Jolt and MuJoCo share. Each adds only a `World`, which builds a `RigidModel` and steps it."""
+"""What Rapier, Jolt and MuJoCo share. Each adds only a `Backend`, which builds a `RigidModel` and steps it."""

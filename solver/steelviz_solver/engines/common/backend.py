@@ -39,7 +39,7 @@ class Steps:
     notes: tuple[str, ...] = ()
 
 
-class World(Protocol):
+class Backend(Protocol):
     knows_forces: bool  # Whether the forces in its tables are whole. If not, they serve only to draw arrows.
 
     def advance(self, inputs: Inputs) -> Steps: ...
@@ -49,7 +49,7 @@ class World(Protocol):
 
 
 # It takes the model, the run's settings, and each moving body's own.
-MakeWorld = Callable[[RigidModel, Any, list[Any]], World]
+MakeBackend = Callable[[RigidModel, Any, list[Any]], Backend]
 
 
 def table_of(rows: object) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, compose, rotate, transform
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose, rotate, transform
 from steelviz_solver.engines.common.joints import carried_axes, coordinates_of, direction_of
 from steelviz_solver.engines.common.model import RigidModel
 
@@ -20,7 +20,9 @@ class Efforts:
     def wrenches(self, efforts: Array, poses: Array) -> Array:
         """(moving bodies, 6) at the centres of mass, from an effort for each degree of freedom."""
         model, directions = self._model, self._directions.copy()
-        poses = np.vstack([poses, model.poses[model.moving :], ORIGIN])  # The static bodies, and at −1 the world.
+        poses = np.vstack(
+            [poses, model.poses[model.moving :], IDENTITY_POSE]
+        )  # The static bodies, and at −1 the world.
         for link in (link for link in self._gimbals if efforts[link.dofs].any()):
             angles, _ = coordinates_of(link.joint, poses[None, [link.parent, link.child]], np.zeros((1, 2, 6)), [0] * 3)
             # A gimbal's axes are not square, and an effort about one must do no work about the others.

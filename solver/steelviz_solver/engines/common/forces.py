@@ -44,12 +44,12 @@ def loads_of(
 
 def _needed(model: RigidModel, poses: Array, twists: Array, inputs: Inputs, drags: Array) -> Array:
     """What contacts and joints together must have exerted."""
-    layout, turns = model.layout, poses[..., 3:]
+    layout, rotations = model.layout, poses[..., 3:]
     acceleration = np.diff(twists[..., :3], axis=0) / inputs.dt + drags[:, None] * twists[1:, :, :3]
     force = layout.mass[:, None] * (acceleration - layout.gravity)
     if not model.carriers:
         return np.concatenate([force - inputs.wrenches[..., :3], 0 * force], axis=-1)
-    momentum = rotate(turns, np.einsum("bij,sbj->sbi", layout.inertia, rotate(inverse(turns), twists[..., 3:])))
+    momentum = rotate(rotations, np.einsum("bij,sbj->sbi", layout.inertia, rotate(inverse(rotations), twists[..., 3:])))
     return np.asarray(np.concatenate([force, np.diff(momentum, axis=0) / inputs.dt], axis=-1) - inputs.wrenches)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import trimesh
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN
+from steelviz_solver.core.rotations import IDENTITY_POSE
 from steelviz_solver.spec.data import Body, Geom, Inertial
 from steelviz_solver.spec.measures import geom_volume, inertial_of, joined_inertial
 
@@ -14,7 +14,7 @@ _ROUNDING = 1e-9
 
 def inertial_of_body(body: Body) -> Inertial:
     """In the body's frame. One without any mass, which can only be kinematic, gets a kilogram."""
-    parts = [Body(name=body.name, pose=ORIGIN, inertial=body.inertial)]
+    parts = [Body(name=body.name, pose=IDENTITY_POSE, inertial=body.inertial)]
     parts += [Body(name=body.name, pose=geom.pose, inertial=_of_geom(geom)) for geom in body.geoms if geom.density]
     return joined_inertial(parts) or inertial_of(1, (0, 0, 0), np.eye(3))
 
@@ -32,7 +32,7 @@ def made_possible(lump: Inertial) -> Inertial:
 def principal_axes(inertia: Array) -> tuple[Array, Array]:
     """The moments, and the quaternion of the frame that they are about."""
     if np.abs(inertia - np.diag(np.diag(inertia))).max() <= 1e-12 * np.trace(inertia):
-        return np.diag(inertia), np.array(ORIGIN[3:])
+        return np.diag(inertia), np.array(IDENTITY_POSE[3:])
     moments, axes = np.linalg.eigh(inertia)
     frame = np.eye(4)
     frame[:3, :3] = axes * np.linalg.det(axes)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import (
-    NO_TURN,
+    IDENTITY_QUAT,
     compose,
     from_rotation_vector,
     inverse,
@@ -45,8 +45,8 @@ class Link:
         if len(joint.axes) != 1:
             return np.array(joint.parent_frame), np.array(joint.child_frame)
         x, y, z = direction_of(joint, 0)
-        turn = np.array([0, -z, y, 1 + x]) if x > -1 + 1e-9 else np.array([0, 0, 1.0, 0])
-        along = np.concatenate([np.zeros(3), turn / np.linalg.norm(turn)])
+        rotation = np.array([0, -z, y, 1 + x]) if x > -1 + 1e-9 else np.array([0, 0, 1.0, 0])
+        along = np.concatenate([np.zeros(3), rotation / np.linalg.norm(rotation)])
         moved = compose(joint.parent_frame, _offset(joint, [self.middle]))
         return compose(moved, along), compose(joint.child_frame, along)
 
@@ -60,7 +60,7 @@ def start_of_child(joint: Joint, pose: Array, motion: Array) -> tuple[Array, Arr
     positions, rates = [axis.position for axis in joint.axes], np.array([axis.velocity for axis in joint.axes])
     anchor = compose(pose, joint.parent_frame)
     moved = compose(anchor, _offset(joint, positions))
-    child = compose(moved, relative(joint.child_frame, (0, 0, 0, *NO_TURN)))
+    child = compose(moved, relative(joint.child_frame, (0, 0, 0, *IDENTITY_QUAT)))
     slides = sum(axis.linear for axis in joint.axes)
     spin = rotate(anchor[3:], rates[slides:] @ carried_axes(joint, np.array(positions[slides:])))
     travel = rotate(anchor[3:], rates[:slides] @ _directions(joint)[:slides]) + np.cross(spin, child[:3] - moved[:3])
@@ -78,27 +78,27 @@ def coordinates_of(joint: Joint, poses: Array, motions: Array, before: ArrayLike
     """Positions and rates at each step, from (steps, 2, …) of the parent and the child. Angles go on from `before`."""
     anchor, held = compose(poses[:, 0], joint.parent_frame), compose(poses[:, 1], joint.child_frame)
     offset, back = relative(anchor, held), inverse(anchor[:, 3:])
-    turn, spin = offset[:, 3:], rotate(back, motions[:, 1, 3:] - motions[:, 0, 3:])
+    rotation, spin = offset[:, 3:], rotate(back, motions[:, 1, 3:] - motions[:, 0, 3:])
     if joint.kind == "ball":
-        return turn, spin
+        return rotation, spin
     slides, found = sum(axis.linear for axis in joint.axes), []
     along, about = np.split(_directions(joint), [slides])
     if slides:
         speeds = motions[..., :3] + np.cross(motions[..., 3:], held[:, None, :3] - poses[..., :3])
         found.append((offset[:, :3] @ along.T, rotate(back, speeds[:, 1] - speeds[:, 0]) @ along.T))
     if len(about):
-        angles = _unwrapped(_angles_of(turn, about), np.asarray(before)[slides:])
+        angles = _unwrapped(_angles_of(rotation, about), np.asarray(before)[slides:])
         inverses = np.linalg.pinv(np.nan_to_num(carried_axes(joint, angles))) if len(about) > 1 else about.T
         found.append((angles, (spin[..., None] * inverses).sum(axis=-2)))
     return np.hstack([each[0] for each in found]), np.hstack([each[1] for each in found])
 
 
-def _angles_of(turn: Array, axes: Array) -> Array:
+def _angles_of(rotation: Array, axes: Array) -> Array:
     """About up to three square axes, of which each is carried along by those before it."""
     if len(axes) == 1:
-        return np.asarray(2 * np.arctan2(turn[:, :3] @ axes.T, turn[:, 3:]))
+        return np.asarray(2 * np.arctan2(rotation[:, :3] @ axes.T, rotation[:, 3:]))
     basis = np.array([axes[0], axes[1], np.cross(axes[0], axes[1])])
-    x, y, z = (basis @ rotate(turn, axis).T for axis in basis)
+    x, y, z = (basis @ rotate(rotation, axis).T for axis in basis)
     if len(axes) == 2:
         return np.stack([np.arctan2(y[2], y[1]), np.arctan2(z[0], x[0])], axis=1)
     last = np.arctan2(-y[0], x[0]) * np.sign(basis[2] @ axes[2])
@@ -126,13 +126,13 @@ def _directions(joint: Joint) -> Array:
 
 
 def _offset(joint: Joint, positions: list[float]) -> Array:
-    shift, turn = np.zeros(3), np.array(joint.turn if joint.kind == "ball" else NO_TURN)
+    shift, rotation = np.zeros(3), np.array(joint.turn if joint.kind == "ball" else IDENTITY_QUAT)
     for axis, position in enumerate(positions if joint.kind != "ball" else []):
         if joint.axes[axis].linear:
             shift = shift + position * direction_of(joint, axis)
         else:
-            turn = multiply(turn, from_rotation_vector(position * direction_of(joint, axis)))
-    return np.concatenate([shift, turn])
+            rotation = multiply(rotation, from_rotation_vector(position * direction_of(joint, axis)))
+    return np.concatenate([shift, rotation])
 
 
 def carried_axes(joint: Joint, angles: Array) -> Array:
@@ -140,10 +140,10 @@ def carried_axes(joint: Joint, angles: Array) -> Array:
     about = _directions(joint)[sum(axis.linear for axis in joint.axes) :]
     if joint.kind != "compound" or len(about) < 2:
         return about
-    turn, carried = np.broadcast_to(NO_TURN, (*angles.shape[:-1], 4)), []
+    rotation, carried = np.broadcast_to(IDENTITY_QUAT, (*angles.shape[:-1], 4)), []
     for number, axis in enumerate(about):
-        carried.append(rotate(turn, axis))
-        turn = multiply(turn, from_rotation_vector(angles[..., number, None] * axis))
+        carried.append(rotate(rotation, axis))
+        rotation = multiply(rotation, from_rotation_vector(angles[..., number, None] * axis))
     return np.stack(carried, axis=-2)
 
 

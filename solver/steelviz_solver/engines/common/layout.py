@@ -10,7 +10,7 @@ from steelviz_solver.engines.abilities import Abilities
 from steelviz_solver.engines.common.model_info import colliders_for_checks, mechanism_for_checks
 from steelviz_solver.engines.common.multibody import Multibody
 from steelviz_solver.engines.common.shapes import drawn_shapes
-from steelviz_solver.results.trajectory import Joints, Layout, Roster
+from steelviz_solver.results.trajectory import Joints, Layout, NameIndex
 from steelviz_solver.settings.other import OtherSettings
 
 
@@ -19,7 +19,7 @@ def layout_of(model: Multibody, settings: OtherSettings, abilities: Abilities) -
     has_mass = np.array([body.name not in model.stand_ins for body in moving])
     shape_body = np.where(owners < model.moving, owners, -1)
     return Layout(
-        bodies=Roster("moving body", [body.name for body in moving], np.zeros(model.moving, np.intp), 1),
+        bodies=NameIndex("moving body", [body.name for body in moving], np.zeros(model.moving, np.intp), 1),
         mass=_floats([lump.mass for lump in model.inertials]) * has_mass,
         inertia=_floats([lump.inertia for lump in model.inertials]) * has_mass[:, None, None],
         center_of_mass=_floats(model.centers[: model.moving]),
@@ -46,7 +46,9 @@ def _joints(model: Multibody) -> Joints:
     sizes = [4 if joint.kind == "ball" else len(joint.axes) for joint in joints]
     linear = _indices([sum(axis.linear for axis in joint.axes) for joint in joints])
     return Joints(
-        roster=Roster("joint that carries a body", [name for name, _, _ in entries], _indices([0] * len(entries)), 1),
+        name_index=NameIndex(
+            "joint that carries a body", [name for name, _, _ in entries], _indices([0] * len(entries)), 1
+        ),
         joint=_indices([number for _, number, _ in entries]),
         axis=_indices([axis for _, _, axis in entries]),
         parent=_indices([link.parent if link.parent < model.moving else -1 for link in links]),

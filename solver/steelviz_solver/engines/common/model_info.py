@@ -6,7 +6,7 @@ import numpy as np
 
 from steelviz_replay.format import ShapeType
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, compose
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose
 from steelviz_solver.engines.common.multibody import Multibody
 from steelviz_solver.results.model_info import Closure, Colliders, Mechanism
 
@@ -15,7 +15,7 @@ def colliders_for_checks(model: Multibody, shape_body: Array) -> Colliders:
     """The checks' rules for friction and the gap are Steel's, so those two are left unknown."""
     owners, count = [each.body for each in model.colliders], len(model.colliders)
     geoms = [each.geom for each in model.colliders]
-    frames = [model.poses[body] if body >= model.moving else ORIGIN for body in owners]
+    frames = [model.poses[body] if body >= model.moving else IDENTITY_POSE for body in owners]
 
     def mesh(shape: int) -> tuple[Array, Array]:
         surface = geoms[shape].mesh

@@ -3,7 +3,7 @@
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, compose
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose
 from steelviz_solver.engines.abilities import Abilities
 from steelviz_solver.engines.common.inertia import inertial_of_body, made_possible
 from steelviz_solver.engines.common.joints import Link, first_dofs, motions_of, start_of_child
@@ -64,7 +64,7 @@ class Multibody:
         """Put each jointed body where its joint's start position and velocity have it."""
         for link in self.carriers:
             parent, child = link.parent, link.child
-            pose = self.poses[parent] if parent >= 0 else np.array(ORIGIN)
+            pose = self.poses[parent] if parent >= 0 else np.array(IDENTITY_POSE)
             motion = motions_of(pose, self.twists[parent], self.centers[parent]) if parent >= 0 else np.zeros(6)
             self.poses[child], motion = start_of_child(link.joint, pose, motion)
             self.twists[child] = motions_of(self.poses[child], motion, -self.centers[child])
@@ -72,4 +72,4 @@ class Multibody:
     def parent_frame(self, link: Link) -> Array:
         """In the parent, or in the world if the parent is static."""
         is_static = link.parent >= self.moving
-        return compose(self.poses[link.parent] if is_static else ORIGIN, link.joint.parent_frame)
+        return compose(self.poses[link.parent] if is_static else IDENTITY_POSE, link.joint.parent_frame)

@@ -1,10 +1,10 @@
-"""From an engine's states and contacts to the rows of a trajectory."""
+"""From an engine's states and contacts to the samples of a trajectory."""
 
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.limits import MAX_CONTACTS_A_STEP
-from steelviz_solver.core.rotations import ORIGIN
+from steelviz_solver.core.rotations import IDENTITY_POSE
 from steelviz_solver.engines.common.backend import (
     COLLIDERS,
     DISTANCE,
@@ -29,7 +29,7 @@ class Recording:
         self.state = np.hstack([model.poses, model.twists, np.ones((len(model.bodies), 1))])[:count]
         self._angles = [np.array([axis.position for axis in link.joint.axes]) for link in model.carriers]
         loads = np.zeros((1, count, 3)), np.zeros((1, count if model.carriers else 0, 6))
-        self._rows = StepHistory(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps, keep_every)
+        self._samples = StepHistory(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps, keep_every)
         self._touches = ContactHistory(table_of([]).astype(np.float32), MAX_CONTACTS_A_STEP, keep_every)
 
     def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> Array:
@@ -38,23 +38,23 @@ class Recording:
         table, states = np.concatenate(done.contacts), np.concatenate([self.state[None], done.states])
         with np.errstate(all="ignore"):  # A run that blew up gets a note.
             loads = loads_of(self._model, states, inputs, steps, table, knows_forces, self._drags)
-            self._rows.extend(self._rows_of(times, done.states, *loads))
-            self._rows.recent["penetrations"][:-1] = self._depths(steps, table, len(times))
+            self._samples.extend(self._rows_of(times, done.states, *loads))
+            self._samples.recent["penetrations"][:-1] = self._depths(steps, table, len(times))
             self._keep(steps, table, len(times))
         self.state = done.states[-1].copy()
-        return self._rows.recent["joint_q"][1:]
+        return self._samples.recent["joint_q"][1:]
 
     def amend(self, body: int, pose: Array, twist: Array) -> None:
         """A free body was put elsewhere."""
-        self.state[body], rows = (*pose, *twist, 1), self._rows.recent
-        rows["poses"][-1, body], rows["twists"][-1, body] = pose, twist
+        self.state[body], samples = (*pose, *twist, 1), self._samples.recent
+        samples["poses"][-1, body], samples["twists"][-1, body] = pose, twist
 
     def latest(self) -> Trajectory:
-        return Trajectory(**self._rows.latest())
+        return Trajectory(**self._samples.latest())
 
     def trajectory(self, contacts_now: Array) -> Trajectory:
-        self._rows.recent["penetrations"][-1:] = self._depths(np.zeros(len(contacts_now), int), contacts_now, 1)
-        return Trajectory(**self._rows.kept())
+        self._samples.recent["penetrations"][-1:] = self._depths(np.zeros(len(contacts_now), int), contacts_now, 1)
+        return Trajectory(**self._samples.kept())
 
     def contacts(self) -> Contacts:
         table = self._touches.contacts.filled()["table"]
@@ -84,7 +84,7 @@ class Recording:
     def _coordinates(self, states: Array) -> tuple[Array, Array]:
         model, found = self._model, [(np.zeros((len(states), 0)),) * 2]
         if model.carriers:
-            still = np.vstack([model.poses[model.moving :], ORIGIN])  # The static bodies, and at −1 the world.
+            still = np.vstack([model.poses[model.moving :], IDENTITY_POSE])  # The static bodies, and at −1 the world.
             poses = np.concatenate([states[..., :7], np.tile(still, (len(states), 1, 1))], axis=1)
             motions = np.zeros((*poses.shape[:2], 6))
             motions[:, : model.moving] = motions_of(states[..., :7], states[..., 7:13], model.centers[: model.moving])

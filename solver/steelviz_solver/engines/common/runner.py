@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from steelviz_solver.engines.abilities import Abilities
-from steelviz_solver.engines.common.backend import MakeWorld
+from steelviz_solver.engines.common.backend import MakeBackend
 from steelviz_solver.engines.common.session import OtherSession
 from steelviz_solver.engines.common.support import check_request
 from steelviz_solver.plan.request import Request
@@ -11,7 +11,7 @@ from steelviz_solver.plan.request import Request
 
 @dataclass(frozen=True)
 class BackendRunner:
-    make_backend: MakeWorld
+    make_backend: MakeBackend
     abilities: Abilities
 
     def is_busy(self) -> bool:

@@ -11,7 +11,7 @@ from steelviz_solver.core.notes import Note, notes_of
 from steelviz_solver.core.pacing import Pace
 from steelviz_solver.core.progress import RunProgress
 from steelviz_solver.engines.abilities import Abilities
-from steelviz_solver.engines.common.backend import MakeWorld, World
+from steelviz_solver.engines.common.backend import Backend, MakeBackend
 from steelviz_solver.engines.common.commands import Commands
 from steelviz_solver.engines.common.free_bodies import FreeBodies
 from steelviz_solver.engines.common.model import RigidModel
@@ -30,8 +30,8 @@ _BODY_STEPS_A_BATCH = 4096
 class OtherSession:
     """Building a world takes milliseconds, so every start builds a new one."""
 
-    def __init__(self, make_world: MakeWorld, abilities: Abilities, request: Request, expected_steps: int) -> None:
-        self._make_world, self._abilities = make_world, abilities
+    def __init__(self, make_backend: MakeBackend, abilities: Abilities, request: Request, expected_steps: int) -> None:
+        self._make_backend, self._abilities = make_backend, abilities
         self.restart(request, expected_steps)
 
     def restart(self, request: Request, expected_steps: int) -> None:
@@ -52,10 +52,10 @@ class OtherSession:
         drag_key = self._abilities.drag_key
         drags = np.array([getattr(each, drag_key) if drag_key else 0.0 for each in own])
         self._recording = Recording(model, drags, self._expected_steps, self._request.keep_every)
-        self._world: World = (
-            FreeBodies(self._make_world, model, settings, own)
+        self._backend: Backend = (
+            FreeBodies(self._make_backend, model, settings, own)
             if model.links and not self._abilities.joint_coordinates
-            else self._make_world(model, settings, own)
+            else self._make_backend(model, settings, own)
         )
         self.notes: tuple[Note, ...] = ()
         self._say([*scene_notes(model, settings.title, self._abilities), *model.notes])
@@ -73,11 +73,11 @@ class OtherSession:
             times = self._clock.advance(batch, dt)
             inputs = self._commands.inputs(times, dt, steps)
             started = time.perf_counter()
-            done = self._world.advance(inputs)
+            done = self._backend.advance(inputs)
             self._wall_seconds += (seconds := time.perf_counter() - started)
             self._pace.record(batch, seconds)
             self._commands.paths.arrive(inputs.kinematic_poses)
-            angles = self._recording.add(times[1:], inputs, done, self._world.knows_forces)
+            angles = self._recording.add(times[1:], inputs, done, self._backend.knows_forces)
             self._say(done.notes)
             if self._model.carriers and not self._abilities.joint_coordinates:
                 self._say(short_way_notes(self._model, self.settings.title, inputs.targets, angles))
@@ -99,7 +99,7 @@ class OtherSession:
                     "because joints hang on it. Build the scene with it there."
                 )
             pose = np.where(np.isnan(pose), self._recording.state[body, :7], pose)
-            self._world.put(body, pose, twist)
+            self._backend.put(body, pose, twist)
             self._recording.amend(body, pose, twist)
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
@@ -109,7 +109,7 @@ class OtherSession:
         return self._recording.latest()
 
     def outcome(self) -> Outcome:
-        trajectory = self._recording.trajectory(self._world.contacts_now(self.settings.dt))
+        trajectory = self._recording.trajectory(self._backend.contacts_now(self.settings.dt))
         unknown = unknown_force_notes(self._model, self.settings.title, trajectory)
         return Outcome(
             layout=self.layout,

@@ -10,7 +10,7 @@ import dataclasses
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, relative, transform
+from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple, compose, relative, transform
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.spec.data import Body, Inertial
@@ -61,7 +61,7 @@ class Welding:
             return wrenches
         hosts, summed = self.hosts[: whole.moving], np.zeros((len(wrenches), len(model.bodies), 6))
         if wrenches.any():
-            host_poses = compose(poses, relative(self._offsets[: whole.moving], ORIGIN))
+            host_poses = compose(poses, relative(self._offsets[: whole.moving], IDENTITY_POSE))
             levers = transform(poses, whole.centers[: whole.moving]) - transform(host_poses, model.centers[hosts])
             levers[np.bincount(self.hosts)[hosts] == 1] = 0
             moved = np.concatenate([wrenches[..., :3], wrenches[..., 3:] + np.cross(levers, wrenches[..., :3])], -1)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, compose, rotate
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose, rotate
 from steelviz_solver.engines.common.backend import Inputs, Steps, table_of
 from steelviz_solver.engines.common.joints import Link, gimbal_turn
 from steelviz_solver.engines.common.model import RigidModel
@@ -20,7 +20,7 @@ from steelviz_solver.settings.other import SharedSettings
 _OF_A_MATERIAL = {"friction", "restitution", "priority", "frictionless"}
 
 
-class JoltWorld:
+class JoltBackend:
     knows_forces = False
 
     def __init__(self, model: RigidModel, settings: JoltSettings, own: list[JoltSettings]) -> None:
@@ -81,7 +81,7 @@ def _values(settings: JoltSettings, *, of_bodies: bool) -> dict[str, Any]:
 
 def _shape(number: int, collider: Collider) -> dict[str, Any]:
     geom = collider.geom
-    pose = compose(geom.pose, Y_TO_Z if geom.kind in ("capsule", "cylinder", "cone") else ORIGIN)
+    pose = compose(geom.pose, Y_TO_Z if geom.kind in ("capsule", "cylinder", "cone") else IDENTITY_POSE)
     points = [] if collider.points is None else collider.points.tolist()
     return {"number": number, "kind": collider.kind, "size": geom.size, "pose": pose.tolist(), "points": points}
 

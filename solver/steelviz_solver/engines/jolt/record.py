@@ -9,9 +9,9 @@ from steelviz_solver.engines.jolt.translation import DIALECT
 
 def _runner(abilities: Abilities) -> Runner:
     from steelviz_solver.engines.common.runner import BackendRunner
-    from steelviz_solver.engines.jolt.backend import JoltWorld
+    from steelviz_solver.engines.jolt.backend import JoltBackend
 
-    return BackendRunner(JoltWorld, abilities)
+    return BackendRunner(JoltBackend, abilities)
 
 
 JOLT = Engine(

@@ -13,16 +13,16 @@ from steelviz_solver.engines.common.joints import Link, motions_of
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.motor import is_driven
 from steelviz_solver.engines.mujoco.build import compiled, wxyz
-from steelviz_solver.engines.mujoco.log import listening
+from steelviz_solver.engines.mujoco.log import captured_log
 from steelviz_solver.engines.mujoco.settings import MujocoSettings
 
 
-class MujocoWorld:
+class MujocoBackend:
     knows_forces = True
 
     def __init__(self, model: RigidModel, settings: MujocoSettings, own: list[MujocoSettings]) -> None:
         self._model, self._may_sleep, self._table = model, settings.sleep, table_of([])
-        with listening() as said:
+        with captured_log() as said:
             self.mj = compiled(model, settings)
             self.data = mujoco.MjData(self.mj)
         model.notes += said
@@ -44,7 +44,7 @@ class MujocoWorld:
         mj.opt.timestep = inputs.dt
         controls = np.hstack([(inputs.targets[:, self._driven, :2] * self._gains).sum(axis=-1), inputs.activations])
         rows, tables = [], []
-        with listening() as said:
+        with captured_log() as said:
             for step, targets in enumerate(inputs.targets):
                 data.ctrl[:], data.qfrc_applied[self._dofs] = controls[step], targets[: len(self._dofs), 2]
                 data.xfrc_applied[self._ids] = inputs.wrenches[step]
@@ -56,10 +56,10 @@ class MujocoWorld:
                     update(mj, data)
                 arms = data.xipos - data.subtree_com[mj.body_rootid]
                 rows.append(np.hstack([data.xpos, data.xquat, data.cvel, arms, data.body_awake[:, None]])[self._ids])
-        position, turn, spin, velocity, arms, awake = np.split(np.array(rows), [3, 7, 10, 13, 16], axis=-1)
+        position, rotation, spin, velocity, arms, awake = np.split(np.array(rows), [3, 7, 10, 13, 16], axis=-1)
         with np.errstate(all="ignore"):
             velocity = velocity + np.cross(spin, arms)  # MuJoCo's is that of the point at its tree's centre of mass.
-        states = np.concatenate([position, np.roll(turn, -1, axis=-1), velocity, spin, awake != 0], axis=-1)
+        states = np.concatenate([position, np.roll(rotation, -1, axis=-1), velocity, spin, awake != 0], axis=-1)
         states[:, kinematic, :7], states[:, kinematic, 7:13] = inputs.kinematic_poses[1:], inputs.kinematic_twists
         return Steps(states, tables, tuple(said))
 
@@ -70,7 +70,7 @@ class MujocoWorld:
 
     def contacts_now(self, dt: float) -> Array:
         twin = copy.copy(self.data)
-        with listening():
+        with captured_log():
             mujoco.mj_forward(self.mj, twin)
         return self._with_sleepers(self._contacts_of(twin))
 

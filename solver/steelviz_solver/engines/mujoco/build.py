@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import ORIGIN, compose, relative, rotate
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose, relative, rotate
 from steelviz_solver.engines.common.inertia import principal_axes
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
@@ -41,7 +41,7 @@ def compiled(model: RigidModel, settings: MujocoSettings) -> Any:
         if index < model.moving:
             bodies[index].add_freejoint()
     for link in model.carriers:
-        pose = compose(link.joint.parent_frame, relative(link.joint.child_frame, ORIGIN))
+        pose = compose(link.joint.parent_frame, relative(link.joint.child_frame, IDENTITY_POSE))
         bodies[link.child] = _add_body(bodies[link.parent], model, link.child, pose)
         _add_joints(spec, bodies[link.child], link)
     for number, collider in enumerate(model.colliders):
@@ -84,8 +84,8 @@ def _add_body(parent: Any, model: RigidModel, index: int, pose: Any) -> Any:
     body = parent.add_body(name=f"b{index}", pos=pose[:3], quat=wxyz(pose[3:]))
     if index < model.moving:
         lump = model.inertials[index]
-        moments, turn = principal_axes(np.array(lump.inertia))
-        body.explicitinertial, body.ipos, body.iquat = True, lump.center, wxyz(turn)
+        moments, rotation = principal_axes(np.array(lump.inertia))
+        body.explicitinertial, body.ipos, body.iquat = True, lump.center, wxyz(rotation)
         body.mass, body.inertia = lump.mass, moments
         if index in model.kinematic:
             body.mass = _IMMOVABLE * sum(each.mass for each in model.inertials)

@@ -5,7 +5,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from steelviz_solver.core.rotations import NO_TURN, compose
+from steelviz_solver.core.rotations import IDENTITY_QUAT, compose
 from steelviz_solver.engines.common.joints import Link, direction_of
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.spec.data import Actuator, Tendon, Transmission
@@ -34,7 +34,7 @@ def _close(spec: Any, link: Link, bodies: dict[int, Any]) -> None:
     for point in [np.zeros(3), *([_HINGE_LENGTH * direction_of(joint, 0)] if joint.kind == "hinge" else [])]:
         names = []
         for body, frame in ((link.parent, joint.parent_frame), (link.child, joint.child_frame)):
-            pose = compose(frame, (*point, *NO_TURN))
+            pose = compose(frame, (*point, *IDENTITY_QUAT))
             names.append(f"s{len(spec.sites)}")
             bodies[body].add_site(name=names[-1], pos=pose[:3], quat=np.roll(pose[3:], 1))
         spec.add_equality(type=kind, objtype=_Object.mjOBJ_SITE, name1=names[0], name2=names[1])

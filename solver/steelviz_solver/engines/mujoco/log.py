@@ -9,7 +9,7 @@ from steelviz_solver.core.errors import SceneError
 
 
 @contextlib.contextmanager
-def listening() -> Iterator[list[str]]:
+def captured_log() -> Iterator[list[str]]:
     """Left alone, MuJoCo prints its warnings and writes them to a file in the user's folder."""
     said: list[str] = []
     before = mujoco.get_mju_user_warning()

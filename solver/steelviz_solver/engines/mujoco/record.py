@@ -11,9 +11,9 @@ from steelviz_solver.engines.mujoco.translation import DIALECT
 
 def _runner(abilities: Abilities) -> Runner:
     from steelviz_solver.engines.common.runner import BackendRunner
-    from steelviz_solver.engines.mujoco.backend import MujocoWorld
+    from steelviz_solver.engines.mujoco.backend import MujocoBackend
 
-    return BackendRunner(MujocoWorld, abilities)
+    return BackendRunner(MujocoBackend, abilities)
 
 
 MUJOCO = Engine(

@@ -16,7 +16,7 @@ from steelviz_solver.engines.rapier.hooks import Hooks
 from steelviz_solver.engines.rapier.settings import RapierSettings
 
 
-class RapierWorld:
+class RapierBackend:
     knows_forces = False  # It reports the push of each contact, but not its friction.
 
     def __init__(self, model: RigidModel, settings: RapierSettings, own: list[RapierSettings]) -> None:
@@ -122,6 +122,6 @@ class RapierWorld:
 
 
 def _state_of(body: Any) -> tuple[float, ...]:
-    turn = body.rotation
+    rotation = body.rotation
     motion = (*body.linvel.to_tuple(), *body.angvel.to_tuple())
-    return (*body.translation.to_tuple(), turn.i, turn.j, turn.k, turn.w, *motion, not body.is_sleeping)
+    return (*body.translation.to_tuple(), rotation.i, rotation.j, rotation.k, rotation.w, *motion, not body.is_sleeping)

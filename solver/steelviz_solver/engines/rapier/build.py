@@ -56,8 +56,8 @@ def body_of(model: RigidModel, index: int, own: RapierSettings | None) -> Any:
     if own is None:
         return rapier.RigidBody.fixed().position(pose).build()
     lump = model.inertials[index]
-    moments, turn = principal_axes(np.array(lump.inertia))
-    mass = rapier.MassProperties(lump.center, lump.mass, vector(moments), isometry((0, 0, 0, *turn)).rotation)
+    moments, rotation = principal_axes(np.array(lump.inertia))
+    mass = rapier.MassProperties(lump.center, lump.mass, vector(moments), isometry((0, 0, 0, *rotation)).rotation)
     is_kinematic = model.bodies[index].motion == "kinematic"
     builder = rapier.RigidBody.kinematic_position_based() if is_kinematic else rapier.RigidBody.dynamic()
     builder = (

@@ -11,9 +11,9 @@ from steelviz_solver.engines.rapier.translation import DIALECT
 
 def _runner(abilities: Abilities) -> Runner:
     from steelviz_solver.engines.common.runner import BackendRunner
-    from steelviz_solver.engines.rapier.backend import RapierWorld
+    from steelviz_solver.engines.rapier.backend import RapierBackend
 
-    return BackendRunner(RapierWorld, abilities)
+    return BackendRunner(RapierBackend, abilities)
 
 
 RAPIER = Engine(

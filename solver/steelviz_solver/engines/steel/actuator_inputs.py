@@ -7,19 +7,19 @@ import numpy as np
 import warp as wp
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.engines.steel.built_model import Built
-from steelviz_solver.engines.steel.input_table import Feed
+from steelviz_solver.engines.steel.built_model import BuiltModel
+from steelviz_solver.engines.steel.input_table import InputTable
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.spec.actuation import Actuation
 from steelviz_solver.spec.data import ActuatorKind
 
 
-class ActuatorFeeds:
+class ActuatorInputs:
     """Attributes:
     activations: (worlds, actuators), of those whose kind is "force".
     """
 
-    def __init__(self, built: Built, row: Any) -> None:
+    def __init__(self, built: BuiltModel, sample: Any) -> None:
         self._contents, joints = built.contents, built.layout.joints
         self._actuation = Actuation(self._contents)
         outputs = self._actuation.outputs
@@ -30,7 +30,7 @@ class ActuatorFeeds:
             else np.array([joints.places(name)[int(kind != "position")] for name in names]).T
             for kind, names in outputs.items()
         }
-        self._feeds = {kind: Feed(places, BATCH, row) for kind, places in self._places.items()}
+        self._tables = {kind: InputTable(places, BATCH, sample) for kind, places in self._places.items()}
         self.restart()
 
     def restart(self) -> None:
@@ -49,15 +49,15 @@ class ActuatorFeeds:
             if not self._actuation.is_active:
                 self._empty()
 
-    def load(self, first_row: int, times: Array) -> None:
+    def load(self, first_sample: int, times: Array) -> None:
         if self._actuation.is_active:
             for kind, values in self._actuation.advance(times).items():
-                self._feeds[kind].load(first_row, values)
+                self._tables[kind].load(first_sample, values)
 
     def launch(self, targets: Mapping[str, Any]) -> None:
-        for kind, feed in self._feeds.items():
-            feed.launch(self.activations.flatten() if kind == "force" else targets[kind])
+        for kind, table in self._tables.items():
+            table.launch(self.activations.flatten() if kind == "force" else targets[kind])
 
     def _empty(self) -> None:
-        for kind, feed in self._feeds.items():
-            feed.load(0, np.full((BATCH, self._places[kind].size), np.nan))
+        for kind, table in self._tables.items():
+            table.load(0, np.full((BATCH, self._places[kind].size), np.nan))

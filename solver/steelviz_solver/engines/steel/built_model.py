@@ -11,7 +11,7 @@ from steelviz_solver.spec.contents import Contents
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltModel:
     model: Any
     contents: Contents
     layout: Layout

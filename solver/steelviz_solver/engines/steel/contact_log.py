@@ -14,12 +14,12 @@ from steelviz_solver.results.trajectory import Contacts
 
 
 class ContactLog:
-    def __init__(self, model: Any, rows: int, row: Any) -> None:
-        self._model, self._row = model, row
+    def __init__(self, model: Any, samples: int, sample: Any) -> None:
+        self._model, self._sample = model, sample
         self.distances = wp.zeros(model.rigid_contact_max, dtype=float)
         self._points = wp.zeros(model.rigid_contact_max, dtype=wp.vec3)
-        self.counts = wp.zeros(rows, dtype=int)
-        self._table = wp.zeros((rows, min(model.rigid_contact_max, MAX_CONTACTS_A_STEP), 4), dtype=wp.vec3)
+        self.counts = wp.zeros(samples, dtype=int)
+        self._table = wp.zeros((samples, min(model.rigid_contact_max, MAX_CONTACTS_A_STEP), 4), dtype=wp.vec3)
         self.near_and_far = wp.zeros(2, dtype=wp.int64)  # In all steps: what a small gap would find, and the rest.
 
     def begin(self, keep_every: int) -> None:
@@ -39,13 +39,13 @@ class ContactLog:
         wp.launch(
             kernels.record_contacts,
             dim=contacts.rigid_contact_max,
-            inputs=[*pairs, self._row, *geometry, wrenches, 2 * SMALL_GAP],
+            inputs=[*pairs, self._sample, *geometry, wrenches, 2 * SMALL_GAP],
             outputs=[self.counts, self._table, self.near_and_far],
         )
 
-    def drain(self, rows: slice) -> None:
-        is_kept = np.arange(self._table.shape[1]) < self._history.admit(self.counts.numpy()[rows])[:, None]
-        self._history.contacts.extend({"table": self._table.numpy()[rows][is_kept]})
+    def drain(self, samples: slice) -> None:
+        is_kept = np.arange(self._table.shape[1]) < self._history.admit(self.counts.numpy()[samples])[:, None]
+        self._history.contacts.extend({"table": self._table.numpy()[samples][is_kept]})
 
     def so_far(self) -> Contacts:
         points, normals, forces, rest = self._history.contacts.filled()["table"].transpose(1, 0, 2)

@@ -1,4 +1,4 @@
-"""The Warp kernels that feed and record a step. `row[0]` is the step's row in each table."""
+"""The Warp kernels that give a step its inputs, and record it. `sample[0]` is its place in each table."""
 
 import warp as wp
 
@@ -6,32 +6,36 @@ wp.set_module_options({"enable_backward": False})
 
 
 @wp.kernel
-def feed(row: wp.array[int], table: wp.array2d[float], places: wp.array[int], target: wp.array[float]) -> None:
+def read_inputs(
+    sample: wp.array[int], table: wp.array2d[float], places: wp.array[int], target: wp.array[float]
+) -> None:
     column = wp.tid()
-    value = table[row[0], column]
+    value = table[sample[0], column]
     if not wp.isnan(value):
         target[places[column]] = value
 
 
 # Not one generic kernel: a graph that is captured on the CPU mixes up a kernel's overloads.
 @wp.kernel
-def record_floats(row: wp.array[int], source: wp.array[float], table: wp.array2d[float]) -> None:
-    table[row[0], wp.tid()] = source[wp.tid()]
+def record_floats(sample: wp.array[int], source: wp.array[float], table: wp.array2d[float]) -> None:
+    table[sample[0], wp.tid()] = source[wp.tid()]
 
 
 @wp.kernel
-def record_flags(row: wp.array[int], source: wp.array[wp.bool], table: wp.array2d[wp.bool]) -> None:
-    table[row[0], wp.tid()] = source[wp.tid()]
+def record_flags(sample: wp.array[int], source: wp.array[wp.bool], table: wp.array2d[wp.bool]) -> None:
+    table[sample[0], wp.tid()] = source[wp.tid()]
 
 
 @wp.kernel
-def record_poses(row: wp.array[int], source: wp.array[wp.transform], table: wp.array2d[wp.transform]) -> None:
-    table[row[0], wp.tid()] = source[wp.tid()]
+def record_poses(sample: wp.array[int], source: wp.array[wp.transform], table: wp.array2d[wp.transform]) -> None:
+    table[sample[0], wp.tid()] = source[wp.tid()]
 
 
 @wp.kernel
-def record_sixes(row: wp.array[int], source: wp.array[wp.spatial_vector], table: wp.array2d[wp.spatial_vector]) -> None:
-    table[row[0], wp.tid()] = source[wp.tid()]
+def record_sixes(
+    sample: wp.array[int], source: wp.array[wp.spatial_vector], table: wp.array2d[wp.spatial_vector]
+) -> None:
+    table[sample[0], wp.tid()] = source[wp.tid()]
 
 
 RECORDERS = {
@@ -43,18 +47,18 @@ RECORDERS = {
 
 
 @wp.kernel
-def finish_row(
+def finish_sample(
     worlds_overflowed: wp.array[wp.bool],
     contact_count: wp.array[int],
     contact_room: int,
     overflowed: wp.array[wp.bool],
-    row: wp.array[int],
+    sample: wp.array[int],
 ) -> None:
     lost = contact_count[0] >= contact_room
     for world in range(worlds_overflowed.shape[0]):
         lost = lost or worlds_overflowed[world]
-    overflowed[row[0]] = lost
-    row[0] += 1
+    overflowed[sample[0]] = lost
+    sample[0] += 1
 
 
 @wp.func
@@ -71,7 +75,7 @@ def record_overlaps(
     shape0: wp.array[int],
     shape1: wp.array[int],
     shape_body: wp.array[int],
-    row: wp.array[int],
+    sample: wp.array[int],
     distances: wp.array[float],
     depths: wp.array2d[float],
 ) -> None:
@@ -80,9 +84,9 @@ def record_overlaps(
         return
     first, second = body_of(shape0[contact], shape_body), body_of(shape1[contact], shape_body)
     if first >= 0:
-        wp.atomic_max(depths, row[0], first, -distances[contact])
+        wp.atomic_max(depths, sample[0], first, -distances[contact])
     if second >= 0:
-        wp.atomic_max(depths, row[0], second, -distances[contact])
+        wp.atomic_max(depths, sample[0], second, -distances[contact])
 
 
 @wp.kernel
@@ -91,7 +95,7 @@ def record_forces(
     shape0: wp.array[int],
     shape1: wp.array[int],
     shape_body: wp.array[int],
-    row: wp.array[int],
+    sample: wp.array[int],
     wrenches_on_first: wp.array[wp.spatial_vector],
     forces: wp.array2d[wp.vec3],
 ) -> None:
@@ -101,9 +105,9 @@ def record_forces(
     force = wp.spatial_top(wrenches_on_first[contact])
     first, second = body_of(shape0[contact], shape_body), body_of(shape1[contact], shape_body)
     if first >= 0:
-        wp.atomic_add(forces, row[0], first, force)
+        wp.atomic_add(forces, sample[0], first, force)
     if second >= 0:
-        wp.atomic_sub(forces, row[0], second, force)
+        wp.atomic_sub(forces, sample[0], second, force)
 
 
 @wp.kernel
@@ -111,7 +115,7 @@ def record_contacts(
     contact_count: wp.array[int],
     shape0: wp.array[int],
     shape1: wp.array[int],
-    row: wp.array[int],
+    sample: wp.array[int],
     points0: wp.array[wp.vec3],
     margins0: wp.array[float],
     normals: wp.array[wp.vec3],
@@ -129,9 +133,9 @@ def record_contacts(
     wp.atomic_add(near_and_far, int(distance > far), wp.int64(1))
     if distance >= 0.0 and wp.length_sq(force) == 0.0:
         return
-    slot = wp.atomic_add(counts, row[0], 1)
+    slot = wp.atomic_add(counts, sample[0], 1)
     if slot < table.shape[1]:
-        table[row[0], slot, 0] = points0[contact] + (margins0[contact] + 0.5 * distance) * normal
-        table[row[0], slot, 1] = normal
-        table[row[0], slot, 2] = force
-        table[row[0], slot, 3] = wp.vec3(distance, float(shape0[contact]), float(shape1[contact]))
+        table[sample[0], slot, 0] = points0[contact] + (margins0[contact] + 0.5 * distance) * normal
+        table[sample[0], slot, 1] = normal
+        table[sample[0], slot, 2] = force
+        table[sample[0], slot, 3] = wp.vec3(distance, float(shape0[contact]), float(shape1[contact]))

@@ -10,7 +10,7 @@ import numpy as np
 from steelviz_replay.newton_model import drawn_shapes
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.model_info import colliders_of, mechanism_of
-from steelviz_solver.results.trajectory import Joints, Layout, Roster
+from steelviz_solver.results.trajectory import Joints, Layout, NameIndex
 from steelviz_solver.spec.contents import Contents
 
 
@@ -23,7 +23,7 @@ def layout_of(
 ) -> Layout:
     worlds, world_of = max(1, model.world_count), host(model, "body_world")
     return Layout(
-        bodies=Roster("moving body", list(model.body_label), world_of, worlds),
+        bodies=NameIndex("moving body", list(model.body_label), world_of, worlds),
         mass=host(model, "body_mass"),
         inertia=host(model, "body_inertia"),
         center_of_mass=host(model, "body_com"),
@@ -52,7 +52,7 @@ def _joints(model: Any, contents: Contents, worlds: int) -> Joints:
         ]
     of_entry = np.array([joint for _, joint, _ in entries], dtype=int)
     return Joints(
-        roster=Roster(
+        name_index=NameIndex(
             "joint that carries a body",
             [name for name, _, _ in entries],
             host(model, "joint_world")[carrying][of_entry],

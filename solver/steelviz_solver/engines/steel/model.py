@@ -10,7 +10,7 @@ import numpy as np
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.names import listed
 from steelviz_solver.core.notes import Note, notes_of
-from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.deformables.markers import add_markers
 from steelviz_solver.engines.steel.deformables.openings import narrow_opening_notes
 from steelviz_solver.engines.steel.force_elements import Element, elements_of, has_elements
@@ -28,7 +28,7 @@ _SLENDER = 0.1
 
 
 @dataclass(frozen=True)
-class World:
+class BuiltWorld:
     """One world of a scene, before anything is drawn at random."""
 
     builder: Any
@@ -55,11 +55,11 @@ def body_overrides(model: Any, body: int) -> dict[str, float]:
     }
 
 
-def build_model(request: Request, episode: int) -> Built:
+def build_model(request: Request, episode: int) -> BuiltModel:
     contents, settings = request.contents, request.settings
     if request.builder is not None:
         model = model_of_builder(request.builder, settings)
-        return Built(model, contents, layout_of(model, contents, {}, []), np.zeros((model.body_count, 3)), [])
+        return BuiltModel(model, contents, layout_of(model, contents, {}, []), np.zeros((model.body_count, 3)), [])
     world = one_world(contents, settings)
     translated, given = world.where, np.array(world.builder.body_inertia, dtype=float).reshape(-1, 3, 3)
     pieces = add_markers(world.builder, contents)
@@ -71,18 +71,18 @@ def build_model(request: Request, episode: int) -> Built:
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     layout = replace(layout_of(model, contents, drawn, translated.colors), rods=chains_of(contents), deformables=pieces)
     notes += notes_of("scene", None, narrow_opening_notes(contents, layout))
-    return Built(model, contents, layout, shifts, notes, world.elements)
+    return BuiltModel(model, contents, layout, shifts, notes, world.elements)
 
 
-def one_world(contents: Contents, settings: Settings) -> World:
+def one_world(contents: Contents, settings: Settings) -> BuiltWorld:
     builder = new_builder()
     builder.gravity = settings.gravity
     where = translate(contents, settings, builder)
     notes = notes_of("scene", None, [*where.notes, *_raise_inertias(builder, contents.inertia_floor)])
     if not has_elements(contents):
-        return World(builder, where, (), notes)
+        return BuiltWorld(builder, where, (), notes)
     elements, said = elements_of(contents, builder, finalized(builder), where, settings.dt)
-    return World(builder, where, tuple(elements), notes + notes_of("engine", "dt", said))
+    return BuiltWorld(builder, where, tuple(elements), notes + notes_of("engine", "dt", said))
 
 
 def replicated(world: Any, count: int) -> Any:
@@ -108,7 +108,7 @@ def _altered_inertias(model: Any, given: Array) -> list[str]:
     return [f"Newton: the inertia of {listed(names)} was impossible or too small, and was altered."] if names else []
 
 
-def set_body_settings(built: Built, request: Request) -> None:
+def set_body_settings(built: BuiltModel, request: Request) -> None:
     """Write the per-body settings into a model that was built from the same scene."""
     bodies, settings = built.contents.bodies, request.settings
     for key in Settings.per_body_keys():

@@ -16,7 +16,7 @@ BATCH = 32
 
 
 class Recording:
-    """A buffer's row holds one step: the overlaps that it started from, its forces, and the state that it ended in."""
+    """A sample holds one step: the overlaps that it started from, its forces, and the state that it ended in."""
 
     def __init__(self, model: Any, solver: Any, observed: Any, has_joints: bool) -> None:
         self._model, self._solver, self._observed, self._has_joints = model, solver, observed, has_joints
@@ -32,22 +32,22 @@ class Recording:
             "penetrations": wp.zeros(bodies, dtype=float),
             "overflowed": wp.zeros(BATCH, dtype=wp.bool),
         }
-        # A graph's arguments are frozen, so the row to write is counted on the device.
-        self.row = wp.zeros(1, dtype=int)
-        self.contacts = ContactLog(model, BATCH, self.row)
-        self._first_row = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
+        # A graph's arguments are frozen, so the sample to write is counted on the device.
+        self.sample = wp.zeros(1, dtype=int)
+        self.contacts = ContactLog(model, BATCH, self.sample)
+        self._first_sample = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
 
     def begin(self, start: Any, expected_steps: int, keep_every: int) -> None:
         """Start a new history. Runs that were made from the old one keep it."""
-        self._times: list[float] = []  # Of the rows that have been written or promised.
+        self._times: list[float] = []  # Of the samples that have been written or promised.
         self._drained = 0
-        self._history = StepHistory({"time": np.zeros(1), **self._first_row}, expected_steps, keep_every)
+        self._history = StepHistory({"time": np.zeros(1), **self._first_sample}, expected_steps, keep_every)
         self.contacts.begin(keep_every)
         self._rewind()
         self.amend(start)
 
     def make_room(self, times: Array) -> int:
-        """The row at which the steps that end at `times` will start."""
+        """The sample at which the steps that end at `times` will start."""
         if len(self._times) + len(times) > BATCH:
             self._rewind()
         self._times += times.tolist()
@@ -58,7 +58,7 @@ class Recording:
         self._for_each_contact(kernels.record_overlaps, contacts, self.contacts.distances, "penetrations")
 
     def step(self, state: Any, contacts: Any) -> None:
-        """Complete the row, and move on to the next."""
+        """Complete the sample, and move on to the next."""
         self._for_each_contact(kernels.record_forces, contacts, self._observed.contact_f, "contact_forces")
         self.contacts.record(contacts, self._observed.contact_f)
         sources = {"poses": state.body_q, "twists": state.body_qd, "awake": self._observed.body_awake}
@@ -73,11 +73,11 @@ class Recording:
                 wp.launch(
                     kernels.RECORDERS[source.dtype],
                     dim=len(source),
-                    inputs=[self.row, source],
+                    inputs=[self.sample, source],
                     outputs=[self._buffers[name]],
                 )
         losses = [self._solver.constraint_overflow, contacts.rigid_contact_count, contacts.rigid_contact_max]
-        wp.launch(kernels.finish_row, dim=1, inputs=losses, outputs=[self._buffers["overflowed"], self.row])
+        wp.launch(kernels.finish_sample, dim=1, inputs=losses, outputs=[self._buffers["overflowed"], self.sample])
 
     def amend(self, state: Any) -> None:
         """The present state was set from outside."""
@@ -101,30 +101,35 @@ class Recording:
 
     def _for_each_contact(self, kernel: Any, contacts: Any, source: Any, name: str) -> None:
         pairs = [contacts.rigid_contact_count, contacts.rigid_contact_shape0, contacts.rigid_contact_shape1]
-        inputs = [*pairs, self._model.shape_body, self.row, source]
+        inputs = [*pairs, self._model.shape_body, self.sample, source]
         wp.launch(kernel, dim=contacts.rigid_contact_max, inputs=inputs, outputs=[self._buffers[name]])
 
     def _rewind(self) -> None:
         self._drain()
         self._times, self._drained = [], 0
-        for array in (self.row, self.contacts.counts, self._buffers["contact_forces"], self._buffers["penetrations"]):
+        for array in (
+            self.sample,
+            self.contacts.counts,
+            self._buffers["contact_forces"],
+            self._buffers["penetrations"],
+        ):
             array.zero_()
 
     def _drain(self) -> None:
-        rows = slice(self._drained, len(self._times))
-        if rows.start == rows.stop:
+        samples = slice(self._drained, len(self._times))
+        if samples.start == samples.stop:
             return
-        self._drained = rows.stop
-        self.contacts.drain(rows)
+        self._drained = samples.stop
+        self.contacts.drain(samples)
         self._history.extend(
-            {"time": np.array(self._times[rows])}
-            | {name: buffer.numpy()[rows] for name, buffer in self._buffers.items()}
+            {"time": np.array(self._times[samples])}
+            | {name: buffer.numpy()[samples] for name, buffer in self._buffers.items()}
         )
         recent = self._history.recent
         recent["penetrations"][:-1] = recent["penetrations"][1:]  # They were measured before their step.
         recent["overflowed"][:] = np.logical_or.accumulate(recent["overflowed"])
         # Steel solves no rows for a sleeper and reports no force, yet its support has not gone away.
         forces, awake = recent["contact_forces"], recent["awake"]
-        for row in np.flatnonzero(~awake[1:].all(axis=1)) + 1:
-            unsolved = ~awake[row] & ~forces[row].any(axis=1)
-            forces[row, unsolved] = forces[row - 1, unsolved]
+        for sample in np.flatnonzero(~awake[1:].all(axis=1)) + 1:
+            unsolved = ~awake[sample] & ~forces[sample].any(axis=1)
+            forces[sample, unsolved] = forces[sample - 1, unsolved]

@@ -21,8 +21,8 @@ from steelviz_solver.engines.steel.gap_cost import gap_notes
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.stepper import Stepper
-from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher, DamagedKernelError, exclusive_and_quiet
-from steelviz_solver.engines.steel.warp_internals.second_compiler import Helper, solver_compiling
+from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher, DamagedKernelError, warp_lock
+from steelviz_solver.engines.steel.warp_internals.second_compiler import Compiler, solver_compiling
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.trajectory import Outcome, Trajectory
 from steelviz_solver.settings import Settings
@@ -33,14 +33,14 @@ _Result = TypeVar("_Result")
 
 
 def is_busy() -> bool:
-    with exclusive_and_quiet():
+    with warp_lock():
         return any(device.is_capturing for device in wp.get_devices())
 
 
 def check(request: Request, device: str | None) -> None:
     if is_busy():
         raise SceneError("A Warp graph capture is open, and would take in this run's kernels. End the capture first.")
-    with exclusive_and_quiet():
+    with warp_lock():
         if find_device(device).is_cuda:
             return
     refuse_cuda_only(request.settings)
@@ -75,10 +75,10 @@ class SteelSession:
         self.notes: tuple[Note, ...] = ()
         self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
         self._capacities: dict[str, int] = {}
-        with exclusive_and_quiet():
+        with warp_lock():
             self._device = find_device(device)
-        with solver_compiling(self._device) as helper:
-            self._begin(rebuild=True, helper=helper)
+        with solver_compiling(self._device) as compiler:
+            self._begin(rebuild=True, compiler=compiler)
 
     @property
     def settings(self) -> Settings:
@@ -94,7 +94,7 @@ class SteelSession:
 
     def advance(self, steps: int, dt: float) -> None:
         if self._pace.may_be_slow:
-            with self._turn():  # Waits for a step that Ctrl-C left running.
+            with self._locked():  # Waits for a step that Ctrl-C left running.
                 pass
         end = self.steps_done + steps
         if end > self._progress.last:
@@ -114,7 +114,7 @@ class SteelSession:
 
     def _take(self, steps: int, dt: float, steps_in_call: int, is_check_due: bool) -> bool:
         """Returns whether a kernel had to be compiled."""
-        with self._turn() as watcher:
+        with self._locked() as watcher:
             started = time.perf_counter()
             self._do(Stepper.advance, steps, dt, steps_in_call)
             self._pace.record(steps, time.perf_counter() - started)
@@ -129,15 +129,15 @@ class SteelSession:
         return work()
 
     def set_targets(self, kind: CommandKind, places: Array, values: Array) -> None:
-        with self._turn():
+        with self._locked():
             self._do(Stepper.set_targets, kind, places, values)
 
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
-        with self._turn():
+        with self._locked():
             self._do(Stepper.set_poses, bodies, poses, twists)
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
-        with self._turn():
+        with self._locked():
             self._do(Stepper.add_wrenches, bodies, wrenches)
 
     def reset(self) -> None:
@@ -154,7 +154,7 @@ class SteelSession:
             reads.add("model")  # Their solvers keep more than a reset clears.
         if self._built.elements and "dt" in changed:
             reads.add("model")  # They are sized for the step.
-        with self._turn():
+        with self._locked():
             self._request, self._expected_steps = request, expected_steps
             if "model" not in reads:
                 set_body_settings(self._built, request)
@@ -167,14 +167,14 @@ class SteelSession:
                 self._begin(rebuild="model" in reads)
 
     def latest(self) -> Trajectory:
-        with self._turn():
+        with self._locked():
             return self._stepper.latest()
 
     def outcome(self) -> Outcome:
         return self._patiently(self._outcome)  # It finds the contacts of the present, which is most of a slow step.
 
     def _outcome(self) -> Outcome:
-        with self._turn():
+        with self._locked():
             slow = gap_notes(self._request, self.steps_done, *self._stepper.near_and_far())
             return Outcome(
                 layout=self.layout,
@@ -188,8 +188,8 @@ class SteelSession:
             )
 
     @contextlib.contextmanager
-    def _turn(self) -> Iterator[CompileWatcher]:
-        with exclusive_and_quiet() as watcher, wp.ScopedDevice(self._device):
+    def _locked(self) -> Iterator[CompileWatcher]:
+        with warp_lock() as watcher, wp.ScopedDevice(self._device):
             yield watcher
 
     def _do(self, command: Callable[..., None], *arguments: Any) -> None:
@@ -198,8 +198,8 @@ class SteelSession:
         self._commands.append((command, arguments))
         self._wall_seconds += time.perf_counter() - started
 
-    def _begin(self, *, rebuild: bool, helper: Helper | None = None) -> None:
-        with self._turn() as watcher:
+    def _begin(self, *, rebuild: bool, compiler: Compiler | None = None) -> None:
+        with self._locked() as watcher:
             self._forget_the_run()
             if rebuild:
                 with self._building():
@@ -207,10 +207,10 @@ class SteelSession:
                 self.layout = self._built.layout
             self.notes = tuple(dict.fromkeys([*self._built.notes, *self.notes]))
             self._capacities = first_guess(self._built.model, self._request.settings) | self._capacities
-            if helper:
+            if compiler:
                 with self._building():
                     settings = self._request.settings.replace(**self._capacities)
-                    compile_the_rest(self._built.model, settings, helper, watcher)
+                    compile_the_rest(self._built.model, settings, compiler, watcher)
             self._play_again()
 
     def _forget_the_run(self) -> None:

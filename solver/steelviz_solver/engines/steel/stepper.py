@@ -13,13 +13,13 @@ from steelviz_solver.engines.inputs.clock import Clock
 from steelviz_solver.engines.inputs.kinematics import KinematicPaths
 from steelviz_solver.engines.inputs.schedule import Schedule, lifting_wrenches
 from steelviz_solver.engines.steel import joint_friction
-from steelviz_solver.engines.steel.actuator_inputs import ActuatorFeeds
-from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.actuator_inputs import ActuatorInputs
+from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.deformables.elastics import Elastics
 from steelviz_solver.engines.steel.deformables.liquids import Liquids
-from steelviz_solver.engines.steel.deformables.log import MediumLog
-from steelviz_solver.engines.steel.deformables.solver import Medium
-from steelviz_solver.engines.steel.input_table import Feed
+from steelviz_solver.engines.steel.deformables.log import DeformableLog
+from steelviz_solver.engines.steel.deformables.solver import DeformableSolver
+from steelviz_solver.engines.steel.input_table import InputTable
 from steelviz_solver.engines.steel.layout import FreeJoints, host
 from steelviz_solver.engines.steel.recording import BATCH, Recording
 from steelviz_solver.engines.steel.tendon_forces import TendonForces
@@ -35,7 +35,9 @@ _CONTROLS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effor
 class Stepper:
     """A solver of fixed capacities on a model, with its inputs and its recording."""
 
-    def __init__(self, built: Built, settings: Settings, episode: int, expected_steps: int, keep_every: int) -> None:
+    def __init__(
+        self, built: BuiltModel, settings: Settings, episode: int, expected_steps: int, keep_every: int
+    ) -> None:
         self._keep_every = keep_every
         self.settings, self._built, self._layout, model = settings, built, built.layout, built.model
         self._model, self._free = model, FreeJoints(model)
@@ -58,7 +60,7 @@ class Stepper:
         self._period = 2 if model.device.is_cuda or built.contents.deformables else 1
         self._recording = Recording(model, self.solver, self._observed, has_joints)
         self._schedule = Schedule(built.contents, built.layout, episode)
-        self._actuators = ActuatorFeeds(built, self._recording.row)
+        self._actuators = ActuatorInputs(built, self._recording.sample)
         self._tendons = TendonForces(built, settings) if built.elements else None
         self._applied = self._control  # With the forces that are worked out anew in each step.
         if self._tendons or self._friction:
@@ -66,16 +68,16 @@ class Stepper:
             self._applied.joint_f = wp.zeros_like(self._control.joint_f)
         self._lift = lifting_wrenches(built.contents, built.layout).astype(np.float32)
         self._begin(expected_steps)
-        self._medium: Medium | None = None
-        self._medium_log: MediumLog | None = None
+        self._deformables: DeformableSolver | None = None
+        self._deformable_log: DeformableLog | None = None
         if built.contents.deformables:
-            self._medium = Elastics(built, settings.dt) if built.contents.elastics() else Liquids(built)
-            self._medium.place_bodies(self._state)
-            self._medium_log = MediumLog(self._medium, built.layout, expected_steps, keep_every)
+            self._deformables = Elastics(built, settings.dt) if built.contents.elastics() else Liquids(built)
+            self._deformables.place_bodies(self._state)
+            self._deformable_log = DeformableLog(self._deformables, built.layout, expected_steps, keep_every)
         places = dict(self._schedule.places)
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
-        self._feeds = {kind: Feed(each, BATCH, self._recording.row) for kind, each in places.items()}
+        self._tables = {kind: InputTable(each, BATCH, self._recording.sample) for kind, each in places.items()}
         self._graphs = [self._capture(parity) for parity in range(self._period)]
 
     def restart(self, settings: Settings, expected_steps: int) -> None:
@@ -118,19 +120,19 @@ class Stepper:
     def advance(self, steps: int, dt: float, steps_in_call: int) -> None:
         """At most `BATCH` steps. `steps_in_call` is how many the user's `step` call has left, these included."""
         times = self.clock.advance(steps, dt)
-        first_row = self._recording.make_room(times[1:])
+        first_sample = self._recording.make_room(times[1:])
         for kind, values in self._inputs(times, dt, steps_in_call).items():
-            self._feeds[kind].load(first_row, values)
-        self._actuators.load(first_row, times)
+            self._tables[kind].load(first_sample, values)
+        self._actuators.load(first_sample, times)
         for time in times[1:]:
             if dt == self.settings.dt:
                 wp.capture_launch(self._graphs[self.steps_done % self._period])
             else:  # A graph keeps the dt that it was captured with.
                 self._step(self.steps_done % self._period, dt)
             self.steps_done += 1
-            if self._medium and self._medium_log:
-                self._medium.catch_up(self._state, float(time))
-                self._medium_log.record()
+            if self._deformables and self._deformable_log:
+                self._deformables.catch_up(self._state, float(time))
+                self._deformable_log.record()
         if steps == steps_in_call and self._wrenches.any():
             self._hold_wrenches(np.zeros_like(self._wrenches))
 
@@ -143,8 +145,8 @@ class Stepper:
         edited = array.numpy().copy()
         edited[places] = values
         array.assign(edited)
-        if kind in self._feeds:
-            self._commanded[kind] |= np.isin(self._feeds[kind].places, places)
+        if kind in self._tables:
+            self._commanded[kind] |= np.isin(self._tables[kind].places, places)
 
     def set_poses(self, bodies: Array, poses: Array, twists: Array) -> None:
         if (name := self._layout.bodies.names[bodies[0]]) in self._layout.deformables:
@@ -160,8 +162,8 @@ class Stepper:
         worlds[self._layout.bodies.world_of[bodies]] = True
         self.solver.reset(self._state, world_mask=wp.array(worlds, dtype=wp.bool))
         self._recording.amend(self._state)
-        if self._medium:
-            self._medium.place_bodies(self._state)
+        if self._deformables:
+            self._deformables.place_bodies(self._state)
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
         self._wrenches[bodies] += wrenches
@@ -169,7 +171,7 @@ class Stepper:
 
     def latest(self) -> Trajectory:
         rigid = self._recording.latest()
-        return self._medium_log.with_latest(rigid) if self._medium_log else rigid
+        return self._deformable_log.with_latest(rigid) if self._deformable_log else rigid
 
     def trajectory(self) -> Trajectory:
         # No step has measured the last overlaps yet. An extra pass would break a warm start's contact matching.
@@ -177,7 +179,7 @@ class Stepper:
         contacts = pipeline.contacts() if self.settings.contact_warmstart else self.contacts
         pipeline.collide(self._state, contacts)
         rigid = self._recording.trajectory(self._state, contacts)
-        return self._medium_log.with_kept(rigid) if self._medium_log else rigid
+        return self._deformable_log.with_kept(rigid) if self._deformable_log else rigid
 
     def recorded_contacts(self) -> Contacts:
         """Up to the last call of `trajectory`."""
@@ -196,8 +198,8 @@ class Stepper:
         before, after = self._states[parity], self._states[1 - parity]
         targets = {kind: getattr(self._control, name) for kind, name in _CONTROLS.items()}
         for kind, target in (targets | {"wrench": before.body_f, "twist": before.joint_qd}).items():
-            if kind in self._feeds:
-                self._feeds[kind].launch(target)
+            if kind in self._tables:
+                self._tables[kind].launch(target)
         self._actuators.launch(targets)
         if self._applied is not self._control:
             wp.copy(self._applied.joint_f, self._control.joint_f)
@@ -205,16 +207,16 @@ class Stepper:
             self._tendons.add(before, self._actuators.activations, dt, self._applied.joint_f)
         if self._friction:
             self._friction.add(before, self.solver, self._applied.joint_f)
-        if self._medium:
-            self._medium.before_step(before, dt)
+        if self._deformables:
+            self._deformables.before_step(before, dt)
         self._pipeline.collide(before, self.contacts)
         self._recording.overlaps(before, self.contacts)
         self.solver.step(before, after, self._applied, self.contacts, dt, observables=self._observed)
-        if "pose" in self._feeds:
-            self._feeds["pose"].launch(after.joint_q)
+        if "pose" in self._tables:
+            self._tables["pose"].launch(after.joint_q)
             newton.eval_fk(self._model, after.joint_q, after.joint_qd, after)
-        if self._medium:
-            self._medium.after_step(before, after, dt)
+        if self._deformables:
+            self._deformables.after_step(before, after, dt)
         self._recording.step(after, self.contacts)
         if self._period == 1:
             before.assign(after)
@@ -224,8 +226,8 @@ class Stepper:
         for kind, values in inputs.items():
             values[:, self._commanded[kind]] = np.nan
         if "wrench" in inputs:
-            inputs["wrench"] += (self._wrenches + self._lift).ravel()[self._feeds["wrench"].places]
-        if "pose" in self._feeds:
+            inputs["wrench"] += (self._wrenches + self._lift).ravel()[self._tables["wrench"].places]
+        if "pose" in self._tables:
             poses = self._paths.poses_at(times, steps_in_call)
             inputs |= {"pose": poses[1:], "twist": self._paths.twists_between(poses, dt)}
             self._paths.arrive(poses)

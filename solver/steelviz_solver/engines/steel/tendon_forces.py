@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import warp as wp
 
-from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.settings import Settings
 
 wp.set_module_options({"enable_backward": False})
@@ -57,7 +57,7 @@ def _add_within_limits(limits: wp.array[float], actuated: wp.array[float], joint
 
 
 class TendonForces:
-    def __init__(self, built: Built, settings: Settings) -> None:
+    def __init__(self, built: BuiltModel, settings: Settings) -> None:
         elements = [each for each in built.elements if settings.enable_joint_limits or not each.is_limit]
         terms = [term for each in elements for term in each.along.ratios]
         joints, self._worlds, self._dt = built.layout.joints, built.contents.worlds, settings.dt

@@ -8,8 +8,8 @@ import numpy as np
 
 from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.core.notes import notes_of
-from steelviz_solver.core.rotations import ORIGIN, compose
-from steelviz_solver.plan.scene_info import Survey
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose
+from steelviz_solver.plan.scene_info import SceneInfo
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import Feature
 from steelviz_solver.settings.to_newton import SCALED_LISTS
@@ -24,7 +24,7 @@ def settings_of_builder(builder: Any) -> dict[str, Any]:
     return {"gravity": gravities.pop()} if len(gravities) == 1 and gravities != {Settings().gravity} else {}
 
 
-def survey_of_builder(builder: Any, settings: Settings) -> Survey:
+def scene_info_of_builder(builder: Any, settings: Settings) -> SceneInfo:
     joints = [index for index, kind in enumerate(builder.joint_type) if kind != newton.JointType.FREE]
 
     def declaring(is_declared: Any) -> list[str]:
@@ -43,7 +43,7 @@ def survey_of_builder(builder: Any, settings: Settings) -> Survey:
         notes.append(
             f"Steel does not move {builder.body_label[min(loose)]!r}, or any body without a joint. Use add_body."
         )
-    return Survey(
+    return SceneInfo(
         moving_bodies=builder.body_count,
         diagonal=lambda: _diagonal(builder),
         # Custom attributes can give a builder any of the last three.
@@ -63,7 +63,7 @@ def _diagonal(builder: Any) -> float:
     for shape, body in enumerate(builder.shape_body):
         kind = newton.GeoType(builder.shape_type[shape]).name.lower()
         if kind != "plane" and builder.shape_world[shape] <= 0:
-            pose = compose(builder.body_q[body] if body >= 0 else ORIGIN, builder.shape_transform[shape])
+            pose = compose(builder.body_q[body] if body >= 0 else IDENTITY_POSE, builder.shape_transform[shape])
             points = np.asarray(builder.shape_source[shape].vertices) if kind.endswith("mesh") else None
             boxes.append(shape_bounds(kind, list(builder.shape_scale[shape]), pose, points))
     return float(np.linalg.norm(np.ptp(enclosing(boxes), axis=0)))

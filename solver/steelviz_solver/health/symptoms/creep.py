@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import ORIGIN, inverse, multiply, relative, rotate, transform
+from steelviz_solver.core.rotations import IDENTITY_POSE, inverse, multiply, relative, rotate, transform
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, speed
 from steelviz_solver.health.symptom import Symptom
 
-_WINDOW, _WINDOW_ROWS = 0.5, 16
+_WINDOW, _WINDOW_SAMPLES = 0.5, 16
 _SLIP = 0.001  # Of the speed √(g × size).
 _IN_HAND = 0.9  # The share of friction in use below which a contact should stick.
 _FRICTIONLESS = 1e-4
@@ -18,21 +18,21 @@ _ROLLED = 0.05  # The sine of half the angle from which a body has rolled or tip
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    touches = evidence.solved
-    if touches is None or not evidence.settings.get("enable_friction", True):
+    table = evidence.solved
+    if table is None or not evidence.settings.get("enable_friction", True):
         return
     allowed = evidence.margin * np.maximum(_SLIP * np.sqrt(evidence.g * evidence.size), 0.01 * evidence.g * evidence.dt)
     found: dict[int, Finding] = {}
-    for first, last in evidence.windows(evidence.rows_in(_WINDOW, _WINDOW_ROWS)):
+    for first, last in evidence.windows(evidence.samples_in(_WINDOW, _WINDOW_SAMPLES)):
         middle, duration = (first + last) // 2, evidence.time[last] - evidence.time[first]
-        contacts = touches.between(middle, middle)
+        contacts = table.between(middle, middle)
         is_moving = np.append(evidence.speeds[first:last].max(axis=0) > allowed, False)
-        contacts = contacts[is_moving[touches.bodies[contacts]].any(axis=1)]
+        contacts = contacts[is_moving[table.bodies[contacts]].any(axis=1)]
         if not len(contacts):
             continue
         early, late, has_rolled = _slips(evidence, contacts, [first, middle, last])
         rates = np.linalg.norm(early + late, axis=-1) / duration
-        pairs = touches.bodies[contacts]
+        pairs = table.bodies[contacts]
         is_steady = np.linalg.norm(early - late, axis=-1) < 0.4 * rates * duration
         is_suspect = is_steady & ~has_rolled & (rates > np.append(allowed, 0)[pairs].max(axis=1))
         for pair in np.unique(pairs[is_suspect], axis=0)[:20]:
@@ -40,7 +40,7 @@ def check(evidence: Evidence) -> Iterator[Finding]:
             if is_suspect[own].all() and (used := _friction_used(evidence, pair, first, last)) < _IN_HAND:
                 travel = np.append(evidence.speeds[first:last].sum(axis=0) * evidence.is_dynamic, -1)
                 side, rate = int(np.argmax(travel[pair])), float(rates[own].min())
-                body, other = int(pair[side]), evidence.name_of_shape(touches.shapes[contacts[own][0], 1 - side])
+                body, other = int(pair[side]), evidence.name_of_shape(table.shapes[contacts[own][0], 1 - side])
                 message = (
                     f"{evidence.name_of(body)} slips along {other} at {speed(rate)}, "
                     f"though it needs only {used:.0%} of its friction."
@@ -49,34 +49,34 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     yield from sorted(found.values(), key=lambda finding: -finding.value)
 
 
-def _slips(evidence: Evidence, contacts: Array, rows: list[int]) -> tuple[Array, Array, Array]:
-    """How far each contact's point on its second body moves along the first, up to the middle row and after it."""
-    touches = evidence.touches
-    assert touches.points is not None
-    poses = np.concatenate([evidence.path.poses[rows], np.broadcast_to(ORIGIN, (3, 1, 7))], axis=1)
-    first, second = (poses[:, side] for side in touches.bodies[contacts].T)
+def _slips(evidence: Evidence, contacts: Array, samples: list[int]) -> tuple[Array, Array, Array]:
+    """How far each contact's point on its second body moves along the first, up to the middle sample and after it."""
+    table = evidence.contacts
+    assert table.points is not None
+    poses = np.concatenate([evidence.path.poses[samples], np.broadcast_to(IDENTITY_POSE, (3, 1, 7))], axis=1)
+    first, second = (poses[:, side] for side in table.bodies[contacts].T)
     seen = relative(first, second)
-    point = rotate(inverse(second[1, :, 3:]), touches.points[contacts] - second[1, :, :3])
-    normal = rotate(inverse(first[1, :, 3:]), touches.normals[contacts])
+    point = rotate(inverse(second[1, :, 3:]), table.points[contacts] - second[1, :, :3])
+    normal = rotate(inverse(first[1, :, 3:]), table.normals[contacts])
     moves = np.diff(transform(seen, point), axis=0)
     moves -= (moves * normal).sum(axis=-1, keepdims=True) * normal
-    turn = multiply(seen[2, :, 3:], inverse(seen[0, :, 3:]))
-    return moves[0], moves[1], np.linalg.norm(turn[:, :3], axis=-1) > _ROLLED
+    rotation = multiply(seen[2, :, 3:], inverse(seen[0, :, 3:]))
+    return moves[0], moves[1], np.linalg.norm(rotation[:, :3], axis=-1) > _ROLLED
 
 
 def _friction_used(evidence: Evidence, pair: Array, first: int, last: int) -> float:
     """The share that four steps in five stay below. It is endless if the pair lets go."""
-    touches = evidence.touches
-    assert touches.forces is not None
-    own = touches.between(first, last - 1)
-    own = own[(touches.bodies[own] == pair).all(axis=1)]
-    pressing = (touches.forces[own] * touches.normals[own]).sum(axis=-1)
-    mu = evidence.solids.of.friction[touches.shapes[own]].mean(axis=1) * evidence.settings.get(
+    table = evidence.contacts
+    assert table.forces is not None
+    own = table.between(first, last - 1)
+    own = own[(table.bodies[own] == pair).all(axis=1)]
+    pressing = (table.forces[own] * table.normals[own]).sum(axis=-1)
+    mu = evidence.geometry.of.friction[table.shapes[own]].mean(axis=1) * evidence.settings.get(
         "contact_friction_scale", 1
     )
     available, rubbing = np.zeros(last - first), np.zeros((last - first, 3))
-    np.add.at(available, touches.rows[own] - first, mu * pressing)
-    np.add.at(rubbing, touches.rows[own] - first, touches.forces[own] - pressing[:, None] * touches.normals[own])
+    np.add.at(available, table.samples[own] - first, mu * pressing)
+    np.add.at(rubbing, table.samples[own] - first, table.forces[own] - pressing[:, None] * table.normals[own])
     shares = np.where(
         (available > 0) & (mu.max(initial=0) > _FRICTIONLESS),
         np.linalg.norm(rubbing, axis=-1) / np.maximum(available, 1e-300),

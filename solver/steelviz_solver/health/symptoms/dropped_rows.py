@@ -23,12 +23,12 @@ def needs(evidence: Evidence) -> dict[str, int]:
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    for row in np.flatnonzero(evidence.whole.overflowed)[:1]:
+    for sample in np.flatnonzero(evidence.whole.overflowed)[:1]:
         room = {key: evidence.settings.get(key) for key in _MARKS}
         short = {key: needed for key, needed in needs(evidence).items() if needed and needed >= (room[key] or np.inf)}
         details = ", and ".join(f"{key} is {room[key]} where a step needed {needed}" for key, needed in short.items())
         message = f"Rows are dropped: {details}." if short else "Rows were dropped, at this time or before it."
-        yield evidence.finding(None, row, max(short.values(), default=0), "rows", message)
+        yield evidence.finding(None, sample, max(short.values(), default=0), "rows", message)
 
 
 SYMPTOM = Symptom(

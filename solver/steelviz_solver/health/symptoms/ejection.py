@@ -42,13 +42,13 @@ def check(evidence: Evidence) -> Iterator[Finding]:
             after = peak + int(np.argmax(is_clear))
             excess = min(own[after] - own[before], island[after] - island[before])
             # Gravity may have set it moving meanwhile, but not along the way out.
-            deepest, velocity = evidence.touches.deepest_of(body, peak), evidence.path.twists[after, body, :3]
+            deepest, velocity = evidence.contacts.deepest_of(body, peak), evidence.path.twists[after, body, :3]
             leaving = abs(velocity @ deepest[1]) if deepest else np.linalg.norm(velocity)
             if leaving > least and excess > least**2 / 2 * evidence.layout.mass[members].sum():
                 fastest = np.linalg.norm(evidence.path.twists[before : after + 1, body, :3], axis=-1)
                 message = f"{evidence.name_of(body)} is thrown out of an overlap at {speed(fastest.max())}."
-                row = min(start + 1, after)
-                found[group] = evidence.finding(body, row, float(fastest.max()), "m/s", message)
+                sample = min(start + 1, after)
+                found[group] = evidence.finding(body, sample, float(fastest.max()), "m/s", message)
     yield from sorted(found.values(), key=lambda finding: -finding.value)
 
 

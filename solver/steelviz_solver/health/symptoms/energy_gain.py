@@ -13,11 +13,11 @@ from steelviz_solver.health.symptoms.start_overlap import NOTICEABLE
 
 _SHARE = 0.25  # Of the most kinetic energy that the island ever has.
 _LIFT = 0.02  # Of the bodies' size: what it would have to lift them by.
-_RIPPLE_ROWS = 16
+_RIPPLE_SAMPLES = 16
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    if evidence.is_bare or evidence.rows < 4:
+    if evidence.is_bare or evidence.samples < 4:
         return
     energy = kinetic(evidence)
     gains = unpaid(evidence, energy)
@@ -25,18 +25,18 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     is_deep = evidence.by_island(evidence.depths > NOTICEABLE * evidence.size) > 0
     is_deep[1:] |= is_deep[:-1].copy()
     gains[is_deep] = np.minimum(gains[is_deep], 0)
-    span = min(_RIPPLE_ROWS, evidence.rows // 4)
-    blocks = np.cumsum(gains, axis=0)[evidence.rows % span :].reshape(-1, span, gains.shape[1])
+    span = min(_RIPPLE_SAMPLES, evidence.samples // 4)
+    blocks = np.cumsum(gains, axis=0)[evidence.samples % span :].reshape(-1, span, gains.shape[1])
     growth = blocks.min(axis=1) - np.minimum.accumulate(blocks.max(axis=1), axis=0)
     weight = evidence.layout.mass * evidence.g * evidence.is_dynamic
     least = evidence.by_island((weight * (_LIFT * evidence.size + 2 * evidence.g * evidence.dt**2))[None])[0]
-    most_so_far = np.maximum.accumulate(evidence.by_island(energy), axis=0)[evidence.rows % span :: span]
+    most_so_far = np.maximum.accumulate(evidence.by_island(energy), axis=0)[evidence.samples % span :: span]
     scores = growth / (evidence.margin**0.5 * np.maximum(_SHARE * most_so_far, least) + 1e-300)
     for island in worst(scores.max(axis=0)):
         body = int(np.argmax(energy.max(axis=0) * (evidence.island == island)))
-        row, gained = evidence.rows % span + span * int(np.argmax(scores[:, island] > 1)), growth[:, island].max()
+        sample, gained = evidence.samples % span + span * int(np.argmax(scores[:, island] > 1)), growth[:, island].max()
         message = f"{evidence.name_of(body)} and what it touches gain {rounded(gained)} J from nowhere."
-        yield evidence.finding(body, row, gained, "J", message)
+        yield evidence.finding(body, sample, gained, "J", message)
 
 
 SYMPTOM = Symptom(

@@ -21,9 +21,9 @@ def least_motion(evidence: Evidence) -> Array:
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    awake, g, span = evidence.path.awake, evidence.g, evidence.rows_in(_LOOK_BACK, _LOOK_BACK_ROWS)
+    awake, g, span = evidence.path.awake, evidence.g, evidence.samples_in(_LOOK_BACK, _LOOK_BACK_ROWS)
     allowed = least_motion(evidence)
-    speeds, rows = np.zeros((2, len(g)))
+    speeds, samples = np.zeros((2, len(g)))
     for last, body in np.argwhere(awake[:-1] & ~awake[1:]):
         motion = evidence.motion[max(1, last - 2 * span) : last + 1, body]
         if len(motion) < 2 or speeds[body]:
@@ -32,12 +32,12 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         early, late = (np.linalg.norm(half.mean(axis=0)) for half in np.array_split(motion, 2))
         slowing = (early - late) / (evidence.time[last] - evidence.time[last - len(motion) // 2])
         if late > allowed[body] and late**2 > 2 * slowing * _TO_GO * evidence.size[body]:
-            speeds[body], rows[body] = late, last + 1
+            speeds[body], samples[body] = late, last + 1
     for body in worst(speeds / allowed):
-        linear = float(np.linalg.norm(evidence.path.twists[int(rows[body]) - 1, body, :3]))
+        linear = float(np.linalg.norm(evidence.path.twists[int(samples[body]) - 1, body, :3]))
         value = linear if linear > 0.2 * speeds[body] else speeds[body]
         message = f"{evidence.name_of(body)} is put to sleep while it moves at {speed(value)}."
-        yield evidence.finding(body, int(rows[body]), value, "m/s", message)
+        yield evidence.finding(body, int(samples[body]), value, "m/s", message)
 
 
 def remedies(finding: Finding, evidence: Evidence) -> Iterator[Change]:

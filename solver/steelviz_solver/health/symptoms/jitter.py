@@ -9,15 +9,15 @@ from steelviz_solver.health.findings import Finding, speed
 from steelviz_solver.health.remedies import CONVERGENCE
 from steelviz_solver.health.symptom import Symptom
 
-_WINDOW, _WINDOW_ROWS = 0.5, 16
+_WINDOW, _WINDOW_SAMPLES = 0.5, 16
 _TREMOR = 0.01  # Of the speed √(g × size).
 _SMOOTHING = 17  # Steps. Slower swings than this are the scene's own.
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    g, span = evidence.g, evidence.rows_in(_WINDOW, _WINDOW_ROWS)
+    g, span = evidence.g, evidence.samples_in(_WINDOW, _WINDOW_SAMPLES)
     allowed = evidence.margin**0.5 * np.maximum(_TREMOR * np.sqrt(g * evidence.size), 0.25 * g * evidence.dt)
-    smoothing = min(span // 2, max(3, evidence.rows_in(_SMOOTHING * evidence.dt, 3)))
+    smoothing = min(span // 2, max(3, evidence.samples_in(_SMOOTHING * evidence.dt, 3)))
     levels, firsts = np.zeros((2, len(g)))
     for first, last in evidence.windows(span):
         motion = evidence.motion[first:last]
@@ -31,8 +31,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
             early, late = (np.median(half) for half in np.array_split(tremor, 2))
             if min(early, late) < max(allowed[body], 0.3 * travel[body] / span) or late < 0.7 * early:
                 continue
-            own = evidence.touches.between(first, last)
-            touching = np.unique(evidence.touches.rows[own[(evidence.touches.bodies[own] == body).any(axis=1)]])
+            own = evidence.contacts.between(first, last)
+            touching = np.unique(evidence.contacts.samples[own[(evidence.contacts.bodies[own] == body).any(axis=1)]])
             if len(touching) > span / 2 and not evidence.stirred[first:last, body].any():
                 levels[body], firsts[body] = max(levels[body], late), first
     for body in worst(levels / allowed):

@@ -27,23 +27,23 @@ class _Excess:
     allowed: float
 
 
-def _excesses(evidence: Evidence, rows: slice) -> Iterator[_Excess]:
-    """Those that last for two steps among `rows`, the worst first."""
+def _excesses(evidence: Evidence, samples: slice) -> Iterator[_Excess]:
+    """Those that last for two steps among `samples`, the worst first."""
     joints = evidence.layout.joints
-    if evidence.mechanism is None or evidence.rows < 2:
+    if evidence.mechanism is None or evidence.samples < 2:
         return
     owners, dofs, axes = dofs_of_joints(evidence)
     has_limits = ~joints.is_ball[owners]
     owners, dofs, axes = owners[has_limits], dofs[has_limits], axes[has_limits]
     low, high = evidence.mechanism.limits[dofs].T
-    q, is_linear = evidence.path.joint_q[rows, joints.q_start[owners] + axes], axes < joints.linear_axes[owners]
+    q, is_linear = evidence.path.joint_q[samples, joints.q_start[owners] + axes], axes < joints.linear_axes[owners]
     excess = np.maximum(low - q, q - high)
     stroke = np.clip(high - low, 0.1 * evidence.size[joints.child[owners]], 2 * evidence.reach[joints.child[owners]])
     allowed = evidence.margin**0.5 * np.where(is_linear, _TRAVEL * stroke, _ANGLE)
     for dof in worst(np.minimum(excess[1:], excess[:-1]).max(axis=0) / allowed):
         joint = owners[dof]
         entries = np.flatnonzero((joints.joint == joint) & np.isin(joints.axis, (axes[dof], -1)))
-        name, body = joints.roster.names[entries[-1]], int(joints.child[joint])
+        name, body = joints.name_index.names[entries[-1]], int(joints.child[joint])
         yield _Excess(name, body, is_linear[dof], (low[dof], high[dof]), excess[:, dof], allowed[dof])
 
 
@@ -58,8 +58,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         amount = f"slides {length(most)}" if each.is_linear else f"bends {np.degrees(most):.0f}°"
         reason = "" if evidence.settings.get("enable_joint_limits", True) else ", because enable_joint_limits is off"
         message = f"Joint {each.name!r} {amount} past its limit{reason}."
-        row = int(np.argmax(np.minimum(each.values[1:], each.values[:-1]) > each.allowed))
-        yield evidence.finding(each.body, row, most, "m" if each.is_linear else "rad", message)
+        sample = int(np.argmax(np.minimum(each.values[1:], each.values[:-1]) > each.allowed))
+        yield evidence.finding(each.body, sample, most, "m" if each.is_linear else "rad", message)
 
 
 SYMPTOM = Symptom(

@@ -17,10 +17,10 @@ _ANGLE = np.radians(3)
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    if evidence.rows < 2:
+    if evidence.samples < 2:
         return
     reach, q, mechanism = np.append(evidence.reach, 0), evidence.path.joint_q, evidence.mechanism
-    errors = []  # Name, body, error by row, what is allowed, and whether it is a length.
+    errors = []  # Name, body, error by sample, what is allowed, and whether it is a length.
     for name, parent, child, on_parent, on_child in mechanism.closures if mechanism else _tree_joints(evidence):
         gap = transform(body_poses(evidence, parent), on_parent) - transform(body_poses(evidence, child), on_child)
         allowed = max(2 * _GAP * max(reach[parent], reach[child]), 3 * evidence.g[child] * evidence.dt**2)
@@ -34,15 +34,15 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     for place in worst(np.array([each.max() for each in scores])):
         name, body, error, _, is_length = errors[place]
         amount = length(error.max()) if is_length else f"{np.degrees(error.max()):.0f}°"
-        row, message = int(np.argmax(scores[place] > 1)), f"Joint {name!r} gives way by {amount}."
-        yield evidence.finding(int(body), row, float(error.max()), "m" if is_length else "rad", message)
+        sample, message = int(np.argmax(scores[place] > 1)), f"Joint {name!r} gives way by {amount}."
+        yield evidence.finding(int(body), sample, float(error.max()), "m" if is_length else "rad", message)
 
 
 def _tree_joints(evidence: Evidence) -> list[Closure]:
     """Steel's cannot part, since its state is the joints' own coordinates. Other engines' can."""
     joints = evidence.layout.joints
     frames = zip(
-        joints.roster.names, joints.parent, joints.child, joints.parent_frame, joints.child_frame, strict=False
+        joints.name_index.names, joints.parent, joints.child, joints.parent_frame, joints.child_frame, strict=False
     )
     return [
         Closure(name, parent, child, on_parent[:3], on_child[:3])

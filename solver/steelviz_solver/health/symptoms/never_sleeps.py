@@ -17,7 +17,7 @@ _STAYS = 0.1  # Of its size.
 def check(evidence: Evidence) -> Iterator[Finding]:
     if not evidence.settings.get("enable_sleeping") or (evidence.is_bare and evidence.path.awake.all()):
         return
-    first = evidence.rows - 1 - evidence.rows_in(_PATIENCE * evidence.settings.get("sleep_quiet_time", 0.5), 4)
+    first = evidence.samples - 1 - evidence.samples_in(_PATIENCE * evidence.settings.get("sleep_quiet_time", 0.5), 4)
     if first < 0:
         return
     steps = evidence.motion[first + 1 :] * np.diff(evidence.time[first:])[:, None, None]

@@ -11,12 +11,12 @@ from steelviz_solver.health.symptom import Symptom
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    row, whole = evidence.rows, evidence.whole
-    if row < len(whole.time):
-        is_lost = ~np.isfinite(whole.poses[row].sum(axis=-1) + whole.twists[row].sum(axis=-1))
+    sample, whole = evidence.samples, evidence.whole
+    if sample < len(whole.time):
+        is_lost = ~np.isfinite(whole.poses[sample].sum(axis=-1) + whole.twists[sample].sum(axis=-1))
         body = int(np.argmax(is_lost))
         message = f"{evidence.name_of(body)} blows up: its state is no longer a number."
-        yield evidence.finding(body, row, float(is_lost.sum()), "bodies", message)
+        yield evidence.finding(body, sample, float(is_lost.sum()), "bodies", message)
 
 
 SYMPTOM = Symptom(

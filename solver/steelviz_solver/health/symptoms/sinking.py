@@ -11,29 +11,29 @@ from steelviz_solver.health.symptom import Symptom
 
 _DEEP = 0.02  # Of the body's size.
 _GIVES_WAY = 0.25  # Of its size. An overlap that goes on deepening to this need not last: the body may be squeezed out.
-_LASTING, _LASTING_ROWS = 0.05, 4  # Seconds, and at least this many rows.
+_LASTING, _LASTING_SAMPLES = 0.05, 4  # Seconds, and at least this many samples.
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
     depths, size = evidence.depths, evidence.size
     # In a small body, the solver's usual error is a share of the way that it falls in a step.
     allowed = evidence.margin * np.clip(2 * evidence.g * evidence.dt**2, _DEEP * size, 0.1 * size)
-    span = evidence.rows_in(_LASTING, _LASTING_ROWS)
+    span = evidence.samples_in(_LASTING, _LASTING_SAMPLES)
     told = set()
     for body in worst(depths.max(axis=0) * evidence.is_dynamic / allowed):
         for start, end in stretches(depths[:, body] > allowed[body]):
             depth = depths[start:end, body]
             if start == 0 or evidence.teleported[start, body]:  # It was put there, and may take its time to leave.
-                lingers = end == evidence.rows and evidence.time[-1] - evidence.time[start] > 10 * _LASTING
+                lingers = end == evidence.samples and evidence.time[-1] - evidence.time[start] > 10 * _LASTING
                 is_sinking = len(depth) > span and (lingers or depth[span:].max() > 1.1 * depth[0])
             else:
                 lasts = len(depth) > span and (depth[span:] > 0.8 * depth[:-span]).any()
                 is_sinking = lasts or (np.argmax(depth) > 0 and depth.max() > _GIVES_WAY * size[body])
             if is_sinking:
-                deepest = evidence.touches.deepest_of(body, min(start + int(np.argmax(depth)), evidence.rows - 2))
+                deepest = evidence.contacts.deepest_of(body, min(start + int(np.argmax(depth)), evidence.samples - 2))
                 other = "what it touches" if deepest is None else evidence.name_of_shape(deepest[0])
                 message = f"{evidence.name_of(body)} sinks {length(depth.max())} into {other}."
-                partner = -1 if deepest is None else int(evidence.solids.of.body[deepest[0]])
+                partner = -1 if deepest is None else int(evidence.geometry.of.body[deepest[0]])
                 if (partner, body) not in told:
                     told.add((body, partner))
                     yield evidence.finding(body, start, float(depth.max()), "m", message)

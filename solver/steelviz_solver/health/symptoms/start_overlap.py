@@ -14,19 +14,19 @@ NOTICEABLE = 0.01  # Of the smaller body's size.
 
 def overlaps(evidence: Evidence, least: float = NOTICEABLE) -> Iterator[tuple[int, int, float, Array]]:
     """For each pair, deepest first: the body that should move, the shape that it is in, the depth, and the way out."""
-    touches, is_dynamic = evidence.touches, np.append(evidence.is_dynamic, False)
-    first_row = touches.between(0, 0)
-    sizes = np.append(evidence.size, np.inf)[touches.bodies[first_row]].min(axis=1)
-    deep, seen = first_row[touches.depths[first_row] > least * sizes], set()
-    for contact in deep[np.argsort(-touches.depths[deep], kind="stable")]:
-        (first, second), normal = touches.bodies[contact], touches.normals[contact]
+    contacts, is_dynamic = evidence.contacts, np.append(evidence.is_dynamic, False)
+    first_sample = contacts.between(0, 0)
+    sizes = np.append(evidence.size, np.inf)[contacts.bodies[first_sample]].min(axis=1)
+    deep, seen = first_sample[contacts.depths[first_sample] > least * sizes], set()
+    for contact in deep[np.argsort(-contacts.depths[deep], kind="stable")]:
+        (first, second), normal = contacts.bodies[contact], contacts.normals[contact]
         is_second_upper = normal @ evidence.layout.gravity[max(first, second)] <= 0
         side = int(is_dynamic[second] and (is_second_upper or not is_dynamic[first]))
-        body, shape = int(touches.bodies[contact, side]), int(touches.shapes[contact, 1 - side])
+        body, shape = int(contacts.bodies[contact, side]), int(contacts.shapes[contact, 1 - side])
         pair = (min(first, second), max(first, second), evidence.name_of_shape(shape) if min(first, second) < 0 else "")
         if is_dynamic[body] and pair not in seen:
             seen.add(pair)
-            yield body, shape, float(touches.depths[contact]), normal if side else -normal
+            yield body, shape, float(contacts.depths[contact]), normal if side else -normal
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:

@@ -17,15 +17,15 @@ _MOST_TRIANGLE_TESTS = 2_000_000
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    solids, of = evidence.solids, evidence.solids.of
-    if evidence.rows < 2:
+    geometry, of = evidence.geometry, evidence.geometry.of
+    if evidence.samples < 2:
         return
     travel = evidence.speeds[1:] * np.diff(evidence.time)[:, None]
     scores = np.maximum(travel.max(axis=0), evidence.depths.max(axis=0)) / (
         _FAST * np.maximum(evidence.thickness, 1e-9)
     )
     scores += evidence.path.overflowed[-1]
-    shapes = np.flatnonzero(np.isin(of.body, worst(scores, _MOST_SUSPECTS)) & solids.is_known).tolist()
+    shapes = np.flatnonzero(np.isin(of.body, worst(scores, _MOST_SUSPECTS)) & geometry.is_known).tolist()
     pairs = {
         pair for shape in shapes for near in neighbours(evidence, shape) for pair in ((shape, near), (near, shape))
     }
@@ -33,36 +33,36 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     # The faster of two is the one that passes through.
     for mover, wall in sorted(pairs, key=lambda pair: (-scores[of.body[pair[0]]], pair)):
         body, other = int(of.body[mover]), int(of.body[wall])
-        if body < 0 or body in found or other in found or not solids.is_convex[mover]:
+        if body < 0 or body in found or other in found or not geometry.is_convex[mover]:
             continue
-        if (row := _passage(evidence, mover, wall)) is not None:
-            own, others = evidence.path.twists[row, [body, other], :3]
+        if (sample := _passage(evidence, mover, wall)) is not None:
+            own, others = evidence.path.twists[sample, [body, other], :3]
             fast = float(np.linalg.norm(own - others * (other >= 0)))
             message = f"{evidence.name_of(body)} passes through {evidence.name_of_shape(wall)} at {speed(fast)}."
-            found[body] = evidence.finding(body, row, fast, "m/s", message)
+            found[body] = evidence.finding(body, sample, fast, "m/s", message)
     yield from sorted(found.values(), key=lambda finding: finding.time)
 
 
 def _passage(evidence: Evidence, mover: int, wall: int) -> int | None:
-    """The row in which the mover's middle has first entered the wall, if it then leaves on the far side."""
-    solids = evidence.solids
+    """The sample in which the mover's middle has first entered the wall, if it then leaves on the far side."""
+    geometry = evidence.geometry
     path = into_shape(evidence, wall, middles(evidence, mover)[:, None], slice(None))[0][:, 0]
-    bodies = [body for body in solids.of.body[[mover, wall]] if body >= 0]
-    is_travel, moves = ~evidence.teleported[1 : evidence.rows, bodies].any(axis=1), np.diff(path, axis=0)
-    if not solids.is_convex[wall]:
-        is_fast = is_travel & (np.linalg.norm(moves, axis=-1) > _FAST * evidence.thickness[solids.of.body[mover]])
+    bodies = [body for body in geometry.of.body[[mover, wall]] if body >= 0]
+    is_travel, moves = ~evidence.teleported[1 : evidence.samples, bodies].any(axis=1), np.diff(path, axis=0)
+    if not geometry.is_convex[wall]:
+        is_fast = is_travel & (np.linalg.norm(moves, axis=-1) > _FAST * evidence.thickness[geometry.of.body[mover]])
         return _through_mesh(evidence, wall, path, np.flatnonzero(is_fast))
-    distances = solids.distance(wall, path)
-    if solids.is_plane[wall]:
+    distances = geometry.distance(wall, path)
+    if geometry.is_plane[wall]:
         entries = np.flatnonzero(is_travel & (path[:-1, 2] > 0) & (path[1:, 2] <= 0) & (distances[1:] <= 0))
-        is_lost = len(entries) and path[entries[-1] + 1 :, 2].min() < -solids.radius[mover] and path[-1, 2] < 0
+        is_lost = len(entries) and path[entries[-1] + 1 :, 2].min() < -geometry.radius[mover] and path[-1, 2] < 0
         return int(entries[-1]) + 1 if is_lost else None
     near = np.flatnonzero(is_travel & (distances[:-1] + distances[1:] <= np.linalg.norm(moves, axis=-1)))
     if not len(near):
         return None
     is_inside = np.zeros(len(moves), bool)
     # Between two frames a body may have curved round an edge, so it has to go deep to count.
-    graze = 0.5 * solids.half[wall].min() if evidence.is_bare else 0
+    graze = 0.5 * geometry.half[wall].min() if evidence.is_bare else 0
     is_inside[near] = _least_distance(evidence, wall, path[near], moves[near]) < -graze
     for start, end in stretches(is_inside):
         way_in = moves[start]
@@ -77,14 +77,14 @@ def _least_distance(evidence: Evidence, wall: int, starts: Array, moves: Array) 
     low, width, grid = np.zeros(len(starts)), 1.0, np.linspace(0, 1, 17)
     for _ in range(5):
         shares = np.clip(low[:, None] + width * grid, 0, 1)
-        distances = evidence.solids.distance(wall, starts[:, None] + shares[..., None] * moves[:, None])
+        distances = evidence.geometry.distance(wall, starts[:, None] + shares[..., None] * moves[:, None])
         low, width = low + width * (grid[distances.argmin(axis=1)] - grid[1]), 2 * width * grid[1]
     return np.asarray(distances.min(axis=1))
 
 
 def _through_mesh(evidence: Evidence, wall: int, path: Array, steps: Array) -> int | None:
-    vertices, faces = evidence.solids.of.mesh(wall)
-    corners = (vertices * evidence.solids.of.size[wall])[faces]
+    vertices, faces = evidence.geometry.of.mesh(wall)
+    corners = (vertices * evidence.geometry.of.size[wall])[faces]
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
     ends = np.stack([path[steps], path[steps + 1]])
     steps = steps[((ends.max(axis=0) >= low) & (ends.min(axis=0) <= high)).all(axis=1)]

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 import mujoco
 
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.engines.mujoco.log import listening
+from steelviz_solver.engines.mujoco.log import captured_log
 from steelviz_solver.importers.mjcf.checks import check_size, check_typing
 from steelviz_solver.importers.mjcf.preparing import prepare
 from steelviz_solver.importers.mjcf.repairs import Refusal, repair
@@ -51,7 +51,7 @@ def compile_document(document: XmlDocument, notes: list[str]) -> Compiled:
     for attempt in range(_MOST_REPAIRS):
         (text, attached, elements), spec = _texts(document), None
         try:
-            with listening() as said, warnings.catch_warnings(record=True) as raised:
+            with captured_log() as said, warnings.catch_warnings(record=True) as raised:
                 warnings.simplefilter("always")
                 spec = mujoco.MjSpec.from_string(text, include=attached)
                 model = spec.compile()

@@ -7,7 +7,7 @@ from steelviz_replay.errors import shown
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import unused
-from steelviz_solver.core.rotations import NO_TURN, as_tuple, compose, relative
+from steelviz_solver.core.rotations import IDENTITY_QUAT, as_tuple, compose, relative
 from steelviz_solver.importers.mjcf.geoms import pose_of
 from steelviz_solver.importers.mjcf.lengths import Length, by_leaders, joint_length, tendon_length
 from steelviz_solver.importers.mjcf.tree import Tree
@@ -79,7 +79,7 @@ def _as_carrier(contents: Contents, closure: Joint) -> Joint | None:
         is_other_free = contents.root_of(parent.name) not in contents.carrier
         is_still = child.velocity == child.spin == ZERO
         if is_closed and is_still and is_other_free and not contents.would_close_loop(parent.name, child.name):
-            return joint.but(closes_loop=False, turn=as_tuple(gap[3:]) if joint.kind == "ball" else NO_TURN)
+            return joint.but(closes_loop=False, turn=as_tuple(gap[3:]) if joint.kind == "ball" else IDENTITY_QUAT)
     return None
 
 
@@ -90,10 +90,10 @@ def _frames(tree: Tree, index: int) -> list[tuple[int, Array]]:
     if model.eq_objtype[index] == int(mujoco.mjtObj.mjOBJ_SITE):
         return [(model.site_bodyid[at], pose_of(model.site_pos[at], model.site_quat[at])) for at in (first, second)]
     if model.eq_type[index] == int(_Type.mjEQ_CONNECT):
-        return [(first, np.array([*data[:3], *NO_TURN])), (second, np.array([*data[3:6], *NO_TURN]))]
+        return [(first, np.array([*data[:3], *IDENTITY_QUAT])), (second, np.array([*data[3:6], *IDENTITY_QUAT]))]
     return [
         (first, pose_of(data[3:6], data[6:10] / np.linalg.norm(data[6:10]))),
-        (second, np.array([*data[:3], *NO_TURN])),
+        (second, np.array([*data[:3], *IDENTITY_QUAT])),
     ]
 
 

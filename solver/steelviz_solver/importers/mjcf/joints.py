@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import NO_TURN, as_tuple, from_rotation_vector, rotate
+from steelviz_solver.core.rotations import IDENTITY_QUAT, as_tuple, from_rotation_vector, rotate
 from steelviz_solver.importers.mjcf.compiling import Compiled
 from steelviz_solver.spec.data import Axis
 
@@ -32,7 +32,7 @@ def are_one(model: Any, joints: list[int], equated: set[int]) -> bool:
 def anchor_of(model: Any, joints: list[int]) -> Array:
     """In the body's frame."""
     turning = [each for each in joints if model.jnt_type[each] != SLIDE] or joints
-    return np.array([*(model.jnt_pos[turning[0]] if joints else (0, 0, 0)), *NO_TURN])
+    return np.array([*(model.jnt_pos[turning[0]] if joints else (0, 0, 0)), *IDENTITY_QUAT])
 
 
 def motion_of(model: Any, data: Any, joint: int) -> Array:
@@ -41,7 +41,9 @@ def motion_of(model: Any, data: Any, joint: int) -> Array:
     if model.jnt_type[joint] == BALL:
         return np.array([0, 0, 0, *np.roll(data.qpos[place : place + 4], -1)])
     travel = model.jnt_axis[joint] * (data.qpos[place] - model.qpos0[place])
-    return np.array([*travel, *NO_TURN] if model.jnt_type[joint] == SLIDE else [0, 0, 0, *from_rotation_vector(travel)])
+    return np.array(
+        [*travel, *IDENTITY_QUAT] if model.jnt_type[joint] == SLIDE else [0, 0, 0, *from_rotation_vector(travel)]
+    )
 
 
 def axes_of(compiled: Compiled, data: Any, joint: int) -> list[Axis]:

@@ -14,7 +14,7 @@ from steelviz_replay.files import PathLike, expanded
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.limits import MAX_ELASTIC_POINTS, MAX_STEPS
-from steelviz_solver.engines.mujoco.log import listening
+from steelviz_solver.engines.mujoco.log import captured_log
 from steelviz_solver.importers.mjcf.compiling import compile_document
 from steelviz_solver.importers.mjcf.joints import HINGE, SLIDE
 from steelviz_solver.importers.mjcf.start import keyframe_of
@@ -49,7 +49,7 @@ class Reference:
         ours = compile_document(document, [])  # Its parts all have names, and it has passed our limits.
         self._key = keyframe_of(ours, keyframe)
         try:
-            with listening(), warnings.catch_warnings(action="ignore"):
+            with captured_log(), warnings.catch_warnings(action="ignore"):
                 load = mujoco.MjModel.from_xml_string if is_text else mujoco.MjModel.from_xml_path
                 self.model = load(str(source if is_text else expanded(source)))
         except ValueError as error:
@@ -74,19 +74,19 @@ class Reference:
         data.qvel += nudge
         bodies, places = list(self.bodies.values()), model.jnt_qposadr[list(self.axes.values())]
         poses, positions = np.zeros((len(times), len(bodies), 7)), np.zeros((len(times), len(places)))
-        with listening() as said:
-            for row, count in enumerate(np.diff(steps, prepend=0)):
+        with captured_log() as said:
+            for sample, count in enumerate(np.diff(steps, prepend=0)):
                 if count:
                     mujoco.mj_step(model, data, count)
                 mujoco.mj_kinematics(model, data)
-                poses[row, :, :3], poses[row, :, 3:] = data.xpos[bodies], data.xquat[bodies][:, [1, 2, 3, 0]]
-                positions[row] = data.qpos[places] - model.qpos0[places]
+                poses[sample, :, :3], poses[sample, :, 3:] = data.xpos[bodies], data.xquat[bodies][:, [1, 2, 3, 0]]
+                positions[sample] = data.qpos[places] - model.qpos0[places]
         return Motion(poses, positions, tuple(dict.fromkeys(said)))
 
     def overlapping_links(self) -> list[str]:
         """Of each two links of one mechanism that start inside each other, the outer."""
         model, data = self.model, self._start(self.model)
-        with listening():
+        with captured_log():
             mujoco.mj_forward(model, data)
         pairs = data.contact.geom[(data.contact.dist < -_OVERLAP) & (data.contact.geom >= 0).all(axis=1)]
         bodies = model.geom_bodyid[pairs].reshape(-1, 2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.names import full_name, listed, unused
-from steelviz_solver.core.rotations import ORIGIN, as_tuple, compose, relative, rotate
+from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple, compose, relative, rotate
 from steelviz_solver.importers.imported import Options
 from steelviz_solver.importers.mjcf.compiling import Compiled
 from steelviz_solver.importers.mjcf.geoms import Geoms, pose_of
@@ -118,10 +118,10 @@ class Tree:
             planes = [each for each in geoms if model.geom_type[each] == int(mujoco.mjtGeom.mjGEOM_PLANE)]
             self._scenery, geoms = self._scenery + planes, [each for each in geoms if each not in planes]
         self.geoms |= {geom: (name, place) for place, geom in enumerate(geoms)}
-        turn, twist = rotate(np.roll(model.body_iquat[index], -1), np.eye(3)).T, np.zeros(6)
+        rotation, twist = rotate(np.roll(model.body_iquat[index], -1), np.eye(3)).T, np.zeros(6)
         if self.is_free(index):
             mujoco.mj_objectVelocity(model, self.data, mujoco.mjtObj.mjOBJ_BODY, index, twist, 0)
-        inertia = turn * self._moments(index) @ turn.T
+        inertia = rotation * self._moments(index) @ rotation.T
         body = Body(
             name=name,
             motion="kinematic" if is_mocap else "dynamic",
@@ -147,10 +147,12 @@ class Tree:
         pose = compose(self._pose_of(above), frame)
         for (joint,) in before:
             anchor = anchor_of(model, [joint])
-            pose = compose(compose(compose(pose, anchor), motion_of(model, self.data, joint)), relative(anchor, ORIGIN))
+            pose = compose(
+                compose(compose(pose, anchor), motion_of(model, self.data, joint)), relative(anchor, IDENTITY_POSE)
+            )
             link = Body(name=self._new_body_name(f"{self._joint_names[joint]}_link"), pose=as_tuple(pose))
             self._join(parent, frame, link, [joint])
-            parent, frame = link.name, np.array(ORIGIN)
+            parent, frame = link.name, np.array(IDENTITY_POSE)
         self._join(parent, frame, body, last)
 
     def _join(self, parent: str | None, frame: Array, child: Body, joints: list[int]) -> None:
@@ -178,7 +180,9 @@ class Tree:
         number = index - self.model.body_geomadr[body]
         name = self._new_body_name(geom.name or f"{self._body_names[body]}_geom_{number}")
         self.geoms[index], pose = (name, 0), as_tuple(compose(self._pose_of(body), geom.pose))
-        self.contents.add_body(Body(name=name, motion="static", pose=pose, geoms=(geom.but(pose=ORIGIN, name=None),)))
+        self.contents.add_body(
+            Body(name=name, motion="static", pose=pose, geoms=(geom.but(pose=IDENTITY_POSE, name=None),))
+        )
 
 
 def _names(item: Any, count: int, noun: str) -> list[str]:

@@ -11,7 +11,7 @@ from steelviz_replay.reader import first_fault
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.core.names import listed, unique
-from steelviz_solver.core.rotations import ORIGIN, as_tuple
+from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple
 from steelviz_solver.importers.urdf.tree import Tree, TreeJoint
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
 from steelviz_solver.spec.contents import Contents
@@ -28,7 +28,14 @@ def add_joints(contents: Contents, document: XmlDocument, tree: Tree, *, floatin
     joints = dict(zip(names, tree.joints, strict=True))
     if not floating:
         contents.add_joint(
-            Joint(name=base, kind="fixed", parent=None, child=tree.root, parent_frame=ORIGIN, child_frame=ORIGIN)
+            Joint(
+                name=base,
+                kind="fixed",
+                parent=None,
+                child=tree.root,
+                parent_frame=IDENTITY_POSE,
+                child_frame=IDENTITY_POSE,
+            )
         )
     for name, joint in joints.items():
         try:
@@ -55,7 +62,7 @@ def _joint(document: XmlDocument, tree: Tree, name: str, joint: TreeJoint) -> Jo
             "parent": joint.parent,
             "child": joint.child,
             "parent_frame": tree.origin_of(joint.element),
-            "child_frame": ORIGIN,
+            "child_frame": IDENTITY_POSE,
             "axes": () if joint.kind == "fixed" else _axes(document, joint),
         }
     )

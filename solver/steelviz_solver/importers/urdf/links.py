@@ -9,7 +9,7 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import NO_TURN, rotate
+from steelviz_solver.core.rotations import IDENTITY_QUAT, rotate
 from steelviz_solver.importers.ros_packages import SCHEMES, package_folders, split_uri
 from steelviz_solver.importers.urdf.masses import solid_inertial
 from steelviz_solver.importers.urdf.tree import Tree
@@ -118,7 +118,7 @@ class LinkReader:
             for key in ("ixx", "iyy", "izz", "ixy", "ixz", "iyz")
         )
         inertia = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
-        if pose[3:] != NO_TURN:
+        if pose[3:] != IDENTITY_QUAT:
             axes = rotate(pose[3:], np.eye(3))
             inertia = axes.T @ inertia @ axes
         return inertial_of(mass, pose[:3], inertia)

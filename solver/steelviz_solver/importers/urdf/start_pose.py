@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from steelviz_solver.core.names import full_name, listed
-from steelviz_solver.core.rotations import NO_TURN, ORIGIN, as_tuple, compose, from_rotation_vector
+from steelviz_solver.core.rotations import IDENTITY_POSE, IDENTITY_QUAT, as_tuple, compose, from_rotation_vector
 from steelviz_solver.importers.urdf.tree import Tree
 from steelviz_solver.spec.contents import Contents
 
@@ -37,12 +37,12 @@ def _posed(contents: Contents, tree: Tree, positions: dict[str, float]) -> dict[
         each.follower: each.offset + each.ratio * positions.get(each.leader, 0.0) for each in contents.mimics.values()
     }
     contents.change_axes((name, {"position": value, "target": value}) for name, value in (followed | positions).items())
-    poses: dict[str, tuple[float, ...]] = {tree.root: ORIGIN}
+    poses: dict[str, tuple[float, ...]] = {tree.root: IDENTITY_POSE}
     for each in tree.joints:
         pose = compose(poses[each.parent], tree.origin_of(each.element))
         for axis in contents.carrier[each.child].axes if each.child in contents.carrier else ():
             if axis.position:
                 step = np.multiply(axis.direction, axis.position)
-                pose = compose(pose, [*step, *NO_TURN] if axis.linear else [0, 0, 0, *from_rotation_vector(step)])
+                pose = compose(pose, [*step, *IDENTITY_QUAT] if axis.linear else [0, 0, 0, *from_rotation_vector(step)])
         poses[each.child] = as_tuple(pose)
     return poses

@@ -8,7 +8,7 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import listed
-from steelviz_solver.core.rotations import ORIGIN, from_rpy
+from steelviz_solver.core.rotations import IDENTITY_POSE, from_rpy
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
 
 _JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed", "floating", "planar")
@@ -36,7 +36,7 @@ class Tree:
 
     def origin_of(self, element: Element) -> tuple[float, ...]:
         """The pose of a joint in its parent, or of a shape or an inertial in its link."""
-        return self.origins.get(element, ORIGIN)
+        return self.origins.get(element, IDENTITY_POSE)
 
 
 def tree_of(document: XmlDocument, notes: list[str]) -> Tree:

@@ -11,7 +11,7 @@ from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.core.names import full_name, listed, unique
-from steelviz_solver.core.rotations import ORIGIN, as_tuple
+from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple
 from steelviz_solver.engines.steel.model import body_overrides, finalized
 from steelviz_solver.importers.usd.parsing import UNSET_GAP
 from steelviz_solver.spec.contents import Contents
@@ -117,7 +117,7 @@ def _add_bodies(contents: Contents, builder: Any, names: Names) -> dict[int, tup
     labels = unique([*names.bodies, *_last_parts(builder.shape_label[shape] for shape in fixed)])[len(names.bodies) :]
     for shape, name in zip(fixed, labels, strict=True):
         geom, where[shape] = _geom(builder, shape), (name, 0)
-        ordered.append((shape, Body(name=name, motion="static", pose=geom.pose, geoms=(geom.but(pose=ORIGIN),))))
+        ordered.append((shape, Body(name=name, motion="static", pose=geom.pose, geoms=(geom.but(pose=IDENTITY_POSE),))))
     for _, body in sorted(ordered, key=lambda pair: pair[0]):
         contents.add_body(body)
     return where

@@ -14,7 +14,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.reader import first_fault
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.engines.steel.model import new_builder
-from steelviz_solver.engines.steel.warp_internals.log import exclusive_and_quiet
+from steelviz_solver.engines.steel.warp_internals.log import warp_lock
 
 # No file has this gap, so a shape that ends up with it did not set its own.
 UNSET_GAP = 0.123456789
@@ -37,7 +37,7 @@ class _Collector(logging.Handler):
 def parsing(source: str, notes: list[str]) -> Iterator[Any]:
     """Gives a `newton.ModelBuilder` to import `source` into."""
     collector, logger = _Collector(notes), logging.getLogger("newton")
-    with exclusive_and_quiet(), warnings.catch_warnings(record=True) as said:
+    with warp_lock(), warnings.catch_warnings(record=True) as said:
         warnings.simplefilter("always")
         logger.addHandler(collector)
         try:

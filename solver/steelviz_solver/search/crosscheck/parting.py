@@ -58,11 +58,13 @@ def parting_of(
     worst = np.hstack([errors / (tolerance * scales) for errors, scales in measures.values()]).max(axis=1)
     found, mismatch = [], float(np.nan_to_num(worst, nan=np.inf).mean())
     for kind, (errors, scales) in measures.items():
-        rows = _first_lasting(~(errors <= tolerance * scales), times)
-        if rows.min(initial=len(times)) < len(times):
-            index = int(rows.argmin())
+        samples = _first_lasting(~(errors <= tolerance * scales), times)
+        if samples.min(initial=len(times)) < len(times):
+            index = int(samples.argmin())
             found.append(
-                Parting(round(float(times[rows[index]]), 9), kind, index, float(np.nanmax(errors[:, index])), mismatch)
+                Parting(
+                    round(float(times[samples[index]]), 9), kind, index, float(np.nanmax(errors[:, index])), mismatch
+                )
             )
     if not found:
         return None
@@ -77,7 +79,7 @@ def _angles(first: Array, second: Array) -> Array:
 
 
 def _first_lasting(is_beyond: Array, times: Array) -> Array:
-    """For each column, the first row from which it holds for `_LASTING` or to the end; past the last row if none."""
+    """For each column, the first sample from which it holds for `_LASTING` or to the end; past the last if none."""
     within = np.vstack([np.zeros((1, is_beyond.shape[1]), int), np.cumsum(~is_beyond, axis=0)])
     ends = np.minimum(np.searchsorted(times, times + _LASTING) + 1, len(times))
     lasts = within[ends] == within[:-1]

@@ -21,8 +21,8 @@ wp.set_module_options({"enable_backward": False})
 @wp.func
 def _times(linear: float, angular: wp.mat33, pose: wp.transform, vector: wp.spatial_vector) -> wp.spatial_vector:
     """A body's mass and inertia, or their inverses, times a vector in the world's frame."""
-    turn = wp.transform_get_rotation(pose)
-    turning = wp.quat_rotate(turn, angular * wp.quat_rotate_inv(turn, wp.spatial_bottom(vector)))
+    rotation = wp.transform_get_rotation(pose)
+    turning = wp.quat_rotate(rotation, angular * wp.quat_rotate_inv(rotation, wp.spatial_bottom(vector)))
     return wp.spatial_vector(linear * wp.spatial_top(vector), turning)
 
 

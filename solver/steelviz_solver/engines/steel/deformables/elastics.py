@@ -7,11 +7,11 @@ import numpy as np
 import warp as wp
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.deformables.coupling import Coupling
 from steelviz_solver.engines.steel.deformables.obstacles import obstacles_of
 from steelviz_solver.engines.steel.deformables.probe import Probe
-from steelviz_solver.engines.steel.deformables.solver import Medium
+from steelviz_solver.engines.steel.deformables.solver import DeformableSolver
 from steelviz_solver.plan.deformable_info import effort_for
 from steelviz_solver.spec.deformable_data import Cloth, SoftBody
 from steelviz_solver.spec.lattices import Lattice, least_cell_of
@@ -24,7 +24,7 @@ _LEAST_FRICTION = 1e-4
 _AT_REST = {"pos": wp.vec3(), "rot": wp.quat(0, 0, 0, 1), "scale": 1.0, "vel": wp.vec3(), "density": 1.0}
 
 
-def elastic_model(built: Built, feels: Array, dt: float) -> Any:
+def elastic_model(built: BuiltModel, feels: Array, dt: float) -> Any:
     things = built.contents.elastics()
     stiffness = max(_contact_stiffness(each, dt / effort_for(built.contents, dt).substeps) for each in things)
     friction = max(things[0].material.friction, _LEAST_FRICTION)
@@ -48,7 +48,7 @@ def elastic_model(built: Built, feels: Array, dt: float) -> Any:
     return model
 
 
-def solver_arguments(built: Built, dt: float) -> dict[str, Any]:
+def solver_arguments(built: BuiltModel, dt: float) -> dict[str, Any]:
     things, effort = built.contents.elastics(), effort_for(built.contents, dt)
     arguments: dict[str, Any] = {"iterations": effort.iterations}
     if len(things) > 1 or (isinstance(things[0], Cloth) and things[0].self_contact):
@@ -66,8 +66,8 @@ def pipeline_arguments(dt: float) -> dict[str, Any]:
     return {"soft_contact_gap": _FASTEST * dt, "enable_rigid_soft_full_surface_contact": True, "rigid_contact_max": 1}
 
 
-class Elastics(Medium):
-    def __init__(self, built: Built, dt: float) -> None:
+class Elastics(DeformableSolver):
+    def __init__(self, built: BuiltModel, dt: float) -> None:
         self._rigid_model, joints = built.model, built.layout.joints
         self._substeps = effort_for(built.contents, dt).substeps
         # A link's true inertia is that of its whole mechanism, which a stand-in does not have.

@@ -8,10 +8,10 @@ import warp as wp
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import inverse, multiply, to_rotation_vector, transform
-from steelviz_solver.engines.steel.built_model import Built
+from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.deformables.obstacles import obstacles_of
 from steelviz_solver.engines.steel.deformables.probe import Probe
-from steelviz_solver.engines.steel.deformables.solver import Medium
+from steelviz_solver.engines.steel.deformables.solver import DeformableSolver
 from steelviz_solver.spec.accuracy import LIQUID
 
 OPTIONS = {
@@ -29,7 +29,7 @@ OPTIONS = {
 _SEARCH = 3  # Cells around a particle in which the probe looks for walls.
 
 
-def liquid_model(built: Built) -> Any:
+def liquid_model(built: BuiltModel) -> Any:
     builder = obstacles_of(built.model, np.zeros(built.model.body_count, bool), lambda _: {"mu": 0.0})
     newton.solvers.SolverImplicitMPM.register_custom_attributes(builder)
     for piece in built.layout.deformables.values():
@@ -53,8 +53,8 @@ def liquid_solver(model: Any, cell: float) -> Any:
     return solver
 
 
-class Liquids(Medium):
-    def __init__(self, built: Built) -> None:
+class Liquids(DeformableSolver):
+    def __init__(self, built: BuiltModel) -> None:
         self._fineness, self._centers = LIQUID[built.contents.liquid_accuracy], built.layout.center_of_mass
         self._model = model = liquid_model(built)
         self._solver, self.state = liquid_solver(model, self._fineness.cell), model.state()
@@ -78,8 +78,8 @@ class Liquids(Medium):
         if (self._births <= self._time).any():
             start, end = state.body_q.numpy(), rigid.body_q.numpy()
             travel = transform(end, self._centers) - transform(start, self._centers)
-            turn = to_rotation_vector(multiply(end[:, 3:], inverse(start[:, 3:])))
-            state.body_qd.assign(np.hstack([travel, turn]).astype(np.float32) / np.float32(dt))
+            rotation = to_rotation_vector(multiply(end[:, 3:], inverse(start[:, 3:])))
+            state.body_qd.assign(np.hstack([travel, rotation]).astype(np.float32) / np.float32(dt))
             self._solver.step(state, state, None, None, dt)
         self._pour(time)
         self._time, self._steps_behind = time, 0

@@ -8,7 +8,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.deformables.probe import Probe
 
 
-class Medium:
+class DeformableSolver:
     """A solver with its own model, in which the rigid bodies are obstacles. `rigid`, `before` and `after` are
     states of Steel's model."""
 

@@ -9,7 +9,7 @@ from steelviz_replay.errors import shown
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.export.matching import Places
 from steelviz_solver.engines.steel.export.writer import Writer, literal
-from steelviz_solver.engines.steel.model import World
+from steelviz_solver.engines.steel.model import BuiltWorld
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec.actuation import Actuation
 from steelviz_solver.spec.contents import Contents
@@ -36,7 +36,9 @@ _ASSIGN = """\
 
 
 class Loop:
-    def __init__(self, writer: Writer, contents: Contents, world: World, places: Places, settings: Settings) -> None:
+    def __init__(
+        self, writer: Writer, contents: Contents, world: BuiltWorld, places: Places, settings: Settings
+    ) -> None:
         self._writer, self._contents, self._world, self._places, self._settings = (
             writer,
             contents,

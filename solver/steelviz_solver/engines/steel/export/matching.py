@@ -7,7 +7,7 @@ from typing import Any
 import newton
 import numpy as np
 
-from steelviz_solver.engines.steel.model import World
+from steelviz_solver.engines.steel.model import BuiltWorld
 from steelviz_solver.spec.contents import Contents
 
 _MESHES = (newton.GeoType.MESH, newton.GeoType.CONVEX_MESH)
@@ -31,7 +31,7 @@ def is_mesh(builder: Any, shape: int) -> bool:
     return builder.shape_type[shape] in _MESHES
 
 
-def match_bodies(world: World, names: list[str], theirs: Any, new: range, places: Places) -> None:
+def match_bodies(world: BuiltWorld, names: list[str], theirs: Any, new: range, places: Places) -> None:
     """By name. Newton numbers the bodies that a file leaves unnamed, in the order that the scene has them too."""
     free, unnamed = {index: _plain(theirs.body_label[index]) for index in new}, []
     for name in (name for name in names if name in world.where.bodies):
@@ -49,7 +49,7 @@ def _plain(label: str) -> str:
     return re.sub(r"[^\w/]", "_", f"/{label}")[label.startswith("/") :]
 
 
-def match_joints(contents: Contents, world: World, names: list[str], theirs: Any, places: Places) -> list[str]:
+def match_joints(contents: Contents, world: BuiltWorld, names: list[str], theirs: Any, places: Places) -> list[str]:
     """By their children. Returns the bodies whose joints Newton builds otherwise."""
     ours, where, unlike = world.builder, world.where, []
     carrying = {theirs.joint_child[at]: at for at in reversed(range(theirs.joint_count))}
@@ -77,7 +77,9 @@ def _shape_of(builder: Any, joint: int) -> tuple[bool, tuple[int, ...]]:
     )
 
 
-def match_shapes(contents: Contents, world: World, names: list[str], theirs: Any, new: range, places: Places) -> None:
+def match_shapes(
+    contents: Contents, world: BuiltWorld, names: list[str], theirs: Any, new: range, places: Places
+) -> None:
     ours, taken = world.builder, set[int]()
     for name in names:
         body = places.bodies.get(world.where.bodies[name]) if name in world.where.bodies else -1

@@ -9,8 +9,8 @@ from steelviz_solver.engines.steel.export.loop import Loop
 from steelviz_solver.engines.steel.export.matching import Places
 from steelviz_solver.engines.steel.export.structure import NotImportedError, Structure
 from steelviz_solver.engines.steel.export.writer import Writer, numbers
-from steelviz_solver.engines.steel.model import World, one_world
-from steelviz_solver.engines.steel.warp_internals.log import exclusive_and_quiet
+from steelviz_solver.engines.steel.model import BuiltWorld, one_world
+from steelviz_solver.engines.steel.warp_internals.log import warp_lock
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.settings import Settings
@@ -33,7 +33,7 @@ def program_of(request: Request, record: RunRecord) -> str:
         return settings.to_newton()
     if sum(name.partition("/")[0] not in contents.sources for name in contents.bodies) > _MOST_WRITTEN_OUT:
         return f"# There are too many bodies to write out. scene.to_builder() has them.\n{settings.to_newton()}"
-    with exclusive_and_quiet(), warnings.catch_warnings(action="ignore"):
+    with warp_lock(), warnings.catch_warnings(action="ignore"):
         # Without contact, all shapes are in the group that meets nothing, which is no change to make to a model.
         world = one_world(contents, settings.replace(enable_contact=True))
         writer, places = _structure(contents, world, settings, {})
@@ -53,7 +53,7 @@ def program_of(request: Request, record: RunRecord) -> str:
 
 
 def _structure(
-    contents: Contents, world: World, settings: Settings, unimported: dict[str, str]
+    contents: Contents, world: BuiltWorld, settings: Settings, unimported: dict[str, str]
 ) -> tuple[Writer, Places]:
     writer = Writer()
     writer.run(f"builder = newton.ModelBuilder(gravity=({numbers(settings.gravity)}))")

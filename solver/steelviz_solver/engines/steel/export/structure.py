@@ -8,11 +8,11 @@ import numpy as np
 
 from steelviz_replay.errors import shown
 from steelviz_solver.core.names import listed
-from steelviz_solver.core.rotations import ORIGIN
+from steelviz_solver.core.rotations import IDENTITY_POSE
 from steelviz_solver.engines.steel.export import matching
 from steelviz_solver.engines.steel.export.matching import Places
 from steelviz_solver.engines.steel.export.writer import Writer, call, literal, numbers, transform
-from steelviz_solver.engines.steel.model import World
+from steelviz_solver.engines.steel.model import BuiltWorld
 from steelviz_solver.spec.articulations import articulations_of
 from steelviz_solver.spec.contents import Contents, Source
 
@@ -24,7 +24,7 @@ class NotImportedError(Exception):
 
 
 class Structure:
-    def __init__(self, writer: Writer, contents: Contents, world: World, unimported: Mapping[str, str]) -> None:
+    def __init__(self, writer: Writer, contents: Contents, world: BuiltWorld, unimported: Mapping[str, str]) -> None:
         self._unimported = unimported
         self._writer, self._contents, self._world, self._ours = writer, contents, world, world.builder
         self.places = Places()
@@ -78,7 +78,7 @@ class Structure:
 
     def _options(self, names: list[str], source: Source) -> list[str]:
         options = dict(source.newton_options)
-        spelt = {} if source.frame == ORIGIN else {"xform": transform(source.frame)}
+        spelt = {} if source.frame == IDENTITY_POSE else {"xform": transform(source.frame)}
         where, carriers = self._world.where, [self._contents.carrier.get(name) for name in names]
         for joint in (each for each in carriers if each and each.parent not in names):
             if (parent := self.places.bodies.get(where.bodies.get(joint.parent or "", -1))) is not None:

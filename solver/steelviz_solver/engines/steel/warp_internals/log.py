@@ -1,4 +1,4 @@
-"""Our turn with Warp: one thread at a time, no chatter, and word of progress while kernels compile."""
+"""Using Warp: one thread at a time, no chatter, and word of progress while kernels compile."""
 
 import contextlib
 import functools
@@ -18,7 +18,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_solver.engines.steel.warp_internals import kernel_cache
 
 # A graph capture is process-wide: while one thread captures, another's launches and builds fail.
-_turn = threading.RLock()
+_lock = threading.RLock()
 _progress = logging.getLogger("steelviz.compile")
 _LOADED = re.compile(r"Module \S+ (\w{7}) load on device .*\((?:cached|compiled)\)")
 
@@ -65,10 +65,10 @@ class CompileWatcher:
 
 
 @contextlib.contextmanager
-def exclusive_and_quiet() -> Iterator[CompileWatcher]:
+def warp_lock() -> Iterator[CompileWatcher]:
     """Warp's logger and log level are put back afterwards, for the user's own Warp code."""
     watcher = CompileWatcher()
-    with _turn, wp.ScopedLogger(watcher), wp.ScopedLogLevel(wp.LOG_INFO):
+    with _lock, wp.ScopedLogger(watcher), wp.ScopedLogLevel(wp.LOG_INFO):
         _start_warp()
         try:
             yield watcher

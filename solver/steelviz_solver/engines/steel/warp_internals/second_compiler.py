@@ -14,12 +14,12 @@ import warp as wp
 
 from steelviz_solver.engines.steel.warp_internals import kernel_cache
 
-Helper = subprocess.Popen[str]
+Compiler = subprocess.Popen[str]
 _SCRIPT = Path(__file__).with_name("compile_solver.py")
 
 
 @contextlib.contextmanager
-def solver_compiling(device: Any) -> Iterator[Helper | None]:
+def solver_compiling(device: Any) -> Iterator[Compiler | None]:
     """Gives the second process, if one would help. Whatever that fails to compile, this one does as usual."""
     if not _would_help(device):
         yield None
@@ -31,7 +31,7 @@ def solver_compiling(device: Any) -> Iterator[Helper | None]:
             # Warp removes its precompiled headers only at a normal exit, so they get a folder that we remove.
             scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             places = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch) | {"PYTHONPATH": os.pathsep.join(sys.path)}
-            helper = subprocess.Popen(
+            compiler = subprocess.Popen(
                 [sys.executable, "-P", "-u", _SCRIPT, json.dumps(config)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -40,11 +40,11 @@ def solver_compiling(device: Any) -> Iterator[Helper | None]:
                 text=True,
                 errors="replace",
             )
-            stack.enter_context(helper)
-            stack.callback(helper.kill)
+            stack.enter_context(compiler)
+            stack.callback(compiler.kill)
         except OSError:
-            helper = None
-        yield helper
+            compiler = None
+        yield compiler
 
 
 def _would_help(device: Any) -> bool:
