@@ -6,12 +6,12 @@ from concurrent.futures import Executor
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_solver.grid_search.cells import Cell, Job, Measure
 from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
 from steelviz_solver.runtime.requests import SceneLike, parameters_of
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
+from steelviz_solver.search.cells import Cell, Job, Measure
 from steelviz_solver.search.cost import effort_of
 from steelviz_solver.search.fixing import UNCHECKED, Search
 from steelviz_solver.search.formatting import as_json, spelt
