@@ -117,7 +117,7 @@ lesson.explore(gravity=[MOON, MARS, EARTH, (0, 0, -98.1)], height=(0.1, 2.0), ma
 # ### In this scene
 #
 # The default step is $1/240$ s. A quarter of a second into the fall on the Earth, the ball moves
-# at 2.45 m/s, just as it should. The textbook has it down by 307 mm, and Steel has it 5.11 mm lower still.
+# at 2.45 m/s, just as it should. Steel has it down by 312 mm, which is 5.11 mm lower than the textbook.
 # That is half of what it travels in one step.
 #
 # ### Considerations
@@ -160,6 +160,6 @@ claim("takes 2.0 times as long", lambda runs: landing(runs["high"]) / landing(ru
 claim("grows to 20 mm", lambda runs: error(runs["strong"]).max())
 claim("by less than 0.01 mm", lambda runs: 1000 * clearance(runs[HOME])[runs[HOME].time > landing(runs[HOME])].max())
 claim("at 2.45 m/s", lambda runs: -runs[HOME].velocity("ball")[QUARTER, 2], theory=G / 4)
-claim("down by 307 mm", lambda runs: 1000 * (fallen(runs[HOME]) - G / 4 / 480), theory=1000 * G / 4**2 / 2)
-claim("5.11 mm lower still", lambda runs: error(runs[HOME])[QUARTER], theory=1000 * G / 4 / 480)
+claim("down by 312 mm", lambda runs: 1000 * fallen(runs[HOME]), theory=1000 * (G / 4**2 / 2 + G / 4 / 480))
+claim("5.11 mm lower than", lambda runs: error(runs[HOME])[QUARTER], theory=1000 * G / 4 / 480)
 lesson.check()

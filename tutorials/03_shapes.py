@@ -159,7 +159,6 @@ def worst_miss(runs):
 claim = lesson.claim
 claim("upright it rests at 65 mm", lambda runs: 1000 * capsule_z(runs[UP])[-1], theory=80 / 2 + 25)
 claim("side it rests at 25 mm", lambda runs: 1000 * capsule_z(runs[SIDE])[-1], theory=25)
-claim("starts 25 mm inside", lambda runs: 1000 * runs["no caps"].penetration("capsule")[0])
 claim("out at 1.2 m/s", lambda runs: runs["no caps"].velocity("capsule")[1, 2], theory=0.2 * 0.025 * 240)
 claim("stands 40 mm too high", lambda runs: 1000 * (capsule_z(runs["doubled"])[-1] - capsule_z(runs[UP])[-1]))
 claim("71% too heavy", lambda runs: 100 * (runs["doubled"].mass("capsule") / runs[UP].mass("capsule") - 1))

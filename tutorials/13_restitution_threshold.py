@@ -109,8 +109,8 @@ lesson.explore(
 # ### In this scene
 #
 # The formula gives the default its seven bounces. The speed that Steel tests is a little below
-# $\sqrt{2gh}$, because the marble still has part of a step to fall. With the lowest threshold, the formula
-# allows 29 bounces and Steel makes 31 of them: the marble turns round early each time, and so loses less.
+# $\sqrt{2gh}$, because the marble still has part of a step to fall. With the lowest threshold, Steel makes
+# 31 bounces, which is 2 more than the formula allows: the marble turns round early each time, and so loses less.
 #
 # ### Considerations
 #
@@ -164,6 +164,6 @@ claim("more than 10 mm/s", lambda runs: 1000 * late_speed(runs["zero"], "cube3")
 claim("stays under 1 mm/s", lambda runs: 1000 * late_speed(runs["low, stack"], "cube3"))
 claim("still has 0.94 m/s", lambda runs: bounced(runs["perfect"])[-1])
 claim("lands at 0.41 m/s", lambda runs: dead_landing(runs["short fall"]))
-claim("allows 29 bounces", lambda runs: expected_bounces(threshold(runs[LOW])))
-claim("makes 31 of them", lambda runs: len(bounced(runs[LOW])))
+claim("makes 31 bounces", lambda runs: len(bounced(runs[LOW])))
+claim("is 2 more than", lambda runs: len(bounced(runs[LOW])) - expected_bounces(threshold(runs[LOW])))
 lesson.check()

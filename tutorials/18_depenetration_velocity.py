@@ -134,6 +134,7 @@ lesson.experiment("converged", iterations=200)
 lesson.experiment("half step", dt=1 / 480)
 
 FREE, CAPPED, REST = "unbounded (default)", "max 0.2 m/s", 0.25
+OVERLAP = 0.02 + 0.03 + 0.03  # The top box has to rise by this much.
 
 
 def peak(run):
@@ -149,8 +150,6 @@ def apart_at(run):
 
 
 claim = lesson.claim
-claim("each other by 3 cm", lambda runs: 100 * runs[FREE].penetration("top")[0])
-claim("the ground by 2 cm", lambda runs: 100 * (0.05 - runs[FREE].position("bottom")[0, 2]))
 claim("peaks at 0.809 m", lambda runs: peak(runs[FREE]), rel=0.01)
 claim("about 55 cm above", lambda runs: 100 * (peak(runs[FREE]) - REST), rel=0.02)
 claim("apart after 0.17 s", lambda runs: apart_at(runs[CAPPED]))
@@ -163,7 +162,7 @@ claim("4.0 times as fast", lambda runs: launch(runs["stiff"]) / launch(runs[FREE
 claim("reaches 10.3 m", lambda runs: peak(runs["stiff"]))
 claim("never passes 0.256 m", lambda runs: peak(runs["stiff, capped"]))
 claim("still 4.3 cm too low", lambda runs: 100 * (REST - top_z(runs["cap 0.01"])[-1]))
-claim("sum to 8 cm", lambda runs: 100 * (REST - top_z(runs[FREE])[0]))
-claim("ask for 3.84 m/s", lambda runs: launch(runs["converged"]), theory=0.2 * 0.08 * 240)
+claim("sum to 8 cm", lambda runs: 100 * (top_z(runs[CAPPED])[-1] - top_z(runs[CAPPED])[0]), theory=100 * OVERLAP)
+claim("ask for 3.84 m/s", lambda runs: launch(runs["converged"]), theory=0.2 * OVERLAP * 240)
 claim("gives 2.0 times the speed", lambda runs: launch(runs["half step"]) / launch(runs[FREE]))
 lesson.check()

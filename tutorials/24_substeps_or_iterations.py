@@ -37,7 +37,7 @@ sinking = lesson.metric(
     lambda run: 1000 * (REST - run.position("heavy")[:, 2]),
     analytic=lambda run: expected(**run.parameters),
 )
-steps = lesson.metric("steps_taken", "steps", lambda run: np.arange(len(run.time)))
+lesson.metric("steps_taken", "steps", lambda run: np.arange(len(run.time)))
 lesson.variant("1 step × 16 sweeps")
 lesson.variant("4 × 4", substeps=4)
 lesson.variant("16 × 1", substeps=16)
@@ -49,8 +49,8 @@ lesson.show()
 # - In **one step**, the light ball all but vanishes into the ground. The load settles 79 mm too low.
 # - In **four substeps**, the same sweeps leave it 21 mm too low.
 # - In **sixteen**, with a single sweep each, it is only 5.3 mm too low. The dashed lines are theory.
-# - Choose **steps_taken** under the timeline, for the other side of the bargain. The last run takes 1440 steps,
-#   and finds all the contacts again in each. The first takes 90 steps.
+# - Choose **steps_taken** under the timeline, for the other side of the bargain. The last run takes sixteen times
+#   as many steps as the first, and finds all the contacts again in each.
 #
 # ## Key parameter
 #
@@ -149,8 +149,6 @@ claim = lesson.claim
 claim("settles 79 mm", lambda runs: final(runs[ONE]), theory=expected(1))
 claim("leave it 21 mm", lambda runs: final(runs[FOUR]), theory=expected(4))
 claim("only 5.3 mm", lambda runs: final(runs[SIXTEEN]), theory=expected(16))
-claim("takes 1440 steps", lambda runs: steps(runs[SIXTEEN])[-1], theory=1.5 * 60 * 16)
-claim("takes 90 steps", lambda runs: steps(runs[ONE])[-1], theory=1.5 * 60)
 claim("still 15 mm too low", lambda runs: final(runs["1 × 64"]), theory=expected(1, 64))
 claim("leaves 0.084 mm", lambda runs: final(runs["1 × 512"]), theory=expected(1, 512), rel=0.02)
 claim("leave 0.14 mm", lambda runs: final(runs["16 × 32"]), theory=expected(16, 512))

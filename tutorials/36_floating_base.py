@@ -158,12 +158,18 @@ def turn(run):
     return np.degrees(run.joint_position("shoulder")[-1])
 
 
+def righting_rate(run):
+    """Once the arm has stopped, the torso's pitch decays at the rate of the damping."""
+    late = run.time > 1
+    return -np.polyfit(run.time[late], np.log(pitch(run)[late]), 1)[0]
+
+
 claim = lesson.claim
 claim("tips 46°", lambda runs: pitch(runs[FREE])[-1], theory=90 * share(TORSO))
 claim("moves under 1 mm", lambda runs: drift(runs[FREE]).max())
 claim("within 1° of upright", lambda runs: abs(pitch(runs[DAMPED])[-1]))
 claim("has gone 66 mm", lambda runs: drift(runs[DAMPED])[-1], rel=0.02)
-claim("is 0.05 by default", lambda runs: runs["default"].settings.angular_damping)
+claim("is 0.05 by default", lambda runs: righting_rate(runs["default"]))
 claim("ends at 43.5°", lambda runs: pitch(runs["default"])[-1], rel=0.005)
 claim("By 9.7°", lambda runs: pitch(runs["heavy"])[-1], theory=90 * share(20), rel=0.01)
 claim("falls 11.1 m", lambda runs: np.ptp(runs["falling"].position("torso")[:, 2]), theory=9.81 * 1.5**2 / 2, rel=0.01)

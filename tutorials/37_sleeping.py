@@ -138,7 +138,8 @@ def slept(run):
 
 
 def woken(run):
-    return awake(run)[run.time > 1].max()
+    """Counted from the moment when all are asleep, so that a body which never slept does not count."""
+    return awake(run)[np.flatnonzero(awake(run) == 0)[0] :].max()
 
 
 def furthest_apart(a, b):

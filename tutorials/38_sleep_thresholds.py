@@ -129,6 +129,13 @@ lesson.experiment("large", radius=0.3, top_mass=1, seconds=1)
 lesson.experiment("large, low", radius=0.3, top_mass=1, sleep_linear_threshold=0.005)
 lesson.experiment("patient", sleep_linear_threshold=0.2, sleep_angular_threshold=2, sleep_quiet_time=2)
 
+# A large ball turns so slowly that only its speed can keep it awake, and a small one has only its spin.
+SPEEDS, SPINS = {"just too slow": 0.049, "just fast enough": 0.051}, {"turns too slowly": 0.148, "turns enough": 0.152}
+for label, speed in SPEEDS.items():
+    lesson.experiment(label, speed=speed, radius=0.5, seconds=1)
+for label, spin in SPINS.items():
+    lesson.experiment(label, speed=spin * 0.1, radius=0.1, seconds=1)
+
 HIGH, SOLVED = "high thresholds", "100 iterations"
 QUIET_TIME = 0.5  # Steel's default
 
@@ -141,11 +148,17 @@ def last_awake(run):
     return np.flatnonzero(pile_awake(run))[-1]
 
 
+def threshold(runs, motions):
+    """Halfway between the fastest ball that fell asleep and the slowest that did not."""
+    asleep = [motion for label, motion in motions.items() if not runs[label].awake("ball")[-1]]
+    return (max(asleep) + min(set(motions.values()) - set(asleep))) / 2
+
+
 claim = lesson.claim
 claim("rolls 10.0 cm", lambda runs: rolled(runs["defaults"])[-1], theory=100 * SPEED * 2.5)
 claim("for 100% of the run", lambda runs: 100 * np.mean(pile_awake(runs["defaults"]) == 3))
-claim("default 0.05 m/s", lambda runs: runs["defaults"].settings.sleep_linear_threshold)
-claim("default 0.15 rad/s", lambda runs: runs["defaults"].settings.sleep_angular_threshold)
+claim("default 0.05 m/s", lambda runs: threshold(runs, SPEEDS))
+claim("default 0.15 rad/s", lambda runs: threshold(runs, SPINS))
 claim("freezes after 2.0 cm", lambda runs: rolled(runs[HIGH])[-1], theory=100 * SPEED * QUIET_TIME)
 claim("sleeps at 0.5 s", lambda runs: runs[SOLVED].time[last_awake(runs[SOLVED])], theory=QUIET_TIME)
 claim("covers 10.0 cm", lambda runs: rolled(runs[SOLVED])[-1])

@@ -75,8 +75,8 @@ lesson.explore("linear_damping", "angular_damping", "max_linear_velocity", "max_
 # %% [markdown]
 # <details><summary>With the cap at 2 m/s, how fast can the ball go?</summary>
 #
-# It leaves at 2.83 m/s. The cap holds for each axis by itself, so it also changes the direction: the throw was
-# aimed 53° up, and goes off at 45°.
+# It leaves at 2.83 m/s. The cap holds for each axis by itself, so it also changes the direction: a free ball
+# climbs at 53°, and this one goes off at 45°.
 #
 # </details>
 #
@@ -140,8 +140,8 @@ lesson.experiment("late rows", velocity_limit_activation_fraction=0.9, **COUNTED
 DAMPED, CAPPED = "damping 3", "max 2 m/s"
 
 
-def aim(run, step):
-    x, _, z = run.velocity("ball")[step]
+def aim(run):
+    x, _, z = run.velocity("ball")[1]
     return np.degrees(np.arctan2(z, x))
 
 
@@ -156,8 +156,8 @@ claim("forwards at 2.00 m/s", lambda runs: forward(runs[CAPPED])[1:].max(), theo
 claim("only 0.21 m", lambda runs: rise(runs[CAPPED]).max(), theory=2**2 / (2 * G), rel=0.03)
 claim("on, at 0.05", lambda runs: -np.log(spin(runs["defaults"])[-1] / SPIN) / 0.8)
 claim("leaves at 2.83 m/s", lambda runs: np.linalg.norm(runs[CAPPED].velocity("ball")[1]), theory=2 * 2**0.5)
-claim("aimed 53° up", lambda runs: aim(runs[CAPPED], 0))
-claim("off at 45°", lambda runs: aim(runs[CAPPED], 1))
+claim("climbs at 53°", lambda runs: aim(runs["defaults"]), theory=np.degrees(np.arctan2(UP, FORWARD)))
+claim("off at 45°", lambda runs: aim(runs[CAPPED]))
 claim("down to 9.61 rad/s", lambda runs: spin(runs["defaults"])[-1], theory=SPIN * np.exp(-0.05 * 0.8))
 claim("cut to 4.0 rad/s", lambda runs: spin(runs["spin cap"])[1])
 claim("reads 0 mm/s", lambda runs: 1000 * abs(runs["frozen"].velocity("ball")[1:]).max())

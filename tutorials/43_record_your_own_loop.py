@@ -120,7 +120,7 @@ lesson.explore("dt", "contact_gap", height=(0.05, 0.6))
 #
 # ### In this scene
 #
-# There are 4 steps to a frame. `simulate` takes the same builder, and does the same three things with the same
+# There are four steps to a frame. `simulate` takes the same builder, and does the same three things with the same
 # defaults. So any difference between the two points to your loop, or to a setting that only one of them has.
 #
 # ### Considerations
@@ -164,5 +164,4 @@ claim(
 claim("same to within 0.001 mm", lambda runs: apart(path(runs["few frames"])[-1], path(runs[OWN])[-1]))
 claim("only 5 frames", lambda runs: len(path(runs["few frames"])), theory=SECONDS * 10 + 1)
 claim("less than 0.1 mm", lambda runs: 1000 * (HALF - path(runs["once a frame"])[:, 2].min()))
-claim("are 4 steps to a frame", lambda runs: len(runs["simulate"].time[1:]) / len(path(runs[OWN])[1:]))
 lesson.check()

@@ -130,8 +130,12 @@ def peak(run):
     return top_z(run).max()
 
 
+def rise(run):
+    return top_z(run)[-1] - top_z(run)[0]
+
+
 claim = lesson.claim
-claim("sum to 8 cm", lambda runs: 100 * (REST - top_z(runs["Steel"])[0]))
+claim("sum to 8 cm", lambda runs: 100 * rise(runs["MuJoCo"]), theory=100 * (REST - 0.17))
 claim("peaks at 0.809 m", lambda runs: peak(runs["Steel"]), rel=0.01)
 claim("up to 0.309 m", lambda runs: peak(runs["MuJoCo"]), rel=0.01)
 claim("up to 0.245 m", lambda runs: peak(runs["Rapier"]), rel=0.01)

@@ -98,9 +98,10 @@ lesson.explore("baumgarte", "contact_regularization", "iterations", engine="rapi
 #
 # ### In this scene
 #
-# Rapier gets a damping ratio of 2.0 and a frequency of 38.2 Hz. The translation also switches off what Steel does
-# not do: Rapier's substeps, its warm start, and the sweep that takes the speed of a push off again. A key that
-# you never set can matter as much as one that you did, so the source's defaults are carried over too.
+# Rapier gets a damping ratio of 2.0 and a frequency of 38.2 Hz. That spring alone lifts the box just to 0.248 m.
+# The translation also switches off what Steel does not do: Rapier's substeps, its warm start, and the sweep that
+# takes the speed of a push off again. With those off, the same two numbers give Steel's peak to within 2 mm.
+# A key that you never set can matter as much as one that you did, so the source's defaults are carried over too.
 #
 # ### Considerations
 #
@@ -124,11 +125,14 @@ lesson.experiment("MuJoCo, rigid", settings=sv.translate({}, "steel", "mujoco"))
 for engine in ("steel", "rapier", "mujoco"):
     lesson.experiment(f"{engine}, converged", settings=converged, engine=engine)
 lesson.experiment("Rapier, capped", engine="rapier", max_depenetration_velocity=0.2)
+spring = {"contact_softness": (38.2, 2.0), "static_contact_softness": (38.2, 2.0)}
+lesson.experiment("Rapier, spring alone", engine="rapier", **spring)
+plain = {"num_solver_iterations": 1, "warmstart_coefficient": 0, "num_internal_stabilization_iterations": 0}
+lesson.experiment("Rapier, by hand", engine="rapier", num_internal_pgs_iterations=12, **plain, **spring)
 
 # The launch that the overlaps ask for. The first step moves the box at that speed, and then it flies.
-BETA, SOFTNESS, STEP = 0.2, 0.2, 1 / 240
+BETA, STEP = 0.2, 1 / 240
 LAUNCH = BETA * 0.08 / STEP
-RATIO = (1 - BETA) / (2 * (BETA * SOFTNESS) ** 0.5)
 
 
 def peak(label):
@@ -150,6 +154,6 @@ claim("MuJoCo to 0.93 m", peak("MuJoCo, rigid"))
 claim("reaches 0.930 m", peak("steel, converged"), theory=0.17 + LAUNCH * STEP / 2 + LAUNCH**2 / (2 * 9.81))
 claim("within 0.3%", spread)
 claim("rises to 0.250 m", peak("Rapier, capped"), theory=0.25)
-claim("ratio of 2.0", lambda runs: for_rapier.settings.contact_softness_damping_ratio, theory=RATIO)
-claim("frequency of 38.2 Hz", lambda runs: for_rapier.settings.contact_softness_natural_frequency)
+claim("just to 0.248 m", peak("Rapier, spring alone"))
+claim("to within 2 mm", lambda runs: 1000 * abs(peak("Rapier, by hand")(runs) - peak("Steel, tuned")(runs)))
 lesson.check()
