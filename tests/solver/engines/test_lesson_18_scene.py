@@ -22,7 +22,8 @@ def peak(settings=None, seconds=0.6, **more):
 @pytest.mark.parametrize(
     ("engine", "settings", "height"),
     [
-        ("rapier", {}, 0.2474),
+        ("rapier", {}, 0.2454),  # It falls asleep on its way up.
+        ("rapier", {"can_sleep": False}, 0.2474),
         ("mujoco", {}, 0.3088),
         ("jolt", {}, 0.190),
         ("jolt", {"mPenetrationSlop": 0}, 0.250),
@@ -30,7 +31,9 @@ def peak(settings=None, seconds=0.6, **more):
     ],
 )
 def test_on_each_engines_defaults(engine, settings, height):
-    assert peak(settings, 1.5, engine=engine) == approx(height, rel=0.01)
+    """A calm rise is held to a quarter of what sleeping changes. A throw depends more on the CPU's rounding."""
+    tolerance = {"rel": 0.01} if height > 0.25 else {"abs": 0.0005}
+    assert peak(settings, 1.5, engine=engine) == approx(height, **tolerance)
 
 
 @pytest.mark.parametrize(("values", "steel", "rapier", "mujoco"), TRANSLATED, ids=str)

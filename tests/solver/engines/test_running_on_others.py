@@ -214,7 +214,7 @@ def test_a_sweep_varies_its_own_keys_and_steels(engine):
 def test_a_sweep_over_the_engines_themselves_runs_in_other_processes():
     grid, top = {"engine": OTHER_ENGINES}, {"top": lambda run: run.position("top")[:, 2]}
     sweep = sv.sweep(overlapping_stack(), grid, seconds=1.5, metrics=top, workers=2)
-    assert [cell.metrics["top"] for cell in sweep.cells] == approx([0.2474, 0.190, 0.3088], rel=0.01)
+    assert [cell.metrics["top"] for cell in sweep.cells] == approx([0.2454, 0.190, 0.3088], abs=0.0005)
     with pytest.raises(sv.SteelvizError, match="settings are for rapier, and the engine is jolt"):
         sv.sweep(one_box(), {"dt": [0.01]}, sv.translate({}, "steel", "rapier"), engine="jolt")
 
