@@ -78,9 +78,8 @@ def test_check_passes_the_lesson(cli):
     done = cli("check", "18", "--json")
     report = json.loads(done.out)
     assert (done.status, report["ok"]) == (0, True)
-    assert {"phrase": "peaks at 0.809 m", "measured": pytest.approx(0.809, abs=0.001)}.items() <= {
-        key: report["claims"][2][key] for key in ("phrase", "measured")
-    }.items()
+    measured = {claim["phrase"]: claim["measured"] for claim in report["claims"]}
+    assert measured["peaks at 0.809 m"] == pytest.approx(0.809, abs=0.001)
 
 
 @pytest.mark.parametrize(
