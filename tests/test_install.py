@@ -8,6 +8,7 @@ import shutil
 import stat
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -20,6 +21,20 @@ pytestmark = pytest.mark.slow
 PYTHONS = os.environ.get("STEELVIZ_PYTHONS", "").split() or [sys.executable]
 WAYS = ("wheel", "sdist", "git", "git_without_node")
 NODE_PROGRAMS = ("node", "nodejs", "npm", "npx")
+# Between them, these use each dependency in the ways that old releases have been seen to break.
+USES_OF_DEPENDENCIES = (
+    "tests/solver/engines/test_lesson_18_scene.py",
+    "tests/solver/importers/test_mjcf.py",
+    "tests/solver/importers/test_urdf.py",
+    "tests/solver/importers/test_usd.py",
+    "tests/solver/importers/test_xacro.py",
+    "tests/solver/scene/test_meshes.py",
+    "tests/solver/test_settings_files.py",
+    "tests/steelviz/test_explore.py",
+    "tests/steelviz/test_export.py",
+    "tests/steelviz/test_notebooks.py",
+)
+ON_A_CLUSTER = "tests/solver/search/test_sweep.py::test_the_command_runs_on_a_dask_cluster"
 
 
 @pytest.fixture(scope="module")
@@ -134,3 +149,31 @@ def test_it_installs(base_python, way, built, tmp_path):
     env = Environment(tmp_path, base_python, has_node=way in ("sdist", "git"))
     env.install(files.get(way, f"git+{ROOT.as_uri()}"))
     use_as_a_newcomer(env)
+
+
+def lowest_versions():
+    """Each requirement that a user can install, pinned to its lower bound."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [each for name, group in project["optional-dependencies"].items() if name != "dev" for each in group]
+    requirements = project["dependencies"] + extras
+    assert [each for each in requirements if not re.match(r"[\w-]+>=", each)] == [], "Give each a lower bound."
+    return [each.replace(">=", "==", 1) for each in requirements]
+
+
+@pytest.mark.installs
+def test_it_works_with_the_lowest_versions_that_it_allows(built, tmp_path):
+    """What those need in turn is left to pip, as it is for a user. Old releases have wheels for the oldest Python."""
+    env = Environment(tmp_path, PYTHONS[0], has_node=True)
+    del env.variables["PIP_CONSTRAINT"]
+    (env.work / "lowest.txt").write_text("\n".join([*lowest_versions(), "hypothesis", "pytest"]), "utf-8")
+    env.run("python", "-m", "pip", "install", "--no-compile", "--requirement", "lowest.txt", *built.glob("*.whl"))
+
+    assert "--record" in env.run("steelviz", "run", "--help").stdout
+    assert "Missing argument" in env.run("steelviz", "run", status=2).stderr
+    env.run("steelviz", "run", "18")
+    assert "WARNING" not in env.run("steelviz", "site", "--no-grids", "-o", "site").stderr
+    # Old releases warn of what their own dependencies have deprecated since, which is no fault of ours.
+    pytest_command = ("python", "-m", "pytest", "-p", "no:cacheprovider", "-W", "default")
+    env.run(*pytest_command, "-m", "not slow", *(ROOT / each for each in USES_OF_DEPENDENCIES))
+    env.run(*pytest_command, ROOT / ON_A_CLUSTER)
+    shutil.rmtree(env.prefix)
