@@ -1,6 +1,8 @@
 """What holds for every lesson. `pytest tests/tutorials -k 18_` tests one."""
 
 import re
+from dataclasses import replace
+from types import SimpleNamespace
 
 import nbclient
 import newton
@@ -13,7 +15,9 @@ from steelviz.lessons.catalog import all_lessons
 from steelviz.lessons.claims import NUMBER, decimal_of, pattern_of
 from steelviz.lessons.notebooks import notebook_of
 from steelviz.lessons.recordings import disagreement, why_stale
+from steelviz_replay.errors import SteelvizError
 from steelviz_solver.engines.steel import session
+from tests.tutorials.unnoticed import UNNOTICED
 
 slow = pytest.mark.slow
 # How many of a unit make the SI unit in which the code has the value.
@@ -48,9 +52,43 @@ def test_its_claims_hold(lesson, plan, runs):
     assert failures(plan, runs, lesson.text) == []
 
 
+def inputs_of(run):
+    return run.settings, run.parameters
+
+
 @slow
-def test_a_claim_fails_if_its_settings_have_no_effect(plan, runs):
-    """Every run that `simulate` made is replaced by the first."""
+def test_each_setting_of_each_run_is_missed_if_it_has_no_effect(lesson, plan, runs):
+    """The run is made again without that one setting. A claim must then fail, or the recording differ."""
+
+    def is_missed(label, key):
+        recipe = {other: value for other, value in recipes[label].items() if other != key}
+        try:
+            changed = runs | replace(plan, variants={label: recipe}, experiments={}).run_all()
+        except SteelvizError:
+            return True  # The run's other settings need this one.
+        if inputs_of(changed[label]) == inputs_of(runs[label]):
+            return True  # It only spells out the default.
+        with np.errstate(all="ignore"):
+            return bool(
+                failures(plan, changed)
+                or disagreement(lesson.recording(), replay_of(plan, changed), plan.repeatable_until)
+            )
+
+    assert failures(plan, runs) == [], "Otherwise every setting would seem to be missed."
+    assert disagreement(lesson.recording(), replay_of(plan, runs), plan.repeatable_until) is None
+    recipes = {label: each for label, each in (plan.variants | plan.experiments).items() if not callable(each)}
+    unnoticed = {
+        (label, key)
+        for label, recipe in recipes.items()
+        for key in recipe.keys() - runs[label].parameters.keys() - {"seconds", "row_watermark"}
+        if not is_missed(label, key)
+    }
+    assert unnoticed == {(label, key) for number, label, key in UNNOTICED if number == int(lesson.number)}
+
+
+@slow
+def test_its_claims_tell_its_runs_apart(plan, runs):
+    """Every run that `simulate` made is replaced by the first. This covers lessons that vary only their scene."""
     first = next(iter(runs.values()))
     same = {label: first if type(run) is type(first) else run for label, run in runs.items()}
 
@@ -60,6 +98,26 @@ def test_a_claim_fails_if_its_settings_have_no_effect(plan, runs):
         return verdict.problem and "raised" not in verdict.problem  # That one needs what only the real run has.
 
     assert any(map(fails, plan.claims.values()))
+
+
+@slow
+def test_no_claim_can_be_measured_from_the_inputs_alone(plan, runs):
+    """A run that the lesson makes itself is withheld whole, since its settings may be what a search found."""
+    recipes = plan.variants | plan.experiments
+    inputs = {
+        label: SimpleNamespace(settings=run.settings, parameters=run.parameters, time=run.time)
+        for label, run in runs.items()
+        if not callable(recipes[label])
+    }
+
+    def needs_results(claim):
+        try:
+            claim.measure(inputs)
+        except (AttributeError, KeyError):
+            return True
+        return False
+
+    assert [phrase for phrase, claim in plan.claims.items() if not needs_results(claim)] == []
 
 
 @slow
