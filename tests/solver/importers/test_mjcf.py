@@ -7,6 +7,7 @@ import trimesh
 from pytest import approx
 
 import steelviz as sv
+from steelviz_solver.engines.mujoco.log import captured_log
 from tests.support import DT, ROBOTS, G
 
 BALL = '<geom size=".1" mass="2"/>'
@@ -24,9 +25,9 @@ def sample(name, seconds=2, **settings):
 
 def assert_moves_as_in_mujoco(source, seconds=0.3, within=0.01, **settings):
     """Each body is within a share of the longest travel, at the start and at the end."""
-    model = (
-        mujoco.MjModel.from_xml_string(source) if isinstance(source, str) else mujoco.MjModel.from_xml_path(str(source))
-    )
+    load = mujoco.MjModel.from_xml_string if isinstance(source, str) else mujoco.MjModel.from_xml_path
+    with captured_log():  # Or MuJoCo writes its warnings into the working folder.
+        model = load(str(source))
     data = mujoco.MjData(model)
     if model.nkey:
         mujoco.mj_resetDataKeyframe(model, data, 0)
