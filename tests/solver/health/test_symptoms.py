@@ -6,7 +6,7 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz_replay.format import Shape
-from steelviz_solver.health.geometry import Solids, colliders_from
+from steelviz_solver.health.geometry import Geometry, colliders_from
 from tests.solver.health.scenes import arm, drop, grounded, roller, shot, slope, stack
 from tests.support import DT, G, one_box
 
@@ -177,7 +177,7 @@ def test_strict_raises_with_the_run():
 )
 def test_distances_to_shapes(kind, size, point, distance):
     shape = Shape(b=0, t=kind, s=list(map(float, size)), x=[0.0] * 6 + [1.0])
-    solids = Solids(colliders_from([shape], ["body"]))
+    solids = Geometry(colliders_from([shape], ["body"]))
     assert solids.distance(0, np.array(point, float)) == approx(distance)
     if kind != 1:
         points, radius = solids.probes(0)
