@@ -54,6 +54,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("values", CHANGES, ids=lambda values: next(iter(values)))
 def test_the_lines_of_to_newton_give_the_same_run(values):
     settings, scene = sv.Settings(**values), boxes_scene(OVERLAPPING_STACK)

@@ -50,6 +50,7 @@ def test_limits_part_them_when_the_joint_reaches_its_limit():
     assert sv.crosscheck(source, check.settings, seconds=1).agrees
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "causes"),
     [

@@ -110,6 +110,7 @@ def _busy_scene():
     return scene
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_results_are_the_same_at_any_pace(engine, monkeypatch):
     runs = []

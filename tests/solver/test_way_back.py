@@ -73,6 +73,7 @@ def test_the_code_lifts_the_cube_as_the_run_did(lifting):
     assert newton.GeoType.MESH not in names["model"].shape_type.numpy()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "options"),
     [

@@ -54,6 +54,7 @@ def alike(value):
     return value if isinstance(value, bool | str | None) else approx(value, rel=1e-6, abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 @given(data=st.data())
 def test_exact_translations_survive_a_round_trip(target, data):
@@ -65,6 +66,7 @@ def test_exact_translations_survive_a_round_trip(target, data):
         assert getattr(back, key) == alike(getattr(steel, key)), key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", TARGETS)
 @given(data=st.data())
 def test_any_settings_translate_to_steel_and_the_exact_ones_come_back(source, data):

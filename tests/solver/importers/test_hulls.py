@@ -126,6 +126,7 @@ def test_what_is_flat_or_only_drawn_keeps_its_triangles():
     assert contents.notes == ["a flat mesh has no hull, so it collides as triangles in 'sheet'."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("subdivisions", "scale", "error"), [(2, 1, 0), (5, 0.05, 0.002 * 0.1), (5, 0.2, 0.0005)])
 def test_a_hull_of_many_vertices_is_simplified_within_its_bound(subdivisions, scale, error):
     ball, contents = trimesh.creation.icosphere(subdivisions), Contents()
