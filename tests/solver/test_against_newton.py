@@ -146,6 +146,7 @@ OPTIONS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", [key for key in OPTIONS if not sv.Settings.declaration(key).cuda_only])
 @pytest.mark.filterwarnings("ignore::newton.NewtonWarning")
 def test_each_option_reaches_the_solver(key):

@@ -62,6 +62,7 @@ def executed(run):
     return np.array([poses[name.rpartition("/")[2]] for name in run.names]), code, names
 
 
+@pytest.mark.slow
 def test_the_code_lifts_the_cube_as_the_run_did(lifting):
     run = sv.simulate(lifting, seconds=1, kp_scale=1.5)
     assert run.joint_position("shoulder")[-1] == approx(-0.4, abs=1e-3)

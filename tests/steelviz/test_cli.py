@@ -82,6 +82,7 @@ def test_check_passes_the_lesson(cli):
     assert measured["peaks at 0.809 m"] == pytest.approx(0.809, abs=0.001)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [

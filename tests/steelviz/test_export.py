@@ -112,6 +112,7 @@ def test_the_nearer_triangle_wins_also_if_it_reaches_behind_the_camera():
     assert 2 in nearest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -39,6 +39,7 @@ def test_a_written_notebook_is_valid_signed_and_holds_its_recording(cli):
         assert [link for link in re.findall(r"\]\(([^#)]+)\)", text) if not (path.parent / link).exists()] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("symptom", symptom_words())
 def test_the_start_notebook_and_the_command_give_the_same_lessons_for_a_symptom(cli, symptom):
     (row,) = [line for line in symptom_table(all_lessons(), ".ipynb").splitlines() if f"`{symptom}`" in line]

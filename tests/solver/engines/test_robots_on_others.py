@@ -127,6 +127,7 @@ def test_a_margin_holds_a_shape_off_or_is_noted(engine):
     assert said(run, "not honoured", "margins of 'box'") == (engine == "jolt")
 
 
+@pytest.mark.slow
 @on_others
 @pytest.mark.parametrize(
     ("name", "reading", "part", "right", "within"),

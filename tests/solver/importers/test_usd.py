@@ -230,6 +230,7 @@ def test_welded_links_do_not_collide_and_shapes_have_their_prims_names(usda):
     assert sv.simulate(scene, seconds=DT).penetration()[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["ant.usda", "humanoid.usda", "cartpole.usda", "cartpole_single_pendulum.usda"])
 def test_newtons_own_robots_have_its_masses_and_run_with_no_false_finding(file):
     import newton

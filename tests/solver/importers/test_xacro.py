@@ -16,6 +16,7 @@ def xacro(inside):
     return f'<robot name="x" xmlns:xacro="http://www.ros.org/wiki/xacro">{inside}</robot>'
 
 
+@pytest.mark.slow
 def test_macros_includes_arguments_yaml_and_packages(tmp_path, monkeypatch):
     package = tmp_path / "mon robot é" / "arm_description"
     for folder in ("urdf", "meshes", "config"):
