@@ -43,7 +43,7 @@ class Session(Protocol):
         """Start the same scene again under other settings, keeping what those allow. After an error, drop it."""
 
     def latest(self) -> Trajectory:
-        """The last two rows, or at the start the only one. Their penetrations may be missing."""
+        """The last two samples, or at the start the only one. Their penetrations may be missing."""
 
     def outcome(self) -> Outcome: ...
 
@@ -85,7 +85,6 @@ class Engine:
             raise MissingEngineError(f"{self.settings.title} is not installed. To install it, run: {command}")
 
     def is_busy(self) -> bool:
-        self.require_installed()
         return self._runner().is_busy()
 
     def check(self, request: Request, device: str | None) -> None:
