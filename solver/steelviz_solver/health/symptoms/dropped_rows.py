@@ -7,24 +7,19 @@ import numpy as np
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding
 from steelviz_solver.health.symptom import Change, Symptom
+from steelviz_solver.settings.keys.capacities import WATERMARKS
 
-_MARKS = {
-    "free_body_constraint_max": "free_body_raw_high_water",
-    "articulation_constraint_max": "articulation_raw_high_water",
-    "propagation_constraint_max": "propagation_raw_high_water",
-    "rigid_contact_max": "contact_high_water",
-}
-ENOUGH_ROOM: Change = dict.fromkeys(_MARKS)  # Each capacity on "auto".
+ENOUGH_ROOM: Change = dict.fromkeys(WATERMARKS)  # Each capacity on "auto".
 
 
 def needs(evidence: Evidence) -> dict[str, int]:
     """For each capacity, the most that a step asked for."""
-    return {key: int(evidence.watermarks.get(mark, 0)) for key, mark in _MARKS.items()}
+    return {key: int(evidence.watermarks.get(mark, 0)) for key, mark in WATERMARKS.items()}
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
     for sample in np.flatnonzero(evidence.whole.overflowed)[:1]:
-        room = {key: evidence.settings.get(key) for key in _MARKS}
+        room = {key: evidence.settings.get(key) for key in WATERMARKS}
         short = {key: needed for key, needed in needs(evidence).items() if needed and needed >= (room[key] or np.inf)}
         details = ", and ".join(f"{key} is {room[key]} where a step needed {needed}" for key, needed in short.items())
         message = f"Rows are dropped: {details}." if short else "Rows were dropped, at this time or before it."

@@ -6,6 +6,13 @@ from steelviz_solver.settings.keys.idle import NO_CONTACT
 
 MAX_CAPACITY = 2**22
 NEWTON_FREE_BODY_ROWS = 512
+# For each capacity, Steel's watermark of the most that a step asked for.
+WATERMARKS = {
+    "free_body_constraint_max": "free_body_raw_high_water",
+    "articulation_constraint_max": "articulation_raw_high_water",
+    "propagation_constraint_max": "propagation_raw_high_water",
+    "rigid_contact_max": "contact_high_water",
+}
 _CAPACITY = {"within": (1, MAX_CAPACITY), "word": "auto", "slider": (16, 8192)}
 _WASTE = "Memory and time go on empty slots."
 

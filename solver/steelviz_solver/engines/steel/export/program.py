@@ -14,16 +14,12 @@ from steelviz_solver.engines.steel.warp_internals.log import warp_lock
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.keys.capacities import MAX_CAPACITY
+from steelviz_solver.settings.keys.capacities import MAX_CAPACITY, WATERMARKS
 from steelviz_solver.settings.to_newton import solver_lines
 from steelviz_solver.spec.contents import Contents
 
 _ROOM = 2  # Times the most that the run needed. A longer run, or another start, may well need more than it did.
 _MOST_WRITTEN_OUT = 300
-_WATERMARKS = {
-    "rigid_contact_max": "contact_high_water",
-    **{f"{rows}_constraint_max": f"{rows}_raw_high_water" for rows in ("free_body", "articulation", "propagation")},
-}
 
 
 def program_of(request: Request, record: RunRecord) -> str:
@@ -70,7 +66,7 @@ def _with_room(asked: Settings, used: Settings, watermarks: Mapping[str, int]) -
     """A capacity that the user gave is kept. The others go into code that cannot grow them."""
     sized = {
         key: min(max(size, _ROOM * watermarks.get(mark, 0)), MAX_CAPACITY)
-        for key, mark in _WATERMARKS.items()
+        for key, mark in WATERMARKS.items()
         if getattr(asked, key) is None and (size := getattr(used, key)) is not None
     }
     return used.replace(**sized)
