@@ -138,6 +138,9 @@ class Steps(Record):
         return self
 
 
+_IF_GIVEN = Field(exclude_if=lambda value: value is None)  # So that a file which lacks the key is saved as it was.
+
+
 class Event(Record):
     """A mark on the timeline. `body` is an index."""
 
@@ -149,6 +152,9 @@ class Event(Record):
     symptom: str | None = None
     value: Finite | None = None
     unit: str | None = None
+    world: Annotated[Count | None, _IF_GIVEN] = None
+    joint: Annotated[str | None, _IF_GIVEN] = None
+    cause: Annotated[str | None, _IF_GIVEN] = None
 
 
 class Variant(Record):

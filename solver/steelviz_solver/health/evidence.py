@@ -148,11 +148,22 @@ class Evidence:
             else repr(self.names[body] if body >= 0 else own)
         )
 
-    def finding(self, body: int | None, sample: int, value: float, unit: str, message: str) -> Finding:
+    def finding(
+        self,
+        body: int | None,
+        sample: int,
+        value: float,
+        unit: str,
+        message: str,
+        *,
+        joint: str | None = None,
+        cause: str | None = None,
+    ) -> Finding:
         """`Symptom.label` then gives it its symptom and its lesson."""
         name, index = (None, None) if body is None else (self.names[body], int(body))
-        time = float(self.whole.time[sample])
-        return Finding("", name, time, float(f"{min(value, 1e300):.6g}"), unit, message, 0, index)
+        world = None if body is None else max(0, int(self.layout.bodies.world_of[body]))
+        time, value = float(self.whole.time[sample]), float(f"{min(value, 1e300):.6g}")
+        return Finding("", name, time, value, unit, message, 0, world, joint, cause, index)
 
 
 def _components(count: int, pairs: Array) -> Array:

@@ -9,7 +9,13 @@ Status = Literal["ok", "degraded", "invalid"]
 
 @dataclass(frozen=True)
 class Finding:
-    """`time` is when it first showed, in seconds, and `value` how bad it got, in `unit`."""
+    """Attributes:
+    time: When it first showed, in seconds.
+    value: How bad it got, in `unit`.
+    message: What happens.
+    world, joint: Where. Each is None if the finding has none.
+    cause: Why it happens, or None if the run does not show that.
+    """
 
     symptom: str
     body: str | None
@@ -18,6 +24,9 @@ class Finding:
     unit: str
     message: str
     lesson: int
+    world: int | None = None
+    joint: str | None = None
+    cause: str | None = None
     _index: int | None = None  # Of the body, among those of all worlds.
     _invalidates: bool = False
 
@@ -25,7 +34,8 @@ class Finding:
         return {key: value for key, value in asdict(self).items() if not key.startswith("_")}
 
     def __str__(self) -> str:
-        return f"{self.symptom} at {self.time:.3g} s: {self.message} (lesson {self.lesson})"
+        words = " ".join(filter(None, [self.message, self.cause]))
+        return f"{self.symptom} at {self.time:.3g} s: {words} (lesson {self.lesson})"
 
 
 @dataclass(frozen=True)

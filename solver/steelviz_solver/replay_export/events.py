@@ -30,4 +30,7 @@ def event_of(finding: Finding) -> Event:
         symptom=finding.symptom,
         value=finding.value,
         unit=finding.unit,
+        world=finding.world,
+        joint=finding.joint,
+        cause=finding.cause,
     )

@@ -59,7 +59,8 @@ def _recorded(variant: Variant) -> tuple[Finding, ...]:
         for event in (event for event in variant.events if event.symptom == symptom.name):
             name = None if event.body is None or not variant.body_names else variant.body_names[event.body]
             facts = (event.time, event.value or 0.0, event.unit or "", f"{event.label}.")
-            findings.append(symptom.label(Finding("", name, *facts, 0, event.body)))
+            place = (event.world, event.joint, event.cause, event.body)
+            findings.append(symptom.label(Finding("", name, *facts, 0, *place)))
     return tuple(findings)
 
 

@@ -113,6 +113,7 @@ def test_a_finding_names_its_world_and_becomes_a_mark(tmp_path):
     run = sv.simulate(scene, seconds=0.3)
     deepest = int(np.argmin(run.position("box", "all")[0, :, 2]))
     assert f"in world {deepest} starts" in run.health.findings[0].message
+    assert run.health.findings[0].world == deepest
     assert sv.load(run.save(tmp_path / "run.json")).variants[0].events[0].body == deepest
 
 

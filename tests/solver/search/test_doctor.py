@@ -195,7 +195,8 @@ def test_the_command(cli, tmp_path):
     done = cli("doctor", SCENES / "wedged.xml", "--json", "--save-settings", "fix.toml", "--record", "both.json")
     report = json.loads(done.out)
     assert (done.status, report["status"], report["fix"]["remaining"]) == (1, "degraded", ["start_overlap"])
-    assert list(report["findings"][0]) == ["symptom", "body", "time", "value", "unit", "message", "lesson"]
+    keys = ["symptom", "body", "time", "value", "unit", "message", "lesson", "world", "joint", "cause"]
+    assert list(report["findings"][0]) == keys
     assert sv.Settings.load(tmp_path / "fix.toml").to_dict() == report["fix"]["settings"]
     assert len(sv.load(tmp_path / "both.json").variants) == 2
     assert cli("doctor", one_box().save(tmp_path / "box.json"), "--seconds", 0.2).status == 0
