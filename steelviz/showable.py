@@ -11,19 +11,24 @@ from steelviz_solver.replay_export.variants import replay_of
 from steelviz_solver.runtime.comparison import Comparison
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.search.crosscheck import Crosscheck
-from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.diagnosis import Diagnosis, Fix
 from steelviz_solver.search.formatting import spelt
 
 Showable = Run | Comparison | Crosscheck | Diagnosis | Replay | PathLike
+
+
+def _in_short(fix: Fix) -> str:
+    fields = dict.fromkeys(edit.field for edit in fix.edits if edit.old != edit.new)
+    return ", ".join(filter(None, [spelt(fix.changes), *(f"{field} edited" for field in fields)]))
 
 
 def as_replay(item: Showable, metrics: Measures | None = None, every_step: bool = False) -> Replay:
     if isinstance(item, Crosscheck):
         item = item._replay
     if isinstance(item, Diagnosis):
-        before, fix = item.before, item.fix
+        before, fix = item.before, item.fix or item.closest
         if fix and isinstance(before, Run):
-            item = Comparison({"before": before, f"after: {spelt(fix.changes)}": fix.run})
+            item = Comparison({"before": before, f"after: {_in_short(fix)}": fix.run})
         else:
             item = before
     if isinstance(item, Run | Comparison):

@@ -40,7 +40,7 @@ def reach(run):
     return 0.025 + size["capsule_height"] / 2 * np.cos(np.radians(size["degrees"]))
 
 
-lesson = sv.Lesson(solids, seconds=0.6, fps=60, symptoms=["wrong_shape"], layers=["contacts"], speed=0.5)
+lesson = sv.Lesson(solids, seconds=0.6, fps=60, symptoms=["wrong_shape", "escaped"], layers=["contacts"], speed=0.5)
 capsule_z = lesson.metric("capsule_z", "m", lambda run: run.position("capsule")[:, 2], analytic=reach)
 lesson.variant("upright")
 lesson.variant("on their sides", degrees=90)

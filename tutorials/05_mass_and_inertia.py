@@ -38,7 +38,7 @@ def chart(body, share):
     )
 
 
-lesson = sv.Lesson(race, seconds=0.55, fps=60, symptoms=["wrong_motion"], layers=["trails"], speed=0.3)
+lesson = sv.Lesson(race, seconds=0.55, fps=60, symptoms=["wrong_motion", "bad_inertia"], layers=["trails"], speed=0.3)
 for body, share in [("cylinder", 2 / 3), ("ball", 5 / 7), ("box", 1)]:
     chart(body, share)
 lesson.variant("true inertia")

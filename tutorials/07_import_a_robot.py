@@ -44,7 +44,7 @@ def arm(file="arm.xml", kp=0.0):
     return scene
 
 
-lesson = sv.Lesson(arm, seconds=1.5, symptoms=["joint_limit", "poor_tracking"])
+lesson = sv.Lesson(arm, seconds=1.5, symptoms=["joint_limit", "poor_tracking", "ignored"])
 elbow = lesson.metric("elbow", "rad", lambda run: run.joint_position("elbow"), analytic=0.5)
 shoulder = lesson.metric("shoulder", "rad", lambda run: run.joint_position("shoulder"))
 lesson.variant("MJCF")

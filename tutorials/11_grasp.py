@@ -38,7 +38,7 @@ lesson = sv.Lesson(
     grasp,
     seconds=0.5,
     fps=60,
-    symptoms=["creep", "wrong_friction"],
+    symptoms=["creep", "wrong_friction", "slip"],
     layers=["contacts"],
     speed=0.4,
     repeatable_until=0.1,

@@ -31,7 +31,7 @@ def response(time, kp=KP, kd=KD):
     return 90 * (1 - (b * np.exp(a * time) - a * np.exp(b * time)) / (b - a)).real
 
 
-lesson = sv.Lesson(arm, seconds=2.0, fps=60, symptoms=["poor_tracking"], layers=["trails"])
+lesson = sv.Lesson(arm, seconds=2.0, fps=60, symptoms=["tracking", "ringing", "poor_tracking"], layers=["trails"])
 angle = lesson.metric(
     "angle",
     "°",

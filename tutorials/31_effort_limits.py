@@ -26,7 +26,7 @@ def lift(load=4.0, limit=LIMIT, gains=1.0):
     return scene
 
 
-lesson = sv.Lesson(lift, seconds=0.7, fps=60, symptoms=["poor_tracking", "wrong_force"], speed=0.5)
+lesson = sv.Lesson(lift, seconds=0.7, fps=60, symptoms=["saturation", "poor_tracking", "wrong_force"], speed=0.5)
 force = lesson.metric(
     "force", "N", lambda run: run.joint_force("motor"), analytic=lambda run: run.parameters.get("limit", LIMIT)
 )

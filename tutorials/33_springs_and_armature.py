@@ -32,7 +32,7 @@ def bend(run):
     return run.joint_position("knuckle") - REST
 
 
-lesson = sv.Lesson(finger, seconds=0.1, fps=480, symptoms=["energy_gain", "non_finite"], speed=0.02)
+lesson = sv.Lesson(finger, seconds=0.1, fps=480, symptoms=["energy_gain", "non_finite", "runaway"], speed=0.02)
 lesson.metric(
     "bend",
     "rad",

@@ -5,13 +5,12 @@ import io
 import logging
 import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from steelviz.cli.options import AsJson, Device, only_json_on_stdout, print_json
-from steelviz.course.catalog import LessonFile, all_lessons, find_lesson
+from steelviz.course.catalog import LAB_FOLDER, LessonFile, all_lessons, find_lesson
 from steelviz.course.topics import checked_symptoms, symptom_words
 from steelviz.lessons.jupyter import serve
 from steelviz.lessons.lesson import plan_of
@@ -22,7 +21,6 @@ from steelviz_replay.files import expanded
 from steelviz_solver.core.errors import MissingEngineError
 
 FAILED_CLAIM = 1
-DEFAULT_LAB = Path("steelviz-lab")
 Lessons = Annotated[
     list[str] | None, typer.Argument(metavar="[LESSON]...", help="Numbers, names or files. The default is all.")
 ]
@@ -33,7 +31,7 @@ def lab(
         list[str] | None,
         typer.Argument(
             metavar="[DIR] [-- JUPYTER ARGS]",
-            help=f"Where the notebooks go (default: {DEFAULT_LAB}), then options for JupyterLab.",
+            help=f"Where the notebooks go (default: {LAB_FOLDER}), then options for JupyterLab.",
         ),
     ] = None,
     write_only: Annotated[bool, typer.Option("--write-only", help="Do not start JupyterLab.")] = False,
@@ -43,7 +41,7 @@ def lab(
 
     for_jupyter = list(arguments or [])
     has_folder = for_jupyter and not for_jupyter[0].startswith("-")
-    folder = expanded(for_jupyter.pop(0)) if has_folder else DEFAULT_LAB
+    folder = expanded(for_jupyter.pop(0)) if has_folder else LAB_FOLDER
     if for_jupyter and (write_only or not for_jupyter[0].startswith("-")):
         raise SteelvizError(f"Nothing would use {for_jupyter[0]!r}. Give one folder, and Jupyter's options after --.")
     notebooks = write_notebooks(folder)

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Annotated, Any
@@ -34,6 +34,7 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.json_text import as_strict_json
 from steelviz_solver.core.extras import needs_extra
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
+from steelviz_solver.search.diagnosis import Fix, report_of
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.settings.assignments import parse_assignments
 from steelviz_solver.settings.declaration import plain
@@ -49,6 +50,10 @@ Outputs = Annotated[
 Workers = Annotated[int | None, typer.Option(help="Processes to use. The default is one a core, once that would pay.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run the cells on.")]
 SaveSettings = Annotated[Path | None, typer.Option(metavar="FILE", help="Write what was found as .toml or .json.")]
+Tolerate = Annotated[
+    list[str] | None, typer.Option(metavar="SYMPTOM", help="A symptom that does not count. Repeat it for more.")
+]
+Budget = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long the search may take.")]
 
 
 def doctor(
@@ -63,21 +68,52 @@ def doctor(
     record: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write before and after as a replay.")] = None,
     save_settings: SaveSettings = None,
     as_json: AsJson = False,
+    save_scene: Annotated[
+        Path | None, typer.Option(metavar="OUT.json", help="Write the scene with the whole fix, its edits too.")
+    ] = None,
+    tolerate: Tolerate = None,
+    budget: Budget = None,
+    notes: Annotated[bool, typer.Option("--notes", help="Print the notes too.")] = False,
 ) -> None:
-    """Say what is wrong with a scene, and find settings that fix it. Exits with 1 if it is unhealthy."""
-    refuse_overwriting([target], [record, save_settings])
-    refuse_overwriting([settings], [record])
+    """Say what is wrong with a scene, and find changes that fix it. Exits with 1 if it is unhealthy."""
+    refuse_overwriting([target], [record, save_settings, save_scene])
+    refuse_overwriting([settings], [record, save_scene])
+    if save_scene and save_scene.suffix.lower() != ".json":
+        raise SteelvizError(f"Cannot write {save_scene}: --save-scene takes a name that ends in .json.")
     with only_json_on_stdout(as_json):
         scene, shared = _arguments(target, seconds, engine, device)
-        diagnosis = sv.doctor(scene, given_values(settings, assignments, engine), **shared)
+        values = given_values(settings, assignments, engine)
+        diagnosis = sv.doctor(scene, values, tolerate=_names(tolerate), budget=budget, **shared)
     if as_json:
         print_json(diagnosis.to_dict())
     else:
-        print(diagnosis)
+        print(report_of(diagnosis).text(with_notes=notes))
+        _print_lessons(finding.lesson for finding in diagnosis.findings)
     if record:
         announce(as_replay(diagnosis).save(record))
-    _save(save_settings, diagnosis.fix.settings if diagnosis.fix else None)
-    raise typer.Exit(UNHEALTHY if diagnosis.findings else 0)
+    _save_fix(diagnosis.fix, save_settings, save_scene)
+    raise typer.Exit(INTERRUPTED if diagnosis.interrupted else UNHEALTHY if diagnosis.findings else 0)
+
+
+def _print_lessons(numbers: Iterable[int]) -> None:
+    """As addresses, which a terminal makes links of."""
+    lessons = [find_lesson(str(number)) for number in dict.fromkeys(numbers)]
+    if lessons:
+        print("\nTo read:", *(f"  Lesson {each.title}: {each.path.absolute().as_uri()}" for each in lessons), sep="\n")
+
+
+def _save_fix(fix: Fix | None, settings: Path | None, scene: Path | None) -> None:
+    _save(settings, fix.settings if fix else None)
+    if scene and fix and fix.scene:
+        announce(fix.scene.save(scene))
+    elif scene:
+        print(f"There is no fixed scene, so {scene} was not written.", file=sys.stderr)
+    elif settings and fix and fix.edits:
+        print("Settings cannot hold the fix's edits. --save-scene writes those too.", file=sys.stderr)
+
+
+def _names(options: list[str] | None) -> str | None:
+    return ",".join(options) if options else None
 
 
 def crosscheck(
@@ -146,6 +182,8 @@ def tune(
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    tolerate: Tolerate = None,
+    budget: Budget = None,
 ) -> None:
     """Find the cheapest healthy settings. Exits with 1 if there are none."""
     _check_outputs(output)
@@ -153,10 +191,11 @@ def tune(
     with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
         scene, shared = _arguments(target, seconds, engine, device)
         axes, values = _grid(grid) if grid else None, given_values(settings, assignments, engine)
+        shared |= {"tolerate": _names(tolerate), "budget": budget}
         result = sv.tune(scene, axes, values, executor=executor, workers=workers, **shared)
     _save(save_settings, result.settings)
-    _report(result, {"settings": result.settings}, output, as_json)
-    raise typer.Exit(0 if result.best else UNHEALTHY)
+    _report(result, {"settings": result.settings, "remaining": result.remaining}, output, as_json)
+    raise typer.Exit(0 if result.best and not result.remaining else UNHEALTHY)
 
 
 def _arguments(target: str, seconds: float | None, engine: str, device: str | None) -> tuple[Any, dict[str, Any]]:

@@ -14,6 +14,8 @@ from steelviz_replay.files import read_text
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import load
 
+LAB_FOLDER = Path("steelviz-lab")  # Where `steelviz lab` writes the notebooks, unless it is given another.
+
 
 @dataclass(frozen=True)
 class LessonFile:

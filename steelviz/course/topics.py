@@ -27,7 +27,7 @@ _UNDIAGNOSED = {
     "wrong_shape": "Things rest or collide in the wrong place",
     "wrong_force": "Contact forces read wrong",
     "wrong_motion": "Motion differs from the textbook's",
-    "poor_tracking": "A joint lags, sags or rings",
+    "poor_tracking": "A joint lags behind a moving target",
     "not_repeatable": "Two runs differ",
     "slow": "Simulation is slow",
 }

@@ -8,6 +8,6 @@ def has_imports(run: Run) -> bool:
     return bool(record_of(run).contents.sources)
 
 
-def newton_code(run: Run) -> str:
-    """An imported robot needs its gains and hulls too. Of any other scene, users take only the settings along."""
-    return run.to_newton() if has_imports(run) else run.settings.to_newton()
+def newton_code(run: Run, *, is_edited: bool = False) -> str:
+    """An imported or edited robot needs its gains and hulls too. Of any other scene, users take only the settings."""
+    return run.to_newton() if is_edited or has_imports(run) else run.settings.to_newton()

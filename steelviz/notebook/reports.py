@@ -1,9 +1,11 @@
 """A diagnosis, a crosscheck and a sweep in a notebook. They are plain outputs, so a saved notebook keeps them."""
 
+import base64
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from steelviz.course.catalog import all_lessons
+from steelviz.course.catalog import LAB_FOLDER, LessonFile, all_lessons
 from steelviz.notebook.code import newton_code
 from steelviz.notebook.kernel import display
 from steelviz.notebook.outputs import publish
@@ -11,36 +13,63 @@ from steelviz.pictures.canvas import png_of
 from steelviz.pictures.figures import plot
 from steelviz.showable import as_replay
 from steelviz_solver.search.crosscheck import Crosscheck
-from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.diagnosis import Diagnosis, report_of
+from steelviz_solver.search.report import Line
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
 
 _MOST_ROWS = 60
+_SHORT_CODE = 20  # Lines.
 
 
 def show_diagnosis(diagnosis: Diagnosis) -> None:
-    sections = diagnosis._sections()
-    notes = {"Notes": sections.pop("Notes")} if "Notes" in sections else {}
-    wanted = {finding.lesson for finding in diagnosis.findings}
-    if lessons := [f"Lesson {each.title}" for each in all_lessons() if int(each.number) in wanted]:
-        sections["To read"] = lessons
-    _show_html(f"<h4>{html.escape(diagnosis._headline())}</h4>{_lists(sections)}", repr(diagnosis))
+    report, fix = report_of(diagnosis), diagnosis.fix or diagnosis.closest
+    lead = f"<p>{_linked(report.lead)}</p>" if report.lead else ""
+    sections = "".join(
+        f"<p><b>{html.escape(heading)}</b></p><ul>{''.join(f'<li>{_linked(line)}</li>' for line in lines)}</ul>"
+        for heading, lines in report.sections.items()
+    )
+    _show_html(f"<h4>{html.escape(report.headline)}</h4>{lead}{sections}", repr(diagnosis))
     replay = as_replay(diagnosis)
     publish(replay.model_copy(update={"variants": [each.model_copy(update={"notes": []}) for each in replay.variants]}))
-    code = newton_code(diagnosis.fix.run) if diagnosis.fix else ""
-    if code or notes:
+    code = newton_code(fix.run, is_edited=bool(fix.edits)) if fix else ""
+    if code or report.notes:
         listing = f'<pre style="max-height: 30em; overflow: auto">{html.escape(code)}</pre>'  # A robot's is long.
-        block = f"<p><b>In plain Newton</b></p>{listing}" if code else ""
-        _show_html(block + _lists(notes), code)
+        block = _folded("The fix in plain Newton", listing, is_open=code.count("\n") < _SHORT_CODE) if code else ""
+        _show_html(block + _notes(report.notes), code)
+
+
+def _linked(line: Line) -> str:
+    lesson = next((each for each in all_lessons() if int(each.number) == line.lesson), None)
+    return html.escape(line.text) + (f" <a {_address(lesson)}>Lesson {html.escape(lesson.title)}</a>" if lesson else "")
+
+
+def _address(lesson: LessonFile) -> str:
+    """Of the notebook that `steelviz lab` wrote. Without one, the link saves a fresh copy."""
+    name = f"{lesson.stem}.ipynb"
+    for path in (path for path in (Path(name), LAB_FOLDER / name) if path.is_file()):
+        return f'href="{path.as_posix()}"'
+    import nbformat
+
+    data = base64.b64encode(nbformat.writes(lesson.notebook()).encode()).decode()
+    return f'href="data:application/x-ipynb+json;base64,{data}" download="{name}"'
+
+
+def _notes(notes: Sequence[str]) -> str:
+    return _folded(f"Notes ({len(notes)})", f"<ul>{_each('li', notes)}</ul>") if notes else ""
+
+
+def _folded(summary: str, markup: str, *, is_open: bool = False) -> str:
+    return f"<details{' open' * is_open}><summary><b>{summary}</b></summary>{markup}</details>"
 
 
 def show_crosscheck(check: Crosscheck) -> None:
     sections = check._sections()
-    notes = {"Notes": sections.pop("Notes")} if "Notes" in sections else {}
+    notes = sections.pop("Notes", [])
     _show_html(f"<h4>{html.escape(check._headline)}</h4>{_lists(sections)}", repr(check))
     publish(as_replay(check))
     if notes:
-        _show_html(_lists(notes), "")
+        _show_html(_notes(notes), "")
 
 
 def show_sweep(sweep: Sweep) -> None:

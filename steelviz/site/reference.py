@@ -14,6 +14,7 @@ from steelviz.course.catalog import LessonFile
 from steelviz.site.assets import table
 from steelviz_replay.format import Replay
 from steelviz_replay.recorder import Recorder
+from steelviz_solver.health.edits import Edit
 from steelviz_solver.health.findings import Finding, Health
 from steelviz_solver.results.readings import State
 from steelviz_solver.scene.document import Document
@@ -27,7 +28,7 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.messages import choices_of
 
-RETURNED = (State, Health, Finding, Diagnosis, Fix, Crosscheck, Sweep, Tuning, Cell, Recorder)
+RETURNED = (State, Health, Finding, Diagnosis, Fix, Edit, Crosscheck, Sweep, Tuning, Cell, Recorder)
 
 
 def reference_pages(lessons: Sequence[LessonFile], commands: Mapping[str, Any]) -> dict[str, str]:

@@ -93,6 +93,24 @@ class TaskProgress:
             _log.info("%s: %s, in %.0f s.", self._title, self._last or "done", time.monotonic() - self._started)
 
 
+class Commentary:
+    """Lines that stay, of what a search has found so far. A notebook shows them together, and then folds them."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._started = time.monotonic()
+
+    def tell(self, text: str, *, is_last: bool = False) -> None:
+        if not _is_shown_elsewhere.get():
+            self._lines.append(text)
+            _log.info("%s", text, extra={"commentary": self._lines, "is_last": is_last})
+
+    def end(self, trials: int) -> None:
+        if self._lines:
+            count = "1 trial" if trials == 1 else f"{trials} trials"
+            self.tell(f"The doctor made {count}, in {time.monotonic() - self._started:.1f} s.", is_last=True)
+
+
 @contextlib.contextmanager
 def shown_elsewhere() -> Iterator[None]:
     """For a caller that has a progress bar of its own."""

@@ -22,8 +22,7 @@ def _mass_ratio(evidence: Evidence) -> Iterator[str]:
     contacts = evidence.contacts
     # A link presses with the mass of its whole robot, and one that is held by the world presses with none.
     mass = np.bincount(evidence.articulation, evidence.layout.mass * evidence.is_dynamic)[evidence.articulation]
-    held = evidence.articulation[evidence.links[evidence.links[:, 0] < 0, 1]]
-    mass = np.append(np.where(np.isin(evidence.articulation, held) | (mass == 0), np.nan, mass), np.nan)
+    mass = np.append(np.where(evidence.is_mounted | (mass == 0), np.nan, mass), np.nan)
     if np.isnan(mass).all() or np.nanmax(mass) < _EXTREME_MASS_RATIO * np.nanmin(mass):
         return
     downward = (contacts.normals * evidence.layout.gravity[contacts.bodies.max(axis=1)]).sum(axis=-1)

@@ -1,6 +1,6 @@
 """Who touches whom, and when."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,9 @@ class ContactTable:
     normals: Array  # From the first to the second.
     points: Array | None = None
     forces: Array | None = None  # On the second.
+
+    def only(self, chosen: Array) -> "ContactTable":
+        return replace(self, **{name: each[chosen] for name, each in vars(self).items() if each is not None})
 
     def between(self, first_sample: int, last_sample: int) -> Array:
         return np.arange(*np.searchsorted(self.samples, (first_sample, last_sample + 1)))

@@ -1,9 +1,10 @@
 """A run or a replay as the checks see it. Arrays have the samples first, and then the bodies of all worlds."""
 
+import copy
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,8 +15,15 @@ from steelviz_solver.health.findings import Finding
 from steelviz_solver.health.geometry import Geometry
 from steelviz_solver.results.model_info import Mechanism
 from steelviz_solver.results.trajectory import Layout, Trajectory
+from steelviz_solver.spec.contents import Contents
 
 _USUAL_GRAVITY, _USUAL_SIZE = 9.81, 0.1
+_SWITCHES = {
+    "limits": "enable_joint_limits",
+    "speed limits": "enable_joint_velocity_limits",
+    "friction": "enable_joint_friction",
+}
+_Derived = TypeVar("_Derived")
 
 
 @dataclass
@@ -26,6 +34,8 @@ class Evidence:
     settings: By key; empty where they are not known.
     solved: The engine's own contacts, if it reports them. Otherwise `measure` finds them from the shapes.
     pushed, teleported, steered: Whether something outside acted on a body in the step that ended in a sample.
+    commanded: The part of `steered` that was a controller's doing.
+    contents: The scene as it was run. It is empty for a replay, and for a `newton.ModelBuilder`.
     pulled: The bodies whose joints a tendon acts on, or an actuator that is no drive.
     gravcomp: For each body, the share of its weight that is taken off it.
     is_bare: Whether it is only a replay's frames, so that forces and drives are unknown.
@@ -42,11 +52,13 @@ class Evidence:
     pushed: Array
     teleported: Array
     steered: Array
+    commanded: Array
     links: Array  # (pairs, 2): bodies that a joint holds together.
     mechanism: Mechanism | None = None
     watermarks: Mapping[str, int] = field(default_factory=dict)
     pulled: Sequence[int] = ()
     gravcomp: Array | float = 0.0
+    contents: Contents = field(default_factory=Contents)
     is_bare: bool = False
     margin: float = 1.0
 
@@ -71,6 +83,27 @@ class Evidence:
         self.reach[~self.has_shape] = self.thickness[~self.has_shape] = usual
         # The length that thresholds scale with. A sheet's thickness alone would make them absurd.
         self.size = np.maximum(self.thickness, 0.06 * self.reach)
+        self._derived: dict[tuple[Any, ...], Any] = {}
+
+    def derived(self, make: Callable[..., _Derived], *arguments: Any) -> _Derived:
+        """`make(self, *arguments)`, worked out once for all the checks that share it."""
+        if (key := (make, *arguments)) not in self._derived:
+            self._derived[key] = make(self, *arguments)
+        return self._derived[key]  # type: ignore[no-any-return]
+
+    def tightened(self, margin: float) -> "Evidence":
+        other = copy.copy(self)
+        other.margin = margin
+        return other
+
+    def leaves_out(self, feature: str) -> bool:
+        """Whether this run goes without the joints' "limits", "speed limits" or "friction", or without "tendons"."""
+        is_lacking = self.mechanism is not None and feature in self.mechanism.lacks
+        return is_lacking or not self.settings.get(_SWITCHES.get(feature, ""), True)
+
+    def switch_of(self, feature: str) -> str | None:
+        """The setting that would bring that in, if this engine has one."""
+        return _SWITCHES[feature] if _SWITCHES.get(feature) in self.settings else None
 
     @functools.cached_property
     def centers(self) -> Array:
@@ -88,20 +121,44 @@ class Evidence:
 
     @functools.cached_property
     def contacts(self) -> ContactTable:
-        return self.solved if self.solved is not None else self.measure(self)
+        """Less those between bodies that are welded together. Depths are the shapes' own, without their margins."""
+        table, margins = self.solved if self.solved is not None else self.measure(self), self.geometry.of.margin
+        if self.solved is not None and margins is not None and margins.any():
+            table = replace(table, depths=table.depths - margins[table.shapes].sum(axis=1))
+        is_apart = np.not_equal(*self.assembly[table.bodies].T)
+        return table if is_apart.all() else table.only(is_apart)
 
     @functools.cached_property
     def depths(self) -> Array:
-        return (
-            self.path.penetrations
-            if self.solved is not None
-            else self.contacts.depths_by_body(self.samples, len(self.names))
-        )
+        if self.contacts is self.solved:
+            return self.path.penetrations
+        depths = self.contacts.depths_by_body(len(self.whole.time), len(self.names))[: self.samples]
+        if self.solved is None:
+            return depths
+        # The engine's own are kept for every body, and its single contacts only up to a limit.
+        listed = self.solved.depths_by_body(len(self.whole.time), len(self.names))[: self.samples]
+        is_unlisted = self.path.penetrations > listed
+        is_unlisted[-1], depths[-1] = False, depths[max(0, len(depths) - 2)]  # No step has the last sample's.
+        return np.where(is_unlisted, self.path.penetrations, depths)
+
+    @functools.cached_property
+    def assembly(self) -> Array:
+        """For each body, and last for the world: the first of those that it is welded to."""
+        joints, closures = self.layout.joints, self.mechanism.closures if self.mechanism else ()
+        is_fixed = joints.linear_axes + joints.angular_axes == 0
+        welds = [*zip(joints.parent[is_fixed], joints.child[is_fixed], strict=True)]
+        welds += [(each.parent, each.child) for each in closures if each.is_weld]
+        return _components(len(self.names) + 1, np.array(welds, int).reshape(-1, 2) % (len(self.names) + 1))
 
     @functools.cached_property
     def articulation(self) -> Array:
         """For each body, the first of those that joints tie it to."""
         return _components(len(self.names), self.links[(self.links >= 0).all(axis=1)])
+
+    @functools.cached_property
+    def is_mounted(self) -> Array:
+        """For each body, whether joints tie it to the world."""
+        return np.isin(self.articulation, self.articulation[self.links[self.links[:, 0] < 0, 1]])
 
     @functools.cached_property
     def island(self) -> Array:
@@ -113,9 +170,16 @@ class Evidence:
         return _components(count, np.vstack([np.column_stack(np.divmod(keys, count)), tied]))
 
     @functools.cached_property
+    def jolted(self) -> Array:
+        """Whether a push, a new pose or a kinematic body acted on a body's island."""
+        return self._spread((self.pushed | self.teleported)[: self.samples] | ((self.speeds > 0) & ~self.is_dynamic))
+
+    @functools.cached_property
     def stirred(self) -> Array:
-        """Whether anything outside, or a kinematic body, acted on a body's island."""
-        own = (self.pushed | self.teleported | self.steered)[: self.samples] | ((self.speeds > 0) & ~self.is_dynamic)
+        """Whether that did, or a new target."""
+        return np.asarray(self.jolted | self._spread(self.steered[: self.samples]))
+
+    def _spread(self, own: Array) -> Array:
         return self.by_island(own)[:, self.island] > 0 if own.any() else own
 
     def by_island(self, values: Array) -> Array:

@@ -1,20 +1,24 @@
 """Running the checks."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.names import listed
 from steelviz_solver.core.notes import Note, notes_of
+from steelviz_solver.health.axes import axes_of
 from steelviz_solver.health.cautions import capacity_notes, cautions_of
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, Health
 from steelviz_solver.health.from_run import evidence_of
 from steelviz_solver.health.registry import SYMPTOMS
+from steelviz_solver.health.shortfalls import SHORTEST_RUN
 from steelviz_solver.results.run_record import RunRecord
+from steelviz_solver.spec.scaling import servo_gains
 
-MOST_OF_A_SYMPTOM = 5
+MOST_OF_A_SYMPTOM, _MOST_JOINTS = 5, 30
 
 
 def findings_in(evidence: Evidence, names: Iterable[str] = SYMPTOMS) -> tuple[Finding, ...]:
@@ -23,16 +27,17 @@ def findings_in(evidence: Evidence, names: Iterable[str] = SYMPTOMS) -> tuple[Fi
     with np.errstate(all="ignore"):  # A run may be on its way to blowing up.
         for symptom in (SYMPTOMS[name] for name in names):
             if (evidence.samples and evidence.names) or not symptom.needs_motion:
-                by_body: dict[str | None, Finding] = {}
+                by_place: dict[tuple[str | None, str | None], Finding] = {}
                 for finding in itertools.islice(symptom.check(evidence), 200):
-                    by_body.setdefault(finding.body, finding)
-                findings += map(symptom.label, list(by_body.values())[:MOST_OF_A_SYMPTOM])
+                    by_place.setdefault((finding.body, finding.joint), finding)
+                most = _MOST_JOINTS if symptom.is_of_joints else MOST_OF_A_SYMPTOM
+                findings += map(symptom.label, list(by_place.values())[:most])
     return tuple(findings)
 
 
-def examine(record: RunRecord) -> Health:
+def examine(record: RunRecord, evidence: Evidence | None = None) -> Health:
     with np.errstate(all="ignore"):
-        evidence = evidence_of(record)
+        evidence = evidence or evidence_of(record)
         cautions = cautions_of(evidence) if evidence.samples else []
     notes = notes_of("caution", None, [*cautions, *capacity_notes(evidence, dict(record.asked_settings))])
     notes += [note for note in record.notes if not _is_told_otherwise(note)]
@@ -40,7 +45,24 @@ def examine(record: RunRecord) -> Health:
     if unchecked:
         text = f"With keep_every above 1, these are not checked: {', '.join(unchecked)}."
         notes.append(Note("unchecked", "keep_every", text))
+    notes += _unchecked_drives(evidence)
     return Health(findings_in(evidence, [name for name in SYMPTOMS if name not in unchecked]), tuple(notes))
+
+
+def _unchecked_drives(evidence: Evidence) -> Iterator[Note]:
+    axes, what = axes_of(evidence), "tracking, ringing and saturation"
+    if axes and axes.is_driven.any() and evidence.whole.time[-1] < SHORTEST_RUN:
+        yield Note(
+            "unchecked", "seconds", f"In a run of under {SHORTEST_RUN} s, tracking and saturation are not checked."
+        )
+    if servos := [name for name, each in evidence.contents.actuators.items() if any(servo_gains(each))]:
+        yield Note(
+            "unchecked", None, f"The servos {listed(servos)} move several axes each, so their {what} are not checked."
+        )
+    if axes and np.ptp(axes.effort[:, ~axes.is_driven], axis=0).any():
+        yield Note(
+            "unchecked", None, f"Joints that are given only efforts have no target, so their {what} are not checked."
+        )
 
 
 def _is_told_otherwise(note: Note) -> bool:

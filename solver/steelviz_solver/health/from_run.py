@@ -45,6 +45,7 @@ def evidence_of(record: RunRecord) -> Evidence:
         links=np.array([*zip(joints.parent, joints.child, strict=True), *closed], int).reshape(-1, 2),
         mechanism=mechanism,
         watermarks=record.watermarks,
+        contents=contents,
         pulled=_moved_by([*forces, *contents.tendons.values()], joints),
         gravcomp=np.array([shares.get(name, 0.0) for name in layout.bodies.names]),
         **_disturbances(record),
@@ -62,6 +63,7 @@ def _disturbances(record: RunRecord) -> dict[str, Any]:
     for command in record.commands:
         first, last = (kept_samples(step, record.keep_every) - 1 for step in (command.first, command.last))
         flags[command.kind][first : last + 1, command.bodies] = True
+    commanded = flags["steer"].copy()
     if record.layout.deformables:
         flags["push"] |= record.trajectory.point_reactions.any(axis=-1)
     for push in contents.pushes:
@@ -84,7 +86,7 @@ def _disturbances(record: RunRecord) -> dict[str, Any]:
             flags["steer"][:, _moved_by([actuator], joints)] = True
         elif actuator.dynamics == "filter" and actuator.control != actuator.activation:
             flags["steer"][:, _moved_by([actuator], joints)] |= time[:, None] < _SETTLING * actuator.time_constant
-    return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"]}
+    return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"], "commanded": commanded}
 
 
 def _moved_by(transmissions: Iterable[Transmission], joints: Joints) -> list[int]:

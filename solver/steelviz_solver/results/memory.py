@@ -8,7 +8,7 @@ from steelviz_solver.results.history import kept_samples
 _log = logging.getLogger("steelviz.progress")
 WORTH_SAYING = 250e6
 # Bytes. A joint has up to seven coordinates, and most have one.
-_A_SAMPLE, _A_BODY, _A_JOINT, _A_JOINT_BEFORE, _A_CONTACT = 18, 69, 40, 36, 64
+_A_SAMPLE, _A_BODY, _A_JOINT, _A_JOINT_BEFORE, _A_CONTACT = 18, 69, 52, 36, 64
 _CONTACTS_A_BODY = 4
 
 

@@ -22,6 +22,7 @@ class Colliders:
     gap: Array
     mesh: Callable[[int], tuple[Array, Array]]  # Unscaled vertices, and triangles.
     may_meet: Callable[[int, int], bool] | None = None
+    margin: Array | None = None  # A contact's depth includes those of its two shapes.
 
 
 class Closure(NamedTuple):
@@ -32,6 +33,7 @@ class Closure(NamedTuple):
     child: int
     parent_point: Array
     child_point: Array
+    is_weld: bool = False
 
 
 class Coupling(NamedTuple):
@@ -55,8 +57,13 @@ class Mechanism:
     rest: Array
     armature: Array
     effort: Array
+    damping: Array
+    friction: Array
+    effort_limit: Array  # Endless where there is none, as is the next.
+    velocity_limit: Array
     closures: tuple[Closure, ...] = ()
     couplings: tuple[Coupling, ...] = ()
+    lacks: frozenset[str] = frozenset()  # What the engine leaves out at any settings: "friction", "tendons" and so on.
 
 
 class Command(NamedTuple):

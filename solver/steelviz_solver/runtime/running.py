@@ -96,6 +96,17 @@ class Rerunner:
         """Raises if `values`, settings and the scene's arguments, cannot be run."""
         return self._checked(values)[0]
 
+    def built_for(self, values: Mapping[str, Any]) -> Any:
+        """The Scene or the newton.ModelBuilder that is run for `values`."""
+        self._checked(values)
+        return self._built
+
+    def with_scene(self, built: EditableScene) -> "Rerunner":
+        """Another, which runs `built` in place of what the scene gave for its last arguments."""
+        other = copy.copy(self)
+        other._built, other._session = built, None
+        return other
+
     def _checked(self, values: Mapping[str, Any]) -> tuple[Request, int]:
         """With its number of steps."""
         choice = choose([values], self.engine, list(parameters_of(self.scene)))

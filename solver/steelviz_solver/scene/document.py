@@ -47,6 +47,7 @@ class Document(data.Data):
     pushes: Items[data.Push] = []
     randomizations: Items[data.Randomization] = []
     notes: Items[str] = []
+    omissions: Items[data.Omission] = []
     cloth_accuracy: ClothAccuracy = "default"
     liquid_accuracy: LiquidAccuracy = "default"
     rods: Items[Rod] = []
@@ -95,7 +96,7 @@ def from_document(raw: Any, source: str) -> tuple[Contents, Settings]:
 def _contents_of(document: Document) -> Contents:
     """Everything passes the same rules as when it was first added."""
     contents = Contents(document.worlds, document.seed, document.inertia_floor, dict(document.materials))
-    contents.notes = list(document.notes)
+    contents.notes, contents.omissions = list(document.notes), list(document.omissions)
     contents.require_room(len(document.bodies))
     for body in document.bodies:
         contents.add_body(body.but(overrides=checked_overrides(body.overrides, f"Body {shown(body.name)}")))

@@ -10,7 +10,7 @@ from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple, compose, rotate, transform
 from steelviz_solver.scene.keywords import Choices
 from steelviz_solver.spec.contents import AnyTransmission, Contents
-from steelviz_solver.spec.data import ZERO, Body, ContactPair, Joint
+from steelviz_solver.spec.data import ZERO, Body, ContactPair, Joint, Omission
 from steelviz_solver.spec.measures import joined_inertial, mass_of, volume_of, with_mass_times
 
 
@@ -71,6 +71,7 @@ def place_mechanism(contents: Contents, name: str, part: Contents, choices: Choi
     ]
     contents.add_transmissions((_rerouted(each, full) for each in part.actuators.values()), contents.actuators)
     contents.add_transmissions((_rerouted(each, full) for each in part.tendons.values()), contents.tendons)
+    contents.omissions += [_carried(each, part, full, frame) for each in part.omissions]
     for rod in part.rods.values():
         contents.add_rod(rod.but(name=full(rod.name)))
     for track in part.tracks.values():
@@ -162,6 +163,17 @@ def _renamed(joint: Joint, full: Callable[[str], str]) -> Joint:
         child=full(joint.child),
         axes=tuple(axis.but(name=axis.name and full(axis.name)) for axis in joint.axes),
     )
+
+
+def _carried(omission: Omission, part: Contents, full: Callable[[str], str], frame: Array) -> Omission:
+    """Its points on scenery become points of the world."""
+    holders = [part.bodies.get(name or "") for name in omission.bodies]
+    names = tuple(full(body.name) if body and body.motion != "static" else None for body in holders)
+    points = tuple(
+        point if name else as_tuple(transform(compose(frame, body.pose if body else IDENTITY_POSE), point))
+        for name, body, point in zip(names, holders, omission.points, strict=False)
+    )
+    return omission.but(bodies=names, points=points)
 
 
 def _rerouted(item: AnyTransmission, full: Callable[[str], str]) -> AnyTransmission:

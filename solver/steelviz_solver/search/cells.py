@@ -76,8 +76,13 @@ def packed(value: object) -> bytes:
 
 def evaluate_packed(packed_job: bytes, packed_values: bytes) -> bytes:
     """A worker's entry point. All is bytes, so that any executor can carry it."""
-    job, rerunner = _unpacked(packed_job, threading.get_ident())
+    job, rerunner = unpacked(packed_job)
     return packed(job.evaluate(rerunner, pickle.loads(packed_values)))
+
+
+def unpacked(packed_job: bytes) -> tuple[Job, Rerunner]:
+    """Each of a worker's threads keeps its own rerunner."""
+    return _unpacked(packed_job, threading.get_ident())
 
 
 @functools.lru_cache(maxsize=16)

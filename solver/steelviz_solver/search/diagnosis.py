@@ -4,17 +4,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from steelviz_replay.format import Replay
+from steelviz_solver.health.edits import Edit
 from steelviz_solver.health.findings import Finding, Health, Status
 from steelviz_solver.runtime.run import Run
-from steelviz_solver.search.formatting import spelt
+from steelviz_solver.runtime.scene import Scene
+from steelviz_solver.search.report import Report
 
 
 @dataclass(frozen=True)
 class Fix:
-    """Attributes:
-    settings: Those that you gave, with `changes` over them. Pass them to `simulate` as they are.
-    remaining: The symptoms that `run`, the run with them, still has.
-    cost: That run's work, as a multiple of the first run's.
+    """Changes that have been run. `sv.simulate(fix.scene, fix.settings)` runs them again.
+
+    Attributes:
+        settings: Those that you gave, with `changes` over them.
+        remaining: The symptoms that `run`, the run with the fix, still has. Those that you tolerate are left out.
+        cost: That run's work, as a multiple of the first run's.
+        edits: What it changes in the scene itself.
+        scene: A copy of your scene, with the edits and with Steel's settings. A `newton.ModelBuilder` has None.
+        lines: Where your robot's file has what the edits change, and what to write there.
     """
 
     settings: dict[str, Any]
@@ -22,28 +29,44 @@ class Fix:
     remaining: list[str]
     cost: float
     run: Run
+    edits: tuple[Edit, ...] = ()
+    scene: Scene | None = None
+    lines: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = {key: getattr(self, key) for key in ("settings", "remaining", "changes", "cost")}
+        return plain | {"edits": [edit.to_dict() for edit in self.edits], "lines": list(self.lines)}
 
 
 @dataclass(frozen=True, repr=False)
 class Diagnosis:
     """Attributes:
-    before: The run, or the replay with the findings marked.
-    advice: What to change in the scene itself. That comes before any setting.
-    fix: None if there was nothing to fix, or no setting helped.
+    health: That of the run before any change, less the symptoms that you tolerate.
+    before: That run, or the replay with the findings marked.
+    advice: What to change in the scene's start.
+    fix: None if there was nothing to fix, if nothing helped, or if nothing passed `require`.
     suggestions: For a replay, which cannot be run again: changes that have not been tried.
     tried: How many runs the search took.
+    meets_requirement: Whether the first run passed `require`, or None without one.
+    closest: If nothing passed `require`: the changes that left the fewest symptoms, or None.
+    interrupted: Whether Ctrl-C ended the search.
     """
 
     health: Health
     before: Run | Replay
+    _report: Report
     advice: tuple[str, ...] = ()
     fix: Fix | None = None
     suggestions: tuple[dict[str, Any], ...] = ()
     tried: int = 0
+    meets_requirement: bool | None = None
+    closest: Fix | None = None
+    interrupted: bool = False
 
     @property
     def status(self) -> Status:
-        return self.health.status
+        """That of `health`, except that a run which fails `require` is never "ok"."""
+        return "degraded" if self.health.ok and self.meets_requirement is False else self.health.status
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -58,43 +81,18 @@ class Diagnosis:
         return {
             "status": self.status,
             "findings": [finding.to_dict() for finding in self.findings],
-            "fix": self.fix and {key: getattr(self.fix, key) for key in ("settings", "remaining", "changes", "cost")},
+            "fix": self.fix and self.fix.to_dict(),
             "advice": list(self.advice),
             "suggestions": [each | {"tried": False} for each in self.suggestions],
             "notes": list(self.notes),
+            "meets_requirement": self.meets_requirement,
+            "closest": self.closest and self.closest.to_dict(),
+            "interrupted": self.interrupted,
         }
-
-    def _sections(self) -> dict[str, list[str]]:
-        """The report, by heading."""
-        untried = [f"Against {each['symptom']}: {spelt(each['settings'])}" for each in self.suggestions]
-        sections = {
-            "Mend the scene first": list(self.advice),
-            "Findings": list(map(str, self.findings)),
-            "Fix": self._verdict(),
-            "Suggested, but not tried": untried,
-            "Notes": list(self.notes),
-        }
-        return {heading: lines for heading, lines in sections.items() if lines}
-
-    def _verdict(self) -> list[str]:
-        fix, at_the_start = self.fix, {"start_overlap": "The overlap at the start"}
-        if any(each.symptom == "joint_limit" and each.time == 0 for each in self.findings):
-            at_the_start["joint_limit"] = "The start past the joints' limits"
-        if fix is None:
-            is_stuck = isinstance(self.before, Run) and set(self.health.symptoms) - at_the_start.keys()
-            return [f"No setting helps. Changes tried: {self.tried}."] if is_stuck else []
-        gone = ", ".join(symptom for symptom in self.health.symptoms if symptom not in fix.remaining)
-        cost = "about the same cost" if 0.9 < fix.cost < 1.1 else f"{fix.cost:.2g} times the cost"
-        effect = f"removed {gone}" if gone else "enforced the limits"
-        lines = [spelt(fix.changes), f"In a new run, this {effect}, at {cost}."]
-        if unhelped := [symptom for symptom in fix.remaining if symptom not in at_the_start]:
-            lines.append(f"No setting that was tried removes {', '.join(unhelped)}.")
-        unmended = [what for symptom, what in at_the_start.items() if symptom in fix.remaining]
-        return lines + [f"{what} stays until you mend the scene." for what in unmended]
-
-    def _headline(self) -> str:
-        return f"{self.status}: {', '.join(self.health.symptoms) or 'nothing was found'}"
 
     def __repr__(self) -> str:
-        blocks = ["\n  ".join([f"{heading}:", *lines]) for heading, lines in self._sections().items()]
-        return "\n\n".join([self._headline(), *blocks])
+        return self._report.text()
+
+
+def report_of(diagnosis: Diagnosis) -> Report:
+    return diagnosis._report

@@ -1,6 +1,7 @@
-"""`doctor`: from a symptom to settings that are shown to fix it."""
+"""`doctor`: from a symptom to changes that are shown to fix it."""
 
 import os
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +10,25 @@ from steelviz_replay.files import read_text
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import MAX_MEGABYTES, parse_replay
 from steelviz_solver.core.notes import Note
+from steelviz_solver.core.progress import Commentary
 from steelviz_solver.health.findings import Health
-from steelviz_solver.health.from_run import evidence_of
-from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
 from steelviz_solver.runtime.requests import SceneLike
 from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
+from steelviz_solver.scene.base import contents_of
 from steelviz_solver.search.advice import scene_advice
+from steelviz_solver.search.cells import Job
+from steelviz_solver.search.conditions import Requirement, deadline_of, task_of, the_scenes_own, tolerated
 from steelviz_solver.search.cost import work_of
 from steelviz_solver.search.diagnosis import Diagnosis, Fix
+from steelviz_solver.search.editing import edited
+from steelviz_solver.search.file_lines import lines_to_change
 from steelviz_solver.search.fixing import UNCHECKED, Search
 from steelviz_solver.search.formatting import as_json
 from steelviz_solver.search.replays import diagnose_replay
+from steelviz_solver.search.report import grouped, line_of, report_for, without
+from steelviz_solver.search.verdict import leading_symptom, sections_of
 from steelviz_solver.settings import Settings
 
 
@@ -33,34 +40,87 @@ def doctor(
     controller: Controller | None = None,
     engine: str = "steel",
     device: str | None = None,
+    require: Requirement | None = None,
+    tolerate: str | Iterable[str] | None = None,
+    budget: float | None = None,
     **values: Any,
 ) -> Diagnosis:
-    """Run a scene, say what is wrong, and find the cheapest change of settings that removes it.
+    """Run a scene, say what is wrong, and find the smallest change of settings or of the model that removes it.
 
-    The arguments are those of `simulate`. A controller is called for every trial, and so must start afresh when
-    the time is 0. A replay, or its file, can stand in for the scene: it gets findings, and untried suggestions.
+    The arguments that are not named here are those of `simulate`. A controller is called for every trial, and so
+    must start afresh when the time is 0. A replay, or its file, can stand in for the scene: it gets findings, and
+    untried suggestions. After Ctrl-C, the best fix so far is returned.
+
+    Args:
+        require: A test of your task, such as `lambda run: run.position("cube")[-1, 2] > 0.2`. A fix must pass it.
+        tolerate: The names of symptoms that do not count.
+        budget: Seconds of the clock, after which no trial goes on. The first run is always finished.
     """
-    given = Settings.flatten(values_of(settings, engine), values)
+    asked: dict[str, Any] = {"require": require, "tolerate": tolerate, "budget": budget}
+    own = the_scenes_own(scene, **asked)
+    asked |= dict.fromkeys(own)
+    task, allowed, deadline = task_of(asked["require"]), tolerated(asked["tolerate"]), deadline_of(asked["budget"])
+    given = Settings.flatten(values_of(settings, engine), values, own)
     if (replay := _replay_in(scene)) is not None:
-        if given or not (seconds is None and controller is None and device is None and engine == "steel"):
-            raise SteelvizError("A replay cannot be run again, so it takes no settings or length. Give its scene.")
-        return diagnose_replay(replay)
+        if (
+            given
+            or task
+            or engine != "steel"
+            or any(each is not None for each in (seconds, budget, controller, device))
+        ):
+            raise SteelvizError(
+                "A replay cannot be run again, so it takes no settings, length, task or budget. Give its scene."
+            )
+        return diagnose_replay(replay, allowed)
     rerunner = Rerunner(scene, DEFAULT_SECONDS if seconds is None else seconds, controller, engine, device)
+    job = Job(rerunner.scene, given | UNCHECKED, rerunner.seconds, controller, engine, device, task)
+    commentary = Commentary()
+    search = Search(job, rerunner, rerunner.run(job.values), allowed, deadline)
+    for group in grouped(without(search.first.run.health, allowed).findings):
+        commentary.tell(f"Found {line_of(group)}")
+    search.cure(commentary.tell)
+    commentary.end(search.tried)
+    return _diagnosis(search, given, allowed, has_task=bool(task))
+
+
+def _diagnosis(search: Search, given: Mapping[str, Any], allowed: Collection[str], *, has_task: bool) -> Diagnosis:
+    first, best = search.first, search.best
     idle = [Note("idle", key, f"Setting {key!r} is off while the doctor looks.") for key in UNCHECKED if given.get(key)]
-    first = rerunner.run(given | UNCHECKED)
-    search = Search(rerunner, given | UNCHECKED, first)
-    search.cure()
-    after, fix = search.run, None
-    if search.changes:
-        fix = Fix(
-            settings=as_json(Settings.flatten(given, search.changes), after),
-            changes=as_json(search.changes, after),
-            remaining=after.health.symptoms,
-            cost=round(work_of(after) / work_of(first), 2),
-            run=after,
-        )
-    health = Health(first.health.findings, (*first.health.notes, *idle))
-    return Diagnosis(health, first, tuple(scene_advice(evidence_of(record_of(first)))), fix, tried=search.tried)
+    health = without(Health(first.run.health.findings, (*first.run.health.notes, *idle)), allowed)
+    fix = _fix(search, given) if best.candidate else None
+    status = "degraded" if health.ok and not first.serves_the_task else health.status
+    opening = "" if first.serves_the_task else "The run fails the task that you require."
+    sections = sections_of(search, fix) | {"To mend in the scene": scene_advice(best.evidence) if best.symptoms else []}
+    return Diagnosis(
+        health,
+        first.run,
+        report_for(health, status, sections, leading_symptom(search), opening),
+        advice=tuple(scene_advice(first.evidence)),
+        fix=fix if best.serves_the_task else None,
+        tried=search.tried,
+        meets_requirement=first.serves_the_task if has_task else None,
+        closest=None if best.serves_the_task else fix,
+        interrupted=search.stopped_by == "Ctrl-C",
+    )
+
+
+def _fix(search: Search, given: Mapping[str, Any]) -> Fix:
+    run, changes, edits = search.best.run, search.best.candidate.changes, search.best.candidate.edits
+    settings = as_json(Settings.flatten(given, changes), run)
+    scene = edited(search.scene, edits) if search.scene else None
+    if scene:
+        steels = (settings.keys() & Settings.declarations().keys()) - run.parameters.keys()
+        scene.settings = scene.settings.replace(**{key: settings[key] for key in steels})
+    return Fix(
+        settings=settings,
+        changes=as_json(changes, run),
+        remaining=list(search.best.symptoms),
+        cost=round(work_of(run) / work_of(search.first.run), 2),
+        run=run,
+        edits=edits,
+        scene=scene,
+        lines=tuple(lines_to_change(edits, contents_of(search.scene))) if search.scene else (),
+    )
 
 
 def _replay_in(scene: object) -> Replay | None:

@@ -3,6 +3,7 @@
 import itertools
 import logging
 import math
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any, Self
@@ -14,6 +15,7 @@ from steelviz_solver.core.progress import TaskProgress
 from steelviz_solver.runtime.requests import parameters_of
 from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.search.cells import Cell, Job
+from steelviz_solver.search.conditions import OutOfTime
 from steelviz_solver.search.workers import Workers
 from steelviz_solver.settings import Settings
 
@@ -56,9 +58,17 @@ def _listed(values: object) -> list[Any]:
 
 
 class GridSearch:
-    """As a context, it ends its workers and swallows a Ctrl-C."""
+    """As a context, it ends its workers and swallows a Ctrl-C. It ends too with the first cell after `deadline`."""
 
-    def __init__(self, job: Job, axes: Axes, executor: Executor | None, workers: int | None, title: str) -> None:
+    def __init__(
+        self,
+        job: Job,
+        axes: Axes,
+        executor: Executor | None,
+        workers: int | None,
+        title: str,
+        deadline: float = math.inf,
+    ) -> None:
         if not (workers is None or (isinstance(workers, int) and workers >= 1 and executor is None)):
             raise SteelvizError(f"workers must be a whole number from 1, without an executor; got {shown(workers)}.")
         if not (executor is None or hasattr(executor, "submit")):
@@ -66,7 +76,13 @@ class GridSearch:
         self.job, self.axes, self.interrupted = job, axes, False
         self.cells = [Cell(values) for values in combinations(axes)]
         self._executor, self._workers, self._progress = executor, workers, TaskProgress(title)
-        self._spreader = Workers(job, self.cells, lambda: self._progress.show(self._count()))
+        self._spreader = Workers(job, self.cells, self._after_a_cell)
+        self._deadline, self.ran_out_of_time = deadline, False
+
+    def _after_a_cell(self) -> None:
+        self._progress.show(self._count())
+        if time.monotonic() > self._deadline:
+            raise OutOfTime
 
     def compute(self, places: Sequence[int]) -> None:
         if self._executor:
@@ -84,7 +100,7 @@ class GridSearch:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
         self._spreader.close()
         self._progress.__exit__()
-        self.interrupted = kind is KeyboardInterrupt
+        self.interrupted, self.ran_out_of_time = kind is KeyboardInterrupt, kind is OutOfTime
         if self.interrupted:
             _log.warning("Interrupted. The finished cells are kept: %s.", self._count())
-        return self.interrupted
+        return self.interrupted or self.ran_out_of_time

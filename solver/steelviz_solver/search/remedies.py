@@ -28,7 +28,11 @@ def efforts(finding: Finding, evidence: Evidence) -> Iterator[Change]:
     effort = SYMPTOMS[finding.symptom].effort
     if effort == "none" or (finding.symptom == "ejection" and finding.time <= evidence.dt):
         return
-    least = math.inf if effort == "shorter step" else 1.4 * evidence.settings.get("iterations", 12)
+    yield from more_work(evidence, iterations=effort == "any")
+
+
+def more_work(evidence: Evidence, *, iterations: bool) -> Iterator[Change]:
+    least = 1.4 * evidence.settings.get("iterations", 12) if iterations else math.inf
     for divisor in _STEP_DIVISORS:
         step = {"dt": evidence.dt / divisor} if divisor > 1 else {}
         yield from [step] if step else []

@@ -1,11 +1,13 @@
 """The doctor on a replay, which can be read but not run again."""
 
 import dataclasses
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from steelviz_replay.format import Replay, Variant
+from steelviz_solver.core.notes import Note
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import findings_in
 from steelviz_solver.health.findings import Finding, Health
@@ -14,18 +16,23 @@ from steelviz_solver.health.registry import SYMPTOMS
 from steelviz_solver.replay_export.events import event_of
 from steelviz_solver.search.advice import scene_advice
 from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.formatting import spelt
 from steelviz_solver.search.remedies import direct_remedies, efforts
+from steelviz_solver.search.report import report_for, without
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.keys.capacities import NEWTON_FREE_BODY_ROWS
 
-_BARE = (
+_BARE = Note(
+    "unchecked",
+    None,
     "This replay has only poses at its frames. Every shape was taken to collide, gravity and the step to be the "
-    "defaults, and creep, energy_gain and the joints' symptoms were not looked for. Give the scene for those."
+    "defaults. It was not checked for creep, slip, energy_gain, bad_inertia or the symptoms of joints and drives. "
+    "Give the scene for those.",
 )
 
 
 @np.errstate(all="ignore")  # The run may have blown up.
-def diagnose_replay(replay: Replay) -> Diagnosis:
+def diagnose_replay(replay: Replay, tolerate: Collection[str] = ()) -> Diagnosis:
     findings, advice, variants = [], [], []
     suggestions: dict[str, dict[str, Any]] = {}
     for variant in replay.variants:
@@ -41,13 +48,19 @@ def diagnose_replay(replay: Replay) -> Diagnosis:
         marks = [event for event in variant.events if not event.symptom] + list(map(event_of, own))
         variants.append(variant.model_copy(update={"events": marks}))
         for finding in own:
-            if finding.symptom not in suggestions and (change := _suggestion(finding, evidence)):
+            if finding.symptom not in {*suggestions, *tolerate} and (change := _suggestion(finding, evidence)):
                 suggestions[finding.symptom] = {"symptom": finding.symptom, "settings": change}
     notes = [note for variant in replay.variants for note in (*variant.notes, *(() if variant.states else (_BARE,)))]
+    health, advice = (
+        without(Health(tuple(findings), tuple(dict.fromkeys(notes))), tolerate),
+        list(dict.fromkeys(advice)),
+    )
+    untried = [f"Against {each['symptom']}: {spelt(each['settings'])}" for each in suggestions.values()]
     return Diagnosis(
-        Health(tuple(findings), tuple(dict.fromkeys(notes))),
+        health,
         replay.model_copy(update={"variants": variants}),
-        tuple(dict.fromkeys(advice)),
+        report_for(health, health.status, {"To mend in the scene": advice, "Suggested, but not tried": untried}),
+        tuple(advice),
         suggestions=tuple(suggestions.values()),
     )
 

@@ -79,6 +79,20 @@ class Sweep:
         return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
+def summed_up(sweep: Sweep, column: str) -> str:
+    """How a run comes to one number in that column."""
+    ours: dict[object, str] = {
+        lasting_overlap: "the deepest overlap in the second half of each run",
+        _max_speed: "the highest speed of any body in each run",
+        "cost": "each run's work, as a multiple of the cheapest",
+        "seconds": "how long each run's steps took",
+    }
+    measure = sweep._job.metrics.get(column, column)
+    return next(
+        (text for key, text in ours.items() if key == measure), "each run's number, or the largest of its series"
+    )
+
+
 def sweep(
     scene: SceneLike,
     grid: Grid,

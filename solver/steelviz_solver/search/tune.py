@@ -1,17 +1,19 @@
 """`tune`: the cheapest settings under which a scene is healthy."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_solver.health.registry import SYMPTOMS
 from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
 from steelviz_solver.runtime.requests import SceneLike, parameters_of
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.search.cells import Cell, Job, Measure
+from steelviz_solver.search.conditions import deadline_of, task_of, the_scenes_own, tolerated
 from steelviz_solver.search.cost import effort_of
 from steelviz_solver.search.fixing import UNCHECKED, Search
 from steelviz_solver.search.formatting import as_json, spelt
@@ -30,28 +32,59 @@ class Tuning(Sweep):
     """A sweep that stops once dearer cells cannot win. Their metrics are `error`, and `required`, which is 1 or 0.
 
     Attributes:
-        best: The cheapest cell that is healthy and meets the conditions, or None.
+        best: Of the cells that meet the requirement, the cheapest with the fewest symptoms. None if no cell does.
+        remaining: The symptoms of that cell, less those that do not count. It is empty if the cell is healthy.
         settings: All that `simulate` needs for that cell, or None.
+        closest: If no cell meets the requirement: the cheapest with the fewest symptoms.
     """
 
-    def __init__(self, search: GridSearch, first: Run) -> None:
+    def __init__(self, search: GridSearch, first: Run, tolerate: Collection[str]) -> None:
         super().__init__(search)
-        self.best = min(filter(passes, self.cells), key=lambda cell: (cell.cost, cell.metrics["error"]), default=None)
+        self._tolerate, self._ran_out_of_time = tolerate, search.ran_out_of_time
+
+        def rank(cell: Cell) -> tuple[object, ...]:
+            left = _counted(cell, tolerate)
+            is_invalid = any(SYMPTOMS[name].invalidates for name in left)
+            return not _meets(cell), is_invalid, len(left), cell.cost, cell.metrics["error"]
+
+        leader = min((cell for cell in self.cells if cell.metrics), key=rank, default=None)
+        self.best: Cell | None = leader if leader and _meets(leader) else None
+        self.closest: Cell | None = None if self.best else leader
+        self.remaining = _counted(self.best, tolerate) if self.best else []
         shared = {key: value for key, value in self._job.values.items() if key not in UNCHECKED}
         self.settings = as_json(Settings.flatten(shared, self.best.values), first) if self.best else None
 
     def _verdict(self) -> str:
+        so_far, advice = " so far" * (self.interrupted or self._ran_out_of_time), "Widen the grid, or ask the doctor."
+        if self.closest:
+            left = ", ".join(_counted(self.closest, self._tolerate)) or "no symptom"
+            closest = f"The closest{so_far}, {spelt(self.closest.values)}, has {left}."
+            return f"No cell meets the requirement. {closest} {advice}"
         if self.settings is None:
-            return "No cell is healthy and meets the conditions. Widen the grid, or ask the doctor."
-        return f"Cheapest{' so far' * self.interrupted}: {spelt(self.settings)}"
+            return f"No cell could be run. {advice}"
+        if self.remaining:
+            left = ", ".join(self.remaining)
+            return f"No cell is healthy. The best{so_far}: {spelt(self.settings)}, which leaves {left}."
+        return f"Cheapest{so_far}: {spelt(self.settings)}"
+
+    def _passes(self, cell: Cell) -> bool:
+        return passes(cell, self._tolerate)
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n\n{self._verdict()}"
 
 
-def passes(cell: Cell) -> bool:
+def passes(cell: Cell, tolerate: Collection[str]) -> bool:
+    return _meets(cell) and not _counted(cell, tolerate)
+
+
+def _meets(cell: Cell) -> bool:
+    return bool(cell.metrics and cell.metrics.get("required", 1))
+
+
+def _counted(cell: Cell, tolerate: Collection[str]) -> list[str]:
     """No setting moves a body, so an overlap at the start does not count against one."""
-    return bool(cell.metrics and set(cell.symptoms) <= {"start_overlap"} and cell.metrics.get("required", 1))
+    return [name for name in cell.symptoms if name not in ("start_overlap", *tolerate)]
 
 
 def tune(
@@ -67,6 +100,8 @@ def tune(
     workers: int | None = None,
     engine: str = "steel",
     device: str | None = None,
+    tolerate: str | Iterable[str] | None = None,
+    budget: float | None = None,
     **values: Any,
 ) -> Tuning:
     """Find the cheapest healthy settings. The arguments that are not named here are those of `sweep`.
@@ -76,32 +111,38 @@ def tune(
             together with those of the doctor's remedies that cost nothing.
         require: Your own condition on a run, such as `lambda run: run.position("part")[-1, 2] > 0.19`.
         error: What `plot` sets against cost. The default is the deepest overlap [m] in the run's second half.
+        tolerate: The names of symptoms that do not count against a cell.
+        budget: Seconds of the clock, after which no more cells are started.
     """
     if not (callable(error) and (require is None or callable(require))):
         raise SteelvizError(f"require and error must be functions of a run; got {shown(require)} and {shown(error)}.")
     rerunner = Rerunner(scene, seconds, controller, engine, device)
-    given = Settings.flatten(values_of(settings, engine), values)
+    own = the_scenes_own(scene, tolerate=tolerate, budget=budget)
+    allowed = tolerated(None if "tolerate" in own else tolerate)
+    deadline = deadline_of(None if "budget" in own else budget)
+    given = Settings.flatten(values_of(settings, engine), values, own)
     shared = given | UNCHECKED
     axes = {} if grid is None else checked_grid(grid, rerunner, shared)
     first = rerunner.run(shared | {key: axes[key][0] for key in axes.keys() & parameters_of(rerunner.scene)})
     if grid is None:
-        axes, search = _usual_grid(first, given), Search(rerunner, shared, first)
-        search.cure(with_effort=False)
-        shared = Settings.flatten(shared, {key: value for key, value in search.changes.items() if key not in given})
-    measures: dict[str, Measure] = {"error": error} | ({"required": lambda run: bool(require(run))} if require else {})
+        axes = _usual_grid(first, given)
+        search = Search(Job(rerunner.scene, shared, seconds, controller, engine, device, {}), rerunner, first, allowed)
+        search.apply_free_remedies()
+        free = search.best.candidate.changes
+        shared = Settings.flatten(shared, {key: value for key, value in free.items() if key not in given})
+    measures: dict[str, Measure] = {"error": error, **task_of(require)}
     job = Job(rerunner.scene, shared, seconds, controller, engine, device, measures)
-    with GridSearch(job, axes, executor, workers, "Tuning") as grid_search:
+    with GridSearch(job, axes, executor, workers, "Tuning", deadline) as grid_search:
         efforts = [_effort(dict(first.settings), cell) for cell in grid_search.cells]
         waiting = sorted(range(len(efforts)), key=efforts.__getitem__)
         while waiting:
             # Cells of one effort go together: only their runs can tell them apart.
             last = efforts[waiting[: _WAVE_ON_EXECUTOR if executor else _WAVE][-1]]
             grid_search.compute([place for place in waiting if efforts[place] <= last])
-            best = min(
-                (each for each, cell in zip(efforts, grid_search.cells, strict=True) if passes(cell)), default=math.inf
-            )
+            passing = (each for each, cell in zip(efforts, grid_search.cells, strict=True) if passes(cell, allowed))
+            best = min(passing, default=math.inf)
             waiting = [place for place in waiting if last < efforts[place] <= _BEYOND * best]
-    return Tuning(grid_search, first)
+    return Tuning(grid_search, first, allowed)
 
 
 def _usual_grid(first: Run, given: Mapping[str, Any]) -> Axes:

@@ -16,7 +16,7 @@ from typing import Any
 from steelviz_replay.errors import SteelvizError, reason_of
 from steelviz_solver.search.cells import Cell, Job, evaluate_packed, packed
 
-_WORTH_A_POOL = 8.0  # Seconds of work ahead. A process takes about half of that to import Newton and load kernels.
+WORTH_A_POOL = 8.0  # Seconds of work ahead. A process takes about half of that to import Newton and load kernels.
 _AHEAD = 2  # Cells that each worker is given at once, so that it never waits.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -43,7 +43,7 @@ class Workers:
             self._keep(place, self._job.evaluate(self._rerunner, self._cells[place].values))
             times.append(time.monotonic() - started)
             # The first cell also loads the kernels, and so says little.
-            if self._pool is None and (workers or (times[1:] and len(self._waiting) * times[-1] > _WORTH_A_POOL)):
+            if self._pool is None and (workers or (times[1:] and len(self._waiting) * times[-1] > WORTH_A_POOL)):
                 self._start_pool(workers)
             self._on_cell()
 
@@ -92,15 +92,11 @@ class Workers:
         return executor.submit(evaluate_packed, self._packed, packed(self._cells[place].values))
 
     def _start_pool(self, workers: int | None) -> None:
-        import loky  # Unlike multiprocessing, it needs no `if __name__ == "__main__"` in the user's script.
-
-        others = min((workers or loky.cpu_count()) - 1, len(self._waiting))
+        others = min(other_cores(workers), len(self._waiting))
         self._room = _AHEAD * others
         can_start = others > 0 and self._pack()
-        self._pool = can_start and loky.ProcessPoolExecutor(
-            others, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
-        )
-        with _ctrl_c_held_back():  # The first cell that is lent starts the workers.
+        self._pool = can_start and new_pool(others)
+        with ctrl_c_held_back():  # The first cell that is lent starts the workers.
             self._lend_more()
 
     def _lend_more(self) -> None:
@@ -123,8 +119,20 @@ class Workers:
             self._lend_more()
 
 
+def other_cores(workers: int | None) -> int:
+    import loky
+
+    return int((workers or loky.cpu_count()) - 1)
+
+
+def new_pool(size: int) -> Any:
+    import loky  # Unlike multiprocessing, it needs no `if __name__ == "__main__"` in the user's script.
+
+    return loky.ProcessPoolExecutor(size, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+
+
 @contextlib.contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
+def ctrl_c_held_back() -> Iterator[None]:
     """A process that starts meanwhile inherits this, and so is not interrupted before `_serve` can say so."""
     if not hasattr(signal, "pthread_sigmask"):
         yield

@@ -22,6 +22,7 @@ from steelviz_solver.spec.data import (
     Joint,
     Material,
     Mimic,
+    Omission,
     PairFriction,
     Push,
     Randomization,
@@ -71,6 +72,7 @@ class Contents:
     pushes: list[Push] = field(default_factory=list)
     randomizations: dict[tuple[str | None, str], Randomization] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
     rods: dict[str, Rod] = field(default_factory=dict)
     deformables: dict[str, Deformable] = field(default_factory=dict)  # What is made of points, not of bodies.
     cloth_accuracy: ClothAccuracy = "default"

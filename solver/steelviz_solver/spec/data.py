@@ -235,6 +235,30 @@ class Tendon(Transmission):
     locked: Switch = False
 
 
+class Omission(Data):
+    """What a file has and no run does, as far as the health checks need it to tell whether that matters.
+
+    A spatial "tendon" runs through `points` on `bodies`. A "ball limit" is on the joint that carries its one body.
+    """
+
+    kind: Literal["tendon", "ball limit", "actuator", "equality", "fluid"]
+    name: Name
+    line: str
+    bodies: Several[Name | None] = ()
+    points: Several[Vector] = ()
+    limits: Interval | None = None
+    stiffness: NonNegative = 0.0
+    rest: Interval = (0.0, 0.0)
+    density: NonNegative = 0.0
+    viscosity: NonNegative = 0.0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.kind == "tendon" and len(self.points) != len(self.bodies):
+            raise ValueError("must have one of 'points' for each of its 'bodies'")
+        return self
+
+
 class Track(Data):
     """Keyframes of one quantity of an axis, an actuator or a body. They hold before the first and after the last."""
 

@@ -16,12 +16,12 @@ HIDING = {"linear_damping", "angular_damping", "enable_sleeping", "max_linear_ve
 
 
 def cured(scene, seconds=2, **settings):
-    """The symptoms, and a fresh run with the fix as a file would carry it."""
+    """The symptoms, and a fresh run with only the fix's settings, as a file would carry them."""
     diagnosis = sv.doctor(scene, seconds=seconds, **settings)
     fix = json.loads(json.dumps(diagnosis.to_dict()))["fix"]
     run = sv.simulate(scene, seconds=seconds, **fix["settings"])
-    assert run.health.symptoms == fix["remaining"]
-    assert set(fix["remaining"]) <= {"start_overlap"}
+    assert fix["remaining"] == []
+    assert run.health.symptoms == ["start_overlap"] * bool(fix["edits"])
     assert HIDING.isdisjoint(fix["changes"])
     return diagnosis.health.symptoms, run
 
@@ -78,7 +78,7 @@ def test_the_healthy_samples(name):
 )
 def test_the_humanoid_dropped_and_inside_the_floor(height, expected):
     symptoms, run = cured(humanoid(height))
-    assert symptoms == [*expected, "joint_limit"]
+    assert symptoms == [*expected, "joint_limit", "ignored"]
     assert run.position("torso")[:, 2].max() < max(height, 1.29) + 0.01  # It stands 1.29 m tall.
     assert np.degrees(run.joint_position("right_knee")).max() < 2 + 5
 
@@ -124,15 +124,20 @@ def test_others_of_each_kind(scene, settings, symptom, is_right):
     assert is_right(run)
 
 
-def test_the_scene_is_blamed_first_and_no_setting_is_offered_where_none_helps():
-    report = repr(sv.doctor(stack(0.1, sunk=0.5, count=2), seconds=1.5))
-    assert report.index("Raise 'box0' by 5 cm.") < report.index("Raise 'box1' by 5 cm.") < report.index("Findings")
+def test_what_lies_on_a_sunken_body_is_raised_with_it():
+    report = sv.doctor(stack(0.1, sunk=0.5, count=2), seconds=1.5)
+    assert report.advice == ("Raise 'box0' by 5 cm.", "Raise 'box1' by 5 cm.")
+    assert {edit.target: edit.new for edit in report.fix.edits} == {"box0": (0, 0, 0.05), "box1": (0, 0, 0.15)}
+    assert "leaves the robot as it is" in repr(report)
+
+
+def test_nothing_is_offered_where_nothing_helps():
     scene = arm(0.3, swing=0, limits=(-0.1, 0.1))
     scene.add_box("ram", (0.1, 0.1, 0.1), pos=(-0.1, 0, -0.25), kinematic=True)
     scene.set_path("ram", pos={0: (-0.1, 0, -0.25), 0.1: (0, 0, -0.25)})
     stuck = sv.doctor(scene, seconds=0.25, enable_joint_limits=True)
     assert (stuck.findings != (), stuck.fix) == (True, None)
-    assert "No setting helps" in repr(stuck)
+    assert "No setting or edit that was tried helps" in repr(stuck)
 
 
 def test_it_takes_a_controller():
@@ -194,7 +199,7 @@ def test_steels_own_files_and_ours(tmp_path):
 def test_the_command(cli, tmp_path):
     done = cli("doctor", SCENES / "wedged.xml", "--json", "--save-settings", "fix.toml", "--record", "both.json")
     report = json.loads(done.out)
-    assert (done.status, report["status"], report["fix"]["remaining"]) == (1, "degraded", ["start_overlap"])
+    assert (done.status, report["status"], report["fix"]["remaining"]) == (1, "degraded", [])
     keys = ["symptom", "body", "time", "value", "unit", "message", "lesson", "world", "joint", "cause"]
     assert list(report["findings"][0]) == keys
     assert sv.Settings.load(tmp_path / "fix.toml").to_dict() == report["fix"]["settings"]
@@ -217,5 +222,6 @@ def test_a_start_past_the_limits_is_for_the_scene_to_mend(are_on):
     scene.add_hinge("elbow", None, "arm", axis=(0, 1, 0), anchor=(0, 0, 1), limits=(-2, -1))
     report = sv.doctor(scene, seconds=0.3)
     assert report.advice[0].startswith("Start 'elbow' within its limits, -2 to -1,")
-    assert (report.fix and report.fix.changes) == (None if are_on else {"enable_joint_limits": True})
+    assert report.fix.changes == ({} if are_on else {"enable_joint_limits": True})
+    assert (report.fix.run.joint_position("elbow")[0], report.fix.remaining) == (approx(-1.01), [])
     assert "No setting" not in repr(report)

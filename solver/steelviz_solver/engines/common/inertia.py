@@ -6,10 +6,12 @@ import trimesh
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE
 from steelviz_solver.spec.data import Body, Geom, Inertial
-from steelviz_solver.spec.measures import geom_volume, inertial_of, joined_inertial
+from steelviz_solver.spec.hull import convex_hull
+from steelviz_solver.spec.measures import geom_volume, inertial_of, joined_inertial, mass_of
 
 _LEAST_GYRATION = 0.001  # The radius that a point mass is given [m].
 _ROUNDING = 1e-9
+SOLID_DENSITY = 1000.0
 
 
 def inertial_of_body(body: Body) -> Inertial:
@@ -17,6 +19,17 @@ def inertial_of_body(body: Body) -> Inertial:
     parts = [Body(name=body.name, pose=IDENTITY_POSE, inertial=body.inertial)]
     parts += [Body(name=body.name, pose=geom.pose, inertial=_of_geom(geom)) for geom in body.geoms if geom.density]
     return joined_inertial(parts) or inertial_of(1, (0, 0, 0), np.eye(3))
+
+
+def solid_inertial(body: Body) -> Inertial | None:
+    """The inertial of its colliders as solids. A mesh with holes has no inside, so its hull is taken."""
+    solids = []
+    for geom in (geom for geom in body.geoms if geom.collides):
+        is_closed = geom.mesh is None or trimesh.Trimesh(geom.mesh.points, geom.mesh.triangles).is_watertight
+        mesh = geom.mesh if geom.mesh is None or is_closed else convex_hull(geom.mesh.points)
+        solids += [geom.but(mesh=mesh, density=SOLID_DENSITY)] if is_closed or mesh else []
+    solid = body.but(geoms=tuple(solids), inertial=None)
+    return inertial_of_body(solid) if mass_of(solid) else None
 
 
 def made_possible(lump: Inertial) -> Inertial:

@@ -34,6 +34,7 @@ def colliders_for_checks(model: Multibody, shape_body: Array) -> Colliders:
         gap=np.full(count, np.nan),
         mesh=mesh,
         may_meet=model.pairs.may_meet,
+        margin=np.array([geom.margin for geom in geoms]),
     )
 
 
@@ -50,10 +51,13 @@ def mechanism_for_checks(model: Multibody, *, can_separate: bool) -> Mechanism:
         for link in model.links
         if can_separate and link.joint.kind != "slider"
     ]
-    keys = ("stiffness", "rest", "armature", "effort")
+    keys = ("stiffness", "rest", "armature", "effort", "damping", "friction")
     each_axis: dict[str, Any] = {key: np.array([getattr(axis, key) for axis in model.axes]) for key in keys}
+    for key in ("effort_limit", "velocity_limit"):
+        each_axis[key] = np.array([getattr(axis, key) or np.inf for axis in model.axes])
     return Mechanism(
         limits=np.reshape([axis.limits or (-np.inf, np.inf) for axis in model.axes], (-1, 2)),
         **each_axis,
         closures=tuple(closures),
+        lacks=frozenset({"speed limits", *(("friction", "tendons") if can_separate else ())}),
     )

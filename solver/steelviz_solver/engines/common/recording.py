@@ -29,7 +29,8 @@ class Recording:
         self.state = np.hstack([model.poses, model.twists, np.ones((len(model.bodies), 1))])[:count]
         self._angles = [np.array([axis.position for axis in link.joint.axes]) for link in model.carriers]
         loads = np.zeros((1, count, 3)), np.zeros((1, count if model.carriers else 0, 6))
-        self._samples = StepHistory(self._rows_of(np.zeros(1), self.state[None], *loads), expected_steps, keep_every)
+        start = self._rows_of(np.zeros(1), self.state[None], np.zeros((1, len(model.axes), 3)), *loads)
+        self._samples = StepHistory(start, expected_steps, keep_every)
         self._touches = ContactHistory(table_of([]).astype(np.float32), MAX_CONTACTS_A_STEP, keep_every)
 
     def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> Array:
@@ -38,7 +39,7 @@ class Recording:
         table, states = np.concatenate(done.contacts), np.concatenate([self.state[None], done.states])
         with np.errstate(all="ignore"):  # A run that blew up gets a note.
             loads = loads_of(self._model, states, inputs, steps, table, knows_forces, self._drags)
-            self._samples.extend(self._rows_of(times, done.states, *loads))
+            self._samples.extend(self._rows_of(times, done.states, inputs.targets, *loads))
             self._samples.recent["penetrations"][:-1] = self._depths(steps, table, len(times))
             self._keep(steps, table, len(times))
         self.state = done.states[-1].copy()
@@ -67,7 +68,7 @@ class Recording:
             distances=table[:, DISTANCE],
         )
 
-    def _rows_of(self, times: Array, states: Array, forces: Array, wrenches: Array) -> dict[str, Array]:
+    def _rows_of(self, times: Array, states: Array, targets: Array, forces: Array, wrenches: Array) -> dict[str, Array]:
         positions, rates = self._coordinates(states)
         floats = {
             "poses": states[..., :7],
@@ -77,6 +78,7 @@ class Recording:
             "joint_q": positions,
             "joint_qd": rates,
             "joint_wrenches": wrenches,
+            "joint_commands": targets,
         }
         flags = {"awake": states[..., 13] > 0, "overflowed": np.zeros(len(times), bool)}
         return {"time": times, **flags} | {name: array.astype(np.float32) for name, array in floats.items()}

@@ -38,6 +38,19 @@ def record_sixes(
     table[sample[0], wp.tid()] = source[wp.tid()]
 
 
+@wp.kernel
+def record_commands(
+    sample: wp.array[int],
+    coordinates: wp.array[int],
+    target_q: wp.array[float],
+    target_qd: wp.array[float],
+    efforts: wp.array[float],
+    table: wp.array2d[wp.vec3],
+) -> None:
+    dof = wp.tid()
+    table[sample[0], dof] = wp.vec3(target_q[coordinates[dof]], target_qd[dof], efforts[dof])
+
+
 RECORDERS = {
     wp.float32: record_floats,
     wp.bool: record_flags,

@@ -7,6 +7,7 @@ import newton
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.results.model_info import Closure, Colliders, Coupling, Mechanism
 
 _HOLD_A_POINT = [int(kind) for kind in (newton.JointType.BALL, newton.JointType.REVOLUTE, newton.JointType.FIXED)]
@@ -41,6 +42,7 @@ def colliders_of(model: Any) -> Colliders:
         gap=read("shape_gap"),
         mesh=mesh,
         may_meet=may_meet,
+        margin=read("shape_margin"),
     )
 
 
@@ -48,10 +50,20 @@ def mechanism_of(model: Any) -> Mechanism:
     def read(name: str) -> Array:
         return np.array(getattr(model, f"joint_{name}").numpy())
 
+    def bound(name: str) -> Array:
+        return np.where((read(name) > 0) & (read(name) < NO_BOUND), read(name), np.inf)
+
     kinds, parents, children, starts = read("type"), read("parent"), read("child"), read("q_start")
     on_parent, on_child = read("X_p")[:, :3], read("X_c")[:, :3]
     closures = [
-        Closure(model.joint_label[joint], parents[joint], children[joint], on_parent[joint], on_child[joint])
+        Closure(
+            model.joint_label[joint],
+            parents[joint],
+            children[joint],
+            on_parent[joint],
+            on_child[joint],
+            is_weld=kinds[joint] == int(newton.JointType.FIXED),
+        )
         for joint in np.flatnonzero((read("articulation") < 0) & np.isin(kinds, _HOLD_A_POINT))
     ]
     leaders, coefficients = read("mimic_joint"), read("mimic_coeffs")
@@ -73,6 +85,10 @@ def mechanism_of(model: Any) -> Mechanism:
         rest=read("rest_q"),
         armature=read("armature"),
         effort=read("f"),
+        damping=read("damping"),
+        friction=read("friction"),
+        effort_limit=bound("effort_limit"),
+        velocity_limit=bound("velocity_limit"),
         closures=tuple(closures),
         couplings=tuple(couplings),
     )

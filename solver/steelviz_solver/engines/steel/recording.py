@@ -29,9 +29,11 @@ class Recording:
             "joint_q": wp.zeros((BATCH, model.joint_coord_count * has_joints), dtype=float),
             "joint_qd": wp.zeros((BATCH, model.joint_dof_count * has_joints), dtype=float),
             "joint_wrenches": wp.zeros((BATCH, model.body_count * has_joints), dtype=wp.spatial_vector),
+            "joint_commands": wp.zeros((BATCH, model.joint_dof_count * has_joints), dtype=wp.vec3),
             "penetrations": wp.zeros(bodies, dtype=float),
             "overflowed": wp.zeros(BATCH, dtype=wp.bool),
         }
+        self._coordinates = wp.array(_coordinates_of_dofs(model), dtype=int) if has_joints else None
         # A graph's arguments are frozen, so the sample to write is counted on the device.
         self.sample = wp.zeros(1, dtype=int)
         self.contacts = ContactLog(model, BATCH, self.sample)
@@ -56,6 +58,11 @@ class Recording:
     def overlaps(self, state: Any, contacts: Any) -> None:
         self.contacts.measure(state, contacts)
         self._for_each_contact(kernels.record_overlaps, contacts, self.contacts.distances, "penetrations")
+
+    def commands(self, control: Any) -> None:
+        if dofs := self._buffers["joint_commands"].shape[1]:
+            inputs = [self.sample, self._coordinates, control.joint_target_q, control.joint_target_qd, control.joint_f]
+            wp.launch(kernels.record_commands, dim=dofs, inputs=inputs, outputs=[self._buffers["joint_commands"]])
 
     def step(self, state: Any, contacts: Any) -> None:
         """Complete the sample, and move on to the next."""
@@ -133,3 +140,9 @@ class Recording:
         for sample in np.flatnonzero(~awake[1:].all(axis=1)) + 1:
             unsolved = ~awake[sample] & ~forces[sample].any(axis=1)
             forces[sample, unsolved] = forces[sample - 1, unsolved]
+
+
+def _coordinates_of_dofs(model: Any) -> Array:
+    """The place of each in `joint_q`."""
+    q_start, qd_start = model.joint_q_start.numpy(), model.joint_qd_start.numpy()
+    return np.asarray(np.arange(model.joint_dof_count) + np.repeat((q_start - qd_start)[:-1], np.diff(qd_start)))

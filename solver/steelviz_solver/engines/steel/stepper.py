@@ -201,6 +201,7 @@ class Stepper:
             if kind in self._tables:
                 self._tables[kind].launch(target)
         self._actuators.launch(targets)
+        self._recording.commands(self._control)
         if self._applied is not self._control:
             wp.copy(self._applied.joint_f, self._control.joint_f)
         if self._tendons:

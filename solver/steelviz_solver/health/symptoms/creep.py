@@ -8,20 +8,23 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, inverse, multiply, relative, rotate, transform
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, speed
+from steelviz_solver.health.limp import judged_size
 from steelviz_solver.health.symptom import Symptom
 
 _WINDOW, _WINDOW_SAMPLES = 0.5, 16
 _SLIP = 0.001  # Of the speed √(g × size).
 _IN_HAND = 0.9  # The share of friction in use below which a contact should stick.
 _FRICTIONLESS = 1e-4
+_NO_RUBBING = 1e-5  # Of the pressing force. Shapes can be frictionless with each other, whatever their values.
 _ROLLED = 0.05  # The sine of half the angle from which a body has rolled or tipped, and not slipped.
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    table = evidence.solved
-    if table is None or not evidence.settings.get("enable_friction", True):
+    if evidence.solved is None or not evidence.settings.get("enable_friction", True):
         return
-    allowed = evidence.margin * np.maximum(_SLIP * np.sqrt(evidence.g * evidence.size), 0.01 * evidence.g * evidence.dt)
+    table = evidence.contacts
+    size = judged_size(evidence)
+    allowed = evidence.margin * np.maximum(_SLIP * np.sqrt(evidence.g * size), 0.01 * evidence.g * evidence.dt)
     found: dict[int, Finding] = {}
     for first, last in evidence.windows(evidence.samples_in(_WINDOW, _WINDOW_SAMPLES)):
         middle, duration = (first + last) // 2, evidence.time[last] - evidence.time[first]
@@ -78,7 +81,9 @@ def _friction_used(evidence: Evidence, pair: Array, first: int, last: int) -> fl
     np.add.at(available, table.samples[own] - first, mu * pressing)
     np.add.at(rubbing, table.samples[own] - first, table.forces[own] - pressing[:, None] * table.normals[own])
     shares = np.where(
-        (available > 0) & (mu.max(initial=0) > _FRICTIONLESS),
+        (available > 0)
+        & (mu.max(initial=0) > _FRICTIONLESS)
+        & (np.abs(rubbing).max() > _NO_RUBBING * pressing.max(initial=0)),
         np.linalg.norm(rubbing, axis=-1) / np.maximum(available, 1e-300),
         np.inf,
     )
@@ -90,6 +95,7 @@ SYMPTOM = Symptom(
     words="A held body slowly slips",
     lesson=10,
     check=check,
+    cause="The solver leaves a little of the friction unsolved in each step, and that adds up.",
     suspects=("friction_anchor_beta", "contact_friction_position_iterations", "contact_friction_gap_max"),
     needs_every_step=True,
 )

@@ -31,6 +31,7 @@ SYMPTOM = Symptom(
     words="Contacts are dropped",
     lesson=27,
     check=check,
+    cause="A capacity that was set is too small.",
     remedies=lambda *_: [ENOUGH_ROOM],
     effort="none",
     needs_motion=False,

@@ -7,7 +7,7 @@ import numpy as np
 
 from steelviz_solver.health.energy import kinetic, unpaid
 from steelviz_solver.health.evidence import Evidence, stretches, worst
-from steelviz_solver.health.findings import Finding, body_index, speed
+from steelviz_solver.health.findings import Finding, body_index, length, speed
 from steelviz_solver.health.remedies import CONVERGENCE, round_down
 from steelviz_solver.health.symptom import Change, Symptom
 from steelviz_solver.health.symptoms.start_overlap import NOTICEABLE
@@ -48,7 +48,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
                 fastest = np.linalg.norm(evidence.path.twists[before : after + 1, body, :3], axis=-1)
                 message = f"{evidence.name_of(body)} is thrown out of an overlap at {speed(fastest.max())}."
                 sample = min(start + 1, after)
-                found[group] = evidence.finding(body, sample, float(fastest.max()), "m/s", message)
+                cause = f"It keeps the speed with which the solver removed {length(depths[peak, body])} of overlap."
+                found[group] = evidence.finding(body, sample, float(fastest.max()), "m/s", message, cause=cause)
     yield from sorted(found.values(), key=lambda finding: -finding.value)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from steelviz_solver.health.energy import kinetic, unpaid
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import Finding, rounded
+from steelviz_solver.health.instability import more_armature
 from steelviz_solver.health.remedies import CONVERGENCE
 from steelviz_solver.health.symptom import Symptom
 from steelviz_solver.health.symptoms.start_overlap import NOTICEABLE
@@ -44,6 +45,8 @@ SYMPTOM = Symptom(
     words="Motion grows from nothing",
     lesson=33,
     check=check,
+    cause="A force changes too fast for the time step.",
+    repairs=more_armature,
     suspects=CONVERGENCE,
     effort="shorter step",
     needs_every_step=True,

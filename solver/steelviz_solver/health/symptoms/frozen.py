@@ -53,6 +53,7 @@ SYMPTOM = Symptom(
     words="A moving body stops dead",
     lesson=38,
     check=check,
+    cause="That speed is below the thresholds for sleep.",
     remedies=remedies,
     effort="none",
     needs_every_step=True,

@@ -6,6 +6,7 @@ import numpy as np
 
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import Finding, speed
+from steelviz_solver.health.limp import judged_size
 from steelviz_solver.health.remedies import CONVERGENCE
 from steelviz_solver.health.symptom import Symptom
 
@@ -16,7 +17,7 @@ _SMOOTHING = 17  # Steps. Slower swings than this are the scene's own.
 
 def check(evidence: Evidence) -> Iterator[Finding]:
     g, span = evidence.g, evidence.samples_in(_WINDOW, _WINDOW_SAMPLES)
-    allowed = evidence.margin**0.5 * np.maximum(_TREMOR * np.sqrt(g * evidence.size), 0.25 * g * evidence.dt)
+    allowed = evidence.margin**0.5 * np.maximum(_TREMOR * np.sqrt(g * judged_size(evidence)), 0.25 * g * evidence.dt)
     smoothing = min(span // 2, max(3, evidence.samples_in(_SMOOTHING * evidence.dt, 3)))
     levels, firsts = np.zeros((2, len(g)))
     for first, last in evidence.windows(span):
@@ -45,6 +46,7 @@ SYMPTOM = Symptom(
     words="Bodies tremble where they should rest",
     lesson=22,
     check=check,
+    cause="The solver's corrections overshoot, and undo each other from step to step.",
     suspects=("restitution_velocity_threshold", "contact_speculative_scale", *CONVERGENCE),
     needs_every_step=True,
 )

@@ -1,18 +1,23 @@
 """A joint that stays beyond a limit that it declares."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
+from steelviz_solver.health.axes import axes_of
+from steelviz_solver.health.edits import Edit, Repair
 from steelviz_solver.health.energy import dofs_of_joints
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import Finding, length
+from steelviz_solver.health.limp import is_limp
 from steelviz_solver.health.symptom import Symptom
 
 _ANGLE = np.radians(5)
 _TRAVEL = 0.05  # Of a slider's range, or of its body's length where that is less.
+_IN_A_FALL = 3  # Times as much, for the moment in which a limp robot lands on a limit.
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,9 @@ def _excesses(evidence: Evidence, samples: slice) -> Iterator[_Excess]:
     excess = np.maximum(low - q, q - high)
     stroke = np.clip(high - low, 0.1 * evidence.size[joints.child[owners]], 2 * evidence.reach[joints.child[owners]])
     allowed = evidence.margin**0.5 * np.where(is_linear, _TRAVEL * stroke, _ANGLE)
+    if not evidence.leaves_out("limits") and len(q) > 2:
+        is_passing = np.maximum(excess[0], excess[-1]) < allowed
+        allowed = allowed * np.where(is_passing & is_limp(evidence)[joints.child[owners]], _IN_A_FALL, 1)
     for dof in worst(np.minimum(excess[1:], excess[:-1]).max(axis=0) / allowed):
         joint = owners[dof]
         entries = np.flatnonzero((joints.joint == joint) & np.isin(joints.axis, (axes[dof], -1)))
@@ -56,10 +64,28 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     for each in _excesses(evidence, slice(None)):
         most = float(each.values.max())
         amount = f"slides {length(most)}" if each.is_linear else f"bends {np.degrees(most):.0f}°"
-        reason = "" if evidence.settings.get("enable_joint_limits", True) else ", because enable_joint_limits is off"
-        message = f"Joint {each.name!r} {amount} past its limit{reason}."
+        message, unit = f"Joint {each.name!r} {amount} past its limit.", "m" if each.is_linear else "rad"
         sample = int(np.argmax(np.minimum(each.values[1:], each.values[:-1]) > each.allowed))
-        yield evidence.finding(each.body, sample, most, "m" if each.is_linear else "rad", message)
+        causes = {
+            "It starts there.": sample == 0,
+            "enable_joint_limits is off.": evidence.leaves_out("limits"),
+            "The solver does not hold the limit against this load.": True,
+        }
+        cause = next(text for text, holds in causes.items() if holds)
+        yield evidence.finding(each.body, sample, most, unit, message, joint=each.name, cause=cause)
+
+
+def repairs(evidence: Evidence) -> Iterator[Repair]:
+    """Starts within the limits. A drive keeps its target, unless that is past them too."""
+    axes, outside, edits = axes_of(evidence), starts_outside(evidence), {}
+    for axis in range(len(axes.joint)) if axes and outside else ():
+        assert axes is not None
+        if (name := axes.name(axis)) in outside:
+            (low, high), start, target = outside[name], float(axes.q[0, axis]), float(axes.target[0, axis])
+            inside = float(f"{np.clip(start, low + 0.01 * (high - low), high - 0.01 * (high - low)):.3g}")
+            kept = [Edit(name, "target", target, target)] if axes.kp[axis] and low <= target <= high else []
+            edits[name] = [Edit(name, "position", start, inside), *kept]
+    yield tuple(itertools.chain(*edits.values()))
 
 
 SYMPTOM = Symptom(
@@ -68,6 +94,8 @@ SYMPTOM = Symptom(
     lesson=32,
     check=check,
     remedies=lambda *_: [{"enable_joint_limits": True}],
+    repairs=repairs,
+    is_of_joints=True,
     suspects=("joint_limit_activation_gap", "row_schedule", "baumgarte"),
     needs_first_remedy=True,
 )

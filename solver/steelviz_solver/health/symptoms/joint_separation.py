@@ -12,7 +12,7 @@ from steelviz_solver.health.remedies import CONVERGENCE
 from steelviz_solver.health.symptom import Symptom
 from steelviz_solver.results.model_info import Closure
 
-_GAP = 0.02  # Of the longer link's length.
+_GAP, _LAG = 0.007, 0.02  # Of the longer link's length: for a pin, and for a slider that mimics another.
 _ANGLE = np.radians(3)
 
 
@@ -21,12 +21,12 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         return
     reach, q, mechanism = np.append(evidence.reach, 0), evidence.path.joint_q, evidence.mechanism
     errors = []  # Name, body, error by sample, what is allowed, and whether it is a length.
-    for name, parent, child, on_parent, on_child in mechanism.closures if mechanism else _tree_joints(evidence):
+    for name, parent, child, on_parent, on_child, _ in mechanism.closures if mechanism else _tree_joints(evidence):
         gap = transform(body_poses(evidence, parent), on_parent) - transform(body_poses(evidence, child), on_child)
-        allowed = max(2 * _GAP * max(reach[parent], reach[child]), 3 * evidence.g[child] * evidence.dt**2)
+        allowed = 2 * _GAP * max(reach[parent], reach[child])
         errors.append((name, child, np.linalg.norm(gap, axis=-1), allowed, True))
     for name, child, follower, leader, offset, ratio, is_linear in mechanism.couplings if mechanism else ():
-        allowed = 2 * _GAP * reach[child] if is_linear else _ANGLE
+        allowed = 2 * _LAG * reach[child] if is_linear else _ANGLE
         errors.append((name, child, np.abs(q[:, follower] - offset - ratio * q[:, leader]), allowed, is_linear))
     scores = [
         np.minimum(error[1:], error[:-1]) / (allowed * evidence.margin**0.5) for _, _, error, allowed, _ in errors
@@ -35,7 +35,11 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         name, body, error, _, is_length = errors[place]
         amount = length(error.max()) if is_length else f"{np.degrees(error.max()):.0f}°"
         sample, message = int(np.argmax(scores[place] > 1)), f"Joint {name!r} gives way by {amount}."
-        yield evidence.finding(int(body), sample, float(error.max()), "m" if is_length else "rad", message)
+        unit, cause = (
+            "m" if is_length else "rad",
+            "The solver closes it anew in each step, and falls short under this load.",
+        )
+        yield evidence.finding(int(body), sample, float(error.max()), unit, message, joint=name, cause=cause)
 
 
 def _tree_joints(evidence: Evidence) -> list[Closure]:
@@ -58,4 +62,5 @@ SYMPTOM = Symptom(
     check=check,
     remedies=lambda *_: [{"enable_bilateral_preelimination": True}],
     suspects=CONVERGENCE,
+    is_of_joints=True,
 )

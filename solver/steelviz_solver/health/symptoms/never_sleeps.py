@@ -48,6 +48,8 @@ SYMPTOM = Symptom(
     words="A resting pile never sleeps",
     lesson=38,
     check=check,
+    cause="Something in its world stirs faster than the thresholds for sleep allow.",
     suspects=("sleep_linear_threshold", "sleep_angular_threshold", "restitution_velocity_threshold"),
+    shows_early=False,
     needs_every_step=True,
 )

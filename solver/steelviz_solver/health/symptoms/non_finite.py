@@ -6,6 +6,7 @@ import numpy as np
 
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding
+from steelviz_solver.health.instability import more_armature
 from steelviz_solver.health.remedies import CONVERGENCE
 from steelviz_solver.health.symptom import Symptom
 
@@ -24,6 +25,7 @@ SYMPTOM = Symptom(
     words="The run blows up",
     lesson=33,
     check=check,
+    repairs=more_armature,
     suspects=CONVERGENCE,
     effort="shorter step",
     needs_motion=False,

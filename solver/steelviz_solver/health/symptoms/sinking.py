@@ -6,6 +6,7 @@ import numpy as np
 
 from steelviz_solver.health.evidence import Evidence, stretches, worst
 from steelviz_solver.health.findings import Finding, length
+from steelviz_solver.health.limp import judged_size
 from steelviz_solver.health.remedies import CONVERGENCE, LATE_CONTACTS, wider_gaps
 from steelviz_solver.health.symptom import Symptom
 
@@ -15,7 +16,7 @@ _LASTING, _LASTING_SAMPLES = 0.05, 4  # Seconds, and at least this many samples.
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
-    depths, size = evidence.depths, evidence.size
+    depths, size = evidence.depths, judged_size(evidence)
     # In a small body, the solver's usual error is a share of the way that it falls in a step.
     allowed = evidence.margin * np.clip(2 * evidence.g * evidence.dt**2, _DEEP * size, 0.1 * size)
     span = evidence.samples_in(_LASTING, _LASTING_SAMPLES)
@@ -45,6 +46,7 @@ SYMPTOM = Symptom(
     words="Bodies sink into each other",
     lesson=23,
     check=check,
+    cause="The solver does not hold this contact against its load.",
     remedies=wider_gaps,
     suspects=("contact_regularization", "max_depenetration_velocity", *LATE_CONTACTS, *CONVERGENCE),
 )

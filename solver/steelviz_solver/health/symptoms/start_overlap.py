@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
+from steelviz_solver.health.edits import Edit, Repair
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, length
+from steelviz_solver.health.statics import Topology
 from steelviz_solver.health.symptom import Symptom
 
 NOTICEABLE = 0.01  # Of the smaller body's size.
@@ -17,8 +19,9 @@ def overlaps(evidence: Evidence, least: float = NOTICEABLE) -> Iterator[tuple[in
     contacts, is_dynamic = evidence.contacts, np.append(evidence.is_dynamic, False)
     first_sample = contacts.between(0, 0)
     sizes = np.append(evidence.size, np.inf)[contacts.bodies[first_sample]].min(axis=1)
-    deep, seen = first_sample[contacts.depths[first_sample] > least * sizes], set()
-    for contact in deep[np.argsort(-contacts.depths[deep], kind="stable")]:
+    depths = contacts.depths[first_sample]
+    deep, seen = first_sample[depths > least * sizes], set()
+    for contact in deep[np.argsort(-depths[deep], kind="stable")]:
         (first, second), normal = contacts.bodies[contact], contacts.normals[contact]
         is_second_upper = normal @ evidence.layout.gravity[max(first, second)] <= 0
         side = int(is_dynamic[second] and (is_second_upper or not is_dynamic[first]))
@@ -26,13 +29,42 @@ def overlaps(evidence: Evidence, least: float = NOTICEABLE) -> Iterator[tuple[in
         pair = (min(first, second), max(first, second), evidence.name_of_shape(shape) if min(first, second) < 0 else "")
         if is_dynamic[body] and pair not in seen:
             seen.add(pair)
-            yield body, shape, float(contacts.depths[contact]), normal if side else -normal
+            yield body, shape, float(depths[contact]), normal if side else -normal
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
     for body, shape, depth, _ in overlaps(evidence):
         message = f"{evidence.name_of(body)} starts {length(depth)} inside {evidence.name_of_shape(shape)}."
-        yield evidence.finding(body, 0, depth, "m", message)
+        cause = (
+            "No filter keeps the two apart, although they are parts of one machine."
+            if is_built_in(evidence, body, shape)
+            else "Its start pose puts it there."
+        )
+        yield evidence.finding(body, 0, depth, "m", message, cause=cause)
+
+
+def is_built_in(evidence: Evidence, body: int, shape: int) -> bool:
+    """Whether they are links of one robot, or a link next to a robot's mount and what that is mounted on."""
+    other, topology, joints = int(evidence.geometry.of.body[shape]), evidence.derived(Topology), evidence.layout.joints
+    if other >= 0 and evidence.articulation[other] == evidence.articulation[body]:
+        return True
+
+    def freedom(link: int) -> float:
+        carriers = [topology.carrier.get(each) for each in topology.above(link)]
+        return sum(np.inf if at is None or joints.linear_axes[at] else joints.angular_axes[at] for at in carriers)
+
+    return freedom(body) + freedom(other) <= 1
+
+
+def repairs(evidence: Evidence) -> Iterator[Repair]:
+    """Filters for what overlaps by design. `clearance.py` has the start poses that mend the rest."""
+    of = evidence.geometry.of
+    pairs = (
+        (evidence.names[body], evidence.names[of.body[shape]] if of.body[shape] >= 0 else of.names[shape])
+        for body, shape, _, _ in overlaps(evidence)
+        if is_built_in(evidence, body, shape)
+    )
+    yield tuple(Edit(first, "exclude", None, second) for first, second in dict.fromkeys(pairs))
 
 
 SYMPTOM = Symptom(
@@ -40,4 +72,6 @@ SYMPTOM = Symptom(
     words="Bodies start inside each other",
     lesson=18,
     check=check,
+    repairs=repairs,
+    effort="none",
 )

@@ -11,6 +11,7 @@ from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import listed, unused
 from steelviz_solver.importers.mjcf.joints import interval, largest
 from steelviz_solver.importers.mjcf.lengths import Length, by_leaders, joint_length, tendon_length
+from steelviz_solver.importers.mjcf.omissions import omit_actuator
 from steelviz_solver.importers.mjcf.tree import Tree
 from steelviz_solver.spec.actuation import drive_gains, hold_target, write_start_targets
 from steelviz_solver.spec.data import ZERO, Actuator, ActuatorKind
@@ -32,6 +33,7 @@ def add_actuators(tree: Tree) -> None:
             _add_rotor(tree, index, length)
         except SceneError as error:
             lost[str(error)].append(index)
+            omit_actuator(tree, index, names[index])
     for reason, indices in lost.items():
         line = tree.compiled.line_of("actuators", indices[0])
         tree.notes.append(f"not honoured: the actuators {listed([names[at] for at in indices])} ({line}); {reason}.")

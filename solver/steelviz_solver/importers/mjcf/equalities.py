@@ -10,6 +10,7 @@ from steelviz_solver.core.names import unused
 from steelviz_solver.core.rotations import IDENTITY_QUAT, as_tuple, compose, relative
 from steelviz_solver.importers.mjcf.geoms import pose_of
 from steelviz_solver.importers.mjcf.lengths import Length, by_leaders, joint_length, tendon_length
+from steelviz_solver.importers.mjcf.omissions import omit_equality
 from steelviz_solver.importers.mjcf.tree import Tree
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import ZERO, Axis, Joint, Mimic, Tendon
@@ -33,6 +34,7 @@ def add_equalities(tree: Tree) -> None:
                 raise SceneError("It is not between rigid bodies.")
             add(tree, index)
         except SceneError as error:
+            omit_equality(tree, index)
             name = f" {shown(name)}" if (name := model.equality(index).name) else ""
             tree.notes.append(
                 f"not honoured: the equality{name} ({tree.compiled.line_of('equalities', index)}). {error}"

@@ -10,8 +10,8 @@ from steelviz_replay.errors import shown
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.rotations import IDENTITY_QUAT, rotate
+from steelviz_solver.engines.common.inertia import solid_inertial
 from steelviz_solver.importers.ros_packages import SCHEMES, package_folders, split_uri
-from steelviz_solver.importers.urdf.masses import solid_inertial
 from steelviz_solver.importers.urdf.tree import Tree
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file
 from steelviz_solver.spec.data import Body, Geom, Inertial, Mesh

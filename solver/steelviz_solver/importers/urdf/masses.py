@@ -1,17 +1,13 @@
 """The masses that a URDF leaves out."""
 
 import numpy as np
-import trimesh
 
 from steelviz_solver.core.names import listed
-from steelviz_solver.engines.common.inertia import inertial_of_body
+from steelviz_solver.engines.common.inertia import SOLID_DENSITY, solid_inertial
 from steelviz_solver.importers.urdf.tree import Tree
 from steelviz_solver.spec.contents import Contents
-from steelviz_solver.spec.data import Body, Inertial
-from steelviz_solver.spec.hull import convex_hull
 from steelviz_solver.spec.measures import inertial_of, mass_of
 
-_DENSITY = 1000.0
 _TOKEN_MASS, _TOKEN_INERTIA = 1e-6, 1e-6  # The inertia is what Newton gives a body that has too little.
 
 
@@ -29,7 +25,7 @@ def fill_in_masses(contents: Contents, tree: Tree) -> None:
     if filled:
         contents.notes.append(
             f"the link(s) {listed(filled)} have no <inertial>, so their colliders were given a density of "
-            f"{_DENSITY:g} kg/m³, which adds {sum(map(mass_of, filled.values())):.3g} kg."
+            f"{SOLID_DENSITY:g} kg/m³, which adds {sum(map(mass_of, filled.values())):.3g} kg."
         )
     _weigh_empty_limbs(contents, tree)
 
@@ -51,14 +47,3 @@ def _weigh_empty_limbs(contents: Contents, tree: Tree) -> None:
             f"the link(s) {listed(empty)} move and have no mass, so each was given {_TOKEN_MASS:g} kg "
             f"and {_TOKEN_INERTIA:g} kg·m²."
         )
-
-
-def solid_inertial(body: Body) -> Inertial | None:
-    """The inertial of its colliders as solids. A mesh with holes has no inside, so its hull is taken."""
-    solids = []
-    for geom in (geom for geom in body.geoms if geom.collides):
-        is_closed = geom.mesh is None or trimesh.Trimesh(geom.mesh.points, geom.mesh.triangles).is_watertight
-        mesh = geom.mesh if geom.mesh is None or is_closed else convex_hull(geom.mesh.points)
-        solids += [geom.but(mesh=mesh, density=_DENSITY)] if is_closed or mesh else []
-    solid = body.but(geoms=tuple(solids), inertial=None)
-    return inertial_of_body(solid) if mass_of(solid) else None
