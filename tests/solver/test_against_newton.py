@@ -45,6 +45,7 @@ CHANGES = [
     {"contact_gap": 0.001, "update_mass_matrix_interval": 3},
     {"contact_warmstart": True, "contact_warmstart_decay": 0.5},
     {"velocity_iterations": 2},
+    {"collision_interval": 4, "contact_gap": 0.001},
     {"enable_contact": False},
     {"enable_friction": False},
     {"friction_anchor_beta": 0, "contact_shared_anchor": True},
@@ -61,6 +62,44 @@ def test_the_lines_of_to_newton_give_the_same_run(values):
     poses = poses_of(sv.simulate(scene, settings, seconds=75 * settings.dt))
     assert poses.tobytes() == run_the_code(settings, OVERLAPPING_STACK, 75).tobytes()
     assert poses.tobytes() != poses_of(sv.simulate(scene, seconds=75 / 240)).tobytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("warm", [False, True])
+def test_steps_share_a_collision_pass_as_in_a_plain_loop_of_substeps(warm):
+    model = boxes_builder(OVERLAPPING_STACK).finalize()
+    pipeline = newton.CollisionPipeline(model, contact_matching="latest" if warm else "disabled")
+    contacts, solver = pipeline.contacts(), newton.solvers.SolverSteel(model, contact_warmstart=warm)
+    now, after = model.state(), model.state()
+    for _tick in range(25):
+        pipeline.collide(now, contacts)
+        for _substep in range(3):
+            solver.step(now, after, None, contacts, 1 / 240)
+            now, after = after, now
+    sim = boxes_scene(OVERLAPPING_STACK).build(collision_interval=3, contact_warmstart=warm)
+    for _ in range(15):
+        sim.step(steps=5)
+        run = sim.run  # Looking at it in the midst of a tick changes nothing.
+    assert poses_of(run)[-1].tobytes() == now.body_q.numpy().tobytes()
+
+
+def test_a_ball_sinks_in_by_what_it_travels_between_two_passes():
+    def lowest(interval):
+        scene = sv.Scene({"gravity": (0, 0, 0), "dt": 0.001, "contact_gap": 0.001, "collision_interval": interval})
+        scene.add_ground()
+        scene.add_sphere("ball", radius=0.05, pos=(0, 0, 0.055), velocity=(0, 0, -1))
+        return sv.simulate(scene, seconds=0.03).position("ball")[:, 2].min()
+
+    assert lowest(1) == pytest.approx(0.05, abs=1e-5)
+    assert lowest(20) == pytest.approx(0.055 - 20 * 0.001, abs=1e-5)
+
+
+def test_a_body_that_is_put_elsewhere_gets_its_contacts_at_once():
+    sim = one_box(pos=(0, 0, 5)).build(collision_interval=100)
+    sim.step()
+    sim.set_pose("box", pos=(0, 0, 0.05))
+    sim.step(steps=50)
+    assert sim.run.position("box")[-1, 2] == pytest.approx(0.05, abs=1e-4)
 
 
 def test_to_newton_refuses_a_relative_value_that_a_run_resolves():

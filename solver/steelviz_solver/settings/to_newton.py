@@ -13,6 +13,19 @@ SCALED_LISTS = {
     "mass_scale": ("body_mass", "body_inertia"),
     "friction_scale": ("shape_material_mu",),
 }
+_SHARING_PIPELINE = """
+
+class SharedPasses(newton.CollisionPipeline):
+    \"""Call `collide` before every step, as usual. A captured graph must hold a multiple of {interval} steps.\"""
+
+    calls = 0
+
+    def collide(self, state, contacts, **options):
+        if self.calls % {interval} == 0:  # collision_interval
+            super().collide(state, contacts, **options)
+        self.calls += 1
+
+"""
 
 
 def solver_arguments(settings: Any) -> dict[str, Any]:
@@ -91,9 +104,11 @@ def solver_lines(settings: Any) -> list[str]:
             "# Steel solves joint friction only on CUDA. On the CPU, steelviz has a stand-in, and this has none."
         )
         solver["enable_joint_friction"] = "model.device.is_cuda"
+    shares_passes = settings.collision_interval > 1
     return [
+        *[_SHARING_PIPELINE.format(interval=settings.collision_interval)] * shares_passes,
         *remarks,
-        _call("pipeline = newton.CollisionPipeline", pipeline),
+        _call(f"pipeline = {'SharedPasses' if shares_passes else 'newton.CollisionPipeline'}", pipeline),
         "contacts = pipeline.contacts()",
         _call("solver = newton.solvers.SolverSteel", solver),
         f"dt = {_time_step(settings.dt)}",

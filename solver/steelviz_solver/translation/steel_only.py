@@ -30,6 +30,7 @@ STEEL_ONLY = {
         "In the other engine this belongs to shapes and materials. Change those in the scene.",
         "enable_contact", "enable_friction", "contact_friction_scale", "enable_restitution",
     ),
+    "collision_interval": "The other engine looks for contacts at every step.",
     "contact_compliance": "The other engine has no hydroelastic contacts.",
     "contact_warmstart_decay": "The other engine's warm start cannot be scaled.",
     "sleep_skip_constraints": "The other engine always skips sleeping bodies.",

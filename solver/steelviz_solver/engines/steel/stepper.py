@@ -78,7 +78,11 @@ class Stepper:
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
         self._tables = {kind: InputTable(each, BATCH, self._recording.sample) for kind, each in places.items()}
-        self._graphs = [self._capture(parity) for parity in range(self._period)]
+        self._graphs = {
+            (parity, collides): self._capture(parity, collides)
+            for collides in ((True, False) if settings.collision_interval > 1 else (True,))
+            for parity in range(self._period)
+        }
 
     def restart(self, settings: Settings, expected_steps: int) -> None:
         """Go back to the start on the same graphs. `settings` may differ only in what a step reads from the model."""
@@ -98,6 +102,7 @@ class Stepper:
 
     def _begin(self, expected_steps: int) -> None:
         self.clock, self.steps_done, self._paths = Clock(), 0, self._kinematic_paths()
+        self._was_teleported = False
         if len(self._paths.bodies):
             start = self._paths.poses_at(np.array([0, self.settings.dt]), 1)
             self._put(self._paths.bodies, start[0], self._paths.twists_between(start, self.settings.dt)[0])
@@ -125,10 +130,13 @@ class Stepper:
             self._tables[kind].load(first_sample, values)
         self._actuators.load(first_sample, times)
         for time in times[1:]:
+            parity = self.steps_done % self._period
+            collides = self._was_teleported or self.steps_done % self.settings.collision_interval == 0
+            self._was_teleported = False
             if dt == self.settings.dt:
-                wp.capture_launch(self._graphs[self.steps_done % self._period])
+                wp.capture_launch(self._graphs[parity, collides])
             else:  # A graph keeps the dt that it was captured with.
-                self._step(self.steps_done % self._period, dt)
+                self._step(parity, collides, dt)
             self.steps_done += 1
             if self._deformables and self._deformable_log:
                 self._deformables.catch_up(self._state, float(time))
@@ -157,6 +165,7 @@ class Stepper:
             self._paths.send(bodies, poses)
             return
         self._put(bodies, poses, twists)
+        self._was_teleported = True
         # Friction anchors and warm-start impulses belong to where the body was.
         worlds = np.zeros(self._model.world_count + 1, bool)
         worlds[self._layout.bodies.world_of[bodies]] = True
@@ -174,9 +183,11 @@ class Stepper:
         return self._deformable_log.with_latest(rigid) if self._deformable_log else rigid
 
     def trajectory(self) -> Trajectory:
-        # No step has measured the last overlaps yet. An extra pass would break a warm start's contact matching.
-        pipeline = new_pipeline(self._model, self.settings) if self.settings.contact_warmstart else self._pipeline
-        contacts = pipeline.contacts() if self.settings.contact_warmstart else self.contacts
+        # No step has measured the last overlaps yet. An extra pass must not reach the steps to come, as it would
+        # through a warm start's contact matching, or through contacts that several steps share.
+        is_apart = self.settings.contact_warmstart or self.settings.collision_interval > 1
+        pipeline = new_pipeline(self._model, self.settings) if is_apart else self._pipeline
+        contacts = pipeline.contacts() if is_apart else self.contacts
         pipeline.collide(self._state, contacts)
         rigid = self._recording.trajectory(self._state, contacts)
         return self._deformable_log.with_kept(rigid) if self._deformable_log else rigid
@@ -189,12 +200,12 @@ class Stepper:
         """The contacts of all steps so far that a small gap would find, and the others."""
         return list(map(int, self._recording.contacts.near_and_far.numpy()))
 
-    def _capture(self, parity: int) -> Any:
+    def _capture(self, parity: int, collides: bool) -> Any:
         with sorting_by_bytes(), wp.ScopedCapture() as capture:
-            self._step(parity, self.settings.dt)
+            self._step(parity, collides, self.settings.dt)
         return capture.graph
 
-    def _step(self, parity: int, dt: float) -> None:
+    def _step(self, parity: int, collides: bool, dt: float) -> None:
         before, after = self._states[parity], self._states[1 - parity]
         targets = {kind: getattr(self._control, name) for kind, name in _CONTROLS.items()}
         for kind, target in (targets | {"wrench": before.body_f, "twist": before.joint_qd}).items():
@@ -209,7 +220,8 @@ class Stepper:
             self._friction.add(before, self.solver, self._applied.joint_f)
         if self._deformables:
             self._deformables.before_step(before, dt)
-        self._pipeline.collide(before, self.contacts)
+        if collides:
+            self._pipeline.collide(before, self.contacts)
         self._recording.overlaps(before, self.contacts)
         self.solver.step(before, after, self._applied, self.contacts, dt, observables=self._observed)
         if "pose" in self._tables:

@@ -22,6 +22,13 @@ class ContactKeys(BaseSettings):
         too_high="Many contacts that never touch take up rows and time, and can deflect a fast body that only passes.",
     )  # fmt: skip
     contact_gap_relative: float = relative_to("contact_gap", unit="1", idle=NO_CONTACT)
+    collision_interval: int = setting(
+        1, unit="steps", within=(1, 100_000), slider=(1, 16), target="steelviz", read="capture", idle=NO_CONTACT,
+        means="How many solver steps share one collision pass, as Isaac Lab's substeps do. The steps between two "
+        "passes solve the contacts that the first one found.",
+        too_low="Every step pays for collision detection.",
+        too_high="A body that crosses the contact gap between two passes sinks in, or passes through.",
+    )  # fmt: skip
     contact_gap_gate: float | None = setting(
         None, unit="m", within=(0.0, 1e6), word="unbounded", slider=(0.001, 0.5), read="capture", idle=NO_CONTACT,
         lesson=46,
