@@ -8,10 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from steelviz.cli.options import AsJson, announce, one_of, print_json, refuse_overwriting
-from steelviz_solver.engines.registry import ENGINES, find_engine, runnable_engines
+from steelviz_solver.engines.registry import find_engine, runnable_engines
+from steelviz_solver.runtime.translate import sources, targets
 from steelviz_solver.runtime.translate import translate as translate_settings
-
-_TARGETS = [name for name, each in ENGINES.items() if not each.translation or each.translation.from_steel]
 
 
 def engines(
@@ -36,11 +35,17 @@ def engines(
 
 
 def translate(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Settings, in TOML or JSON.")],
-    source: Annotated[str, typer.Option("--from", help=one_of(ENGINES))],
-    target: Annotated[str, typer.Option("--to", help=one_of(_TARGETS))],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Settings, in TOML or JSON, or Isaac Lab's env.yaml.")],
+    source: Annotated[str, typer.Option("--from", help=one_of(sources()))],
+    target: Annotated[str, typer.Option("--to", help=one_of(targets()))],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write the settings as .toml or .json.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="Write the settings as .toml or .json; for Isaac Lab, as .py, .yaml or .json.",
+        ),
     ] = None,
     scene: Annotated[
         Path | None, typer.Option(help="A scene's file, whose size makes relative values absolute.")

@@ -29,7 +29,9 @@ def one_of(names: Iterable[str]) -> str:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. The default is CUDA if there is one.")]
-SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="Settings, in TOML or JSON.")]
+SettingsFile = Annotated[
+    Path | None, typer.Option("--settings", metavar="FILE", help="Settings, in TOML or JSON, or Isaac Lab's env.yaml.")
+]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting. Repeat it for more.")
 ]

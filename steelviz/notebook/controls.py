@@ -58,14 +58,14 @@ def value_text(key: str, value: Any) -> str:
 
 
 def controls_for(
-    rerunner: Rerunner, keys: Sequence[str], values: Mapping[str, Any]
+    rerunner: Rerunner, keys: Sequence[str], values: Mapping[str, Any], settings: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The controls for `explore`'s arguments, and those of `values` that are fixed.
+    """The controls for `explore`'s arguments, and those of `values` that are fixed, over `settings`.
 
     A setting's control starts at the value that the scene, or else a fixed value, gives it.
     """
     spans = {key: value for key, value in values.items() if _is_span(key, value)}
-    fixed = {key: value for key, value in values.items() if key not in spans}
+    fixed = Settings.flatten(settings, {key: value for key, value in values.items() if key not in spans})
     keys = [*keys, *spans]
     if not keys:
         raise SteelvizError('Name a setting to explore, such as explore(scene, "baumgarte").')
@@ -78,9 +78,9 @@ def controls_for(
     start = rerunner.request({**fixed, **{name: value_of(control) for name, control in controls.items()}})
     for key in (key for key in keys if key not in parameters):
         is_steels = key in Settings.declarations() and key not in start.engine_settings.declarations()
-        settings = start.settings if is_steels else start.engine_settings
-        settings.declaration(key)
-        controls[key] = setting_control(key, getattr(settings, key), spans.get(key), type(settings))
+        own = start.settings if is_steels else start.engine_settings
+        own.declaration(key)
+        controls[key] = setting_control(key, getattr(own, key), spans.get(key), type(own))
     return {key: controls[key] for key in keys}, fixed
 
 
@@ -96,6 +96,8 @@ def setting_control(key: str, start: Any, span: Span | None, kind: type[BaseSett
     elif choices := choices_of(annotation):
         options = [(value_text(key, choice), as_stop(choice)) for choice in dict.fromkeys([declared.default, *choices])]
         return ipywidgets.Dropdown(options=options, value=as_stop(start), tooltip=tooltip, **_labelled(key))
+    elif key == "isaaclab":
+        raise SteelvizError('A task has no slider. To change its gains, explore "kp_scale" or "kd_scale".')
     elif declared.within is None:
         raise SteelvizError(f"{key!r} is a vector. List the values to try, such as {key}=[(0, 0, -1.62), ...].")
     elif span is not None:

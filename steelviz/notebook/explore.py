@@ -7,7 +7,8 @@ from steelviz.notebook.lab_runs import LabRuns
 from steelviz_replay.opening import Opening
 from steelviz_solver.replay_export.metrics import Measures, metrics_of
 from steelviz_solver.replay_export.variants import DEFAULT_FPS
-from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
+from steelviz_solver.runtime.requests import SceneLike, parameters_of
 from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 def explore(
     scene: SceneLike,
     *keys: str,
+    settings: SettingsLike = None,
     seconds: float = DEFAULT_SECONDS,
     controller: Controller | None = None,
     metrics: Measures | None = None,
@@ -35,4 +37,7 @@ def explore(
     from steelviz.notebook.lab import Lab
 
     runs = LabRuns(metrics_of(metrics), DEFAULT_FPS, Opening().but(layers, None, None))
-    return Lab(Rerunner(scene, seconds, controller, engine, device), runs, keys, values)
+    rerunner = Rerunner(scene, seconds, controller, engine, device)
+    if "settings" in parameters_of(scene) and settings is not None:  # A scene function's own parameter keeps its name.
+        return Lab(rerunner, runs, keys, {**values, "settings": settings})
+    return Lab(rerunner, runs, keys, values, values_of(settings, engine))

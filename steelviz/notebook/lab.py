@@ -31,10 +31,17 @@ _LEAST_BETWEEN_PICTURES = 0.3
 class Lab(ipywidgets.VBox):  # type: ignore[misc]
     """`controls` has each key's ipywidgets control."""
 
-    def __init__(self, rerunner: Rerunner, runs: LabRuns, keys: Sequence[str], values: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        rerunner: Rerunner,
+        runs: LabRuns,
+        keys: Sequence[str],
+        values: Mapping[str, Any],
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
         super().__init__()
         self._rerunner, self._runs = rerunner, runs
-        self.controls, self._fixed = controls_for(rerunner, keys, values)
+        self.controls, self._fixed = controls_for(rerunner, keys, values, settings or {})
         self._starts = self._chosen()
         self._last_moved = next(iter(self.controls))
         self._prefetcher = Prefetcher(rerunner, runs, self._fixed, self._starts)

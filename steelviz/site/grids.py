@@ -74,7 +74,7 @@ def _compute(plan: Plan, exploration: Exploration, most: int, folder: Path) -> l
     from steelviz.notebook.controls import controls_for, label_of, stops_of, value_of, value_text
 
     rerunner = exploration.rerunner()
-    controls, fixed = controls_for(rerunner, exploration.keys, exploration.values)
+    controls, fixed = controls_for(rerunner, exploration.keys, exploration.values, {})
     starts = {key: value_of(control) for key, control in controls.items()}
     axes = _thinned({key: stops_of(control) for key, control in controls.items()}, starts, most)
     files = {}

@@ -25,6 +25,7 @@ from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
+from steelviz_solver.settings.isaaclab.defaults import DEFAULTS as ISAAC_LAB_DEFAULTS
 from steelviz_solver.settings.messages import choices_of
 
 RETURNED = (State, Health, Finding, Diagnosis, Fix, Crosscheck, Sweep, Tuning, Cell, Recorder)
@@ -55,11 +56,13 @@ def _setting(key: str, lessons: Sequence[LessonFile]) -> Iterator[str]:
     limits += [f"`{choice}`" for choice in (*choices_of(annotation), *([declared.word] if declared.word else []))]
     facts = {
         "Default": f"`{spelt_value(key, declared.to_json(declared.default))}`",
+        "Isaac Lab's default": _isaac_labs_default(key),
         "Unit": declared.unit if declared.unit != "1" else None,
         "Takes": ", ".join(limits),
         "Devices": "CUDA only" if declared.cuda_only else "CPU and CUDA",
     }
     low, high = ("Off", "On") if annotation is bool else ("Too low", "Too high")
+    low, high = ("Without", "With") if key == "isaaclab" else (low, high)
     taught = [each for each in lessons if re.search(rf"\b{key}\b", each.code)]
     main = [each for each in lessons if int(each.number) == declared.lesson]
     links = [f"[{each.title}](../lessons/{each.stem}.md)" for each in list(dict.fromkeys([*main, *taught]))[:4]]
@@ -67,6 +70,12 @@ def _setting(key: str, lessons: Sequence[LessonFile]) -> Iterator[str]:
     yield f"### `{key}`\n\n{declared.means}"
     yield "{.facts}\n" + " · ".join(f"**{name}** {value}" for name, value in facts.items() if value)
     yield "\n".join(f"- **{name}:** {text}" for name, text in more.items() if text)
+
+
+def _isaac_labs_default(key: str) -> str | None:
+    if key not in ISAAC_LAB_DEFAULTS:
+        return None
+    return f"`{spelt_value(key, Settings.declaration(key).to_json(ISAAC_LAB_DEFAULTS[key]))}`"
 
 
 def _api() -> Iterator[str]:

@@ -13,9 +13,11 @@ from steelviz_solver.plan.scene_info import SceneInfo, file_notes, unenforced_no
 from steelviz_solver.results.memory import bytes_to_record, spelt_bytes
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import plain
+from steelviz_solver.settings.isaaclab.defaults import DEFAULTS as ISAAC_LAB_DEFAULTS
 from steelviz_solver.settings.other import EngineSettings
 from steelviz_solver.settings.resolve import idle_notes, made_absolute
 from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.isaaclab import apply_task
 from steelviz_solver.spec.scaling import apply_scaling
 from steelviz_solver.translation.for_a_run import settings_for_a_run
 from steelviz_solver.translation.rules import Dialect
@@ -87,7 +89,10 @@ def request_of(
         translated, said = settings_for_a_run(dialect, settings, own, info.features)
         notes = (*said, *file_notes(contents))
         return Request(contents, builder, settings, info.moving_bodies, parameters, notes, translated)
-    notes = (*idle_notes(asked, info.features), *info.notes, *unenforced_notes(info, asked))
+    # A task has all of Isaac Lab's defaults written out, and nobody chose those.
+    unchosen = [key for key, value in ISAAC_LAB_DEFAULTS.items() if asked.isaaclab and getattr(asked, key) == value]
+    idle = [note for note in idle_notes(asked, info.features) if note.subject not in unchosen]
+    notes = (*idle, *info.notes, *unenforced_notes(info, asked))
     return Request(contents, builder, settings, info.moving_bodies, parameters, notes, settings)
 
 
@@ -95,5 +100,6 @@ def contents_as_run(contents: Contents, settings: Settings) -> Contents:
     """A copy, because a simulation outlives later changes to its scene."""
     own = contents.copy()
     own.never_collide += own.pairs_fixed_to_the_world()
+    apply_task(own, settings.isaaclab)
     apply_scaling(own, settings)
     return own

@@ -14,6 +14,7 @@ from steelviz_solver.settings.declaration import Feature
 from steelviz_solver.settings.resolve import idle_note, idle_notes
 from steelviz_solver.spec.articulations import articulations_of
 from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.isaaclab import apply_task
 from steelviz_solver.spec.measures import bounds_of
 from steelviz_solver.spec.scaling import servo_gains
 
@@ -29,6 +30,8 @@ class SceneInfo:
 
 
 def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
+    contents = contents.copy()
+    of_the_task = apply_task(contents, settings.isaaclab)
     bodies = list(contents.bodies.values())
     has_speed_limits = any(
         body.overrides.get(key, getattr(settings, key)) not in ("unbounded", math.inf)
@@ -60,7 +63,7 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
             switch: [joint.name for joint in contents.joints.values() if any(getattr(axis, key) for axis in joint.axes)]
             for switch, key in switches.items()
         },
-        notes=[*file_notes(contents), *_setting_notes(contents, settings), *_scene_notes(contents)],
+        notes=[*file_notes(contents), *of_the_task, *_setting_notes(contents, settings), *_scene_notes(contents)],
     )
 
 

@@ -78,7 +78,7 @@ def variant_of(
         body_names=record.layout.bodies.names,
         body_masses=[float(str(mass)) for mass in record.layout.mass],
         units={metric.name: metric.unit for metric in metrics},
-        settings=run.settings.to_dict(defaults=True),
+        settings={key: each for key, each in run.settings.to_dict(defaults=True).items() if each != {}},
         parameters={name: _as_json(value) for name, value in run.parameters.items()},
         notes=list(map(str, run.notes)),
         states=states,

@@ -9,10 +9,11 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike
 from steelviz_solver.core.errors import SettingsError
 from steelviz_solver.engines.engine import Engine
+from steelviz_solver.engines.isaaclab.reading import is_task, read_task
 from steelviz_solver.engines.registry import DEFAULT_ENGINE, find_engine, runnable_engines
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.base import BaseSettings
-from steelviz_solver.settings.files import read_tree
+from steelviz_solver.settings.files import SECTION, read_tree
 from steelviz_solver.settings.other import SharedSettings
 from steelviz_solver.translation.report import Translation
 
@@ -26,10 +27,12 @@ def declared_key(kind: type[BaseSettings], key: str) -> str:
 
 def values_of(settings: SettingsLike, engine: str | None = None) -> Mapping[str, Any]:
     """The keys that were set, however they were given. Another engine's settings have its name, as "engine"."""
-    if isinstance(settings, str | os.PathLike):
-        return _values_in(settings, engine)
     if isinstance(settings, Translation):
         settings = settings.settings
+    if is_task(settings):
+        settings = read_task(settings).settings
+    if isinstance(settings, str | os.PathLike):
+        return _values_in(settings, engine)
     if isinstance(settings, BaseSettings):
         return ({} if isinstance(settings, Settings) else {"engine": settings.engine}) | settings.explicit()
     if settings is None or isinstance(settings, Mapping):
@@ -42,10 +45,13 @@ def values_of(settings: SettingsLike, engine: str | None = None) -> Mapping[str,
 
 def _values_in(path: PathLike, name: str | None) -> dict[str, Any]:
     values = {key.lower(): value for key, value in read_tree(path).items()}
+    if is_task(values):
+        return read_task(path).settings.explicit()
     named = {"engine": values.pop("engine")} if "engine" in values else {}
     try:
         engine = find_engine(named.get("engine") or name or DEFAULT_ENGINE)
-        if not engine.translation and (sections := [key for key, value in values.items() if isinstance(value, dict)]):
+        sections = [key for key, value in values.items() if isinstance(value, dict) and key != SECTION]
+        if sections and not engine.translation:
             _refuse_anothers(values, engine)
             raise SettingsError(f"it has a section {shown(sections[0])}. Put every setting at the top level.")
         choice = choose([values], engine.name)
@@ -68,6 +74,7 @@ def choose(layers: Sequence[SettingsLike], name: str | None, parameters: Sequenc
 
     A key that both Steel and the engine have is the engine's, unless it comes in a `Settings`.
     """
+    layers = [read_task(layer) if is_task(layer) else layer for layer in layers]  # Its keys are Steel's on any engine.
     for layer in layers:
         name = name if isinstance(layer, str | os.PathLike) else values_of(layer).get("engine", name)
     given = [values_of(layer, name) for layer in layers]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from steelviz_replay.files import PathLike
 from steelviz_solver.core.errors import SettingsError
@@ -62,6 +62,23 @@ class BaseSettings(BaseModel):
         if key not in cls.declarations():
             raise SettingsError(unknown_key(key, cls.declarations(), cls.engine))
         return cls.declarations()[key]
+
+    @classmethod
+    def checked(cls, key: str, value: Any) -> Any:
+        """One value as the settings would hold it, whatever the other keys are.
+
+        :meta private:
+        """
+        try:
+            return cls._adapter(key).validate_python((value,))[0]
+        except ValidationError:
+            raise SettingsError(bad_value(key, value, cls.model_fields[key].annotation, cls.declaration(key))) from None
+
+    @classmethod
+    @functools.cache
+    def _adapter(cls, key: str) -> TypeAdapter[Any]:
+        annotation: Any = tuple[cls.model_fields[key].rebuild_annotation()]  # type: ignore[misc, valid-type]
+        return TypeAdapter(annotation, config=ConfigDict(strict=True, allow_inf_nan=False))
 
     def explicit(self) -> dict[str, Any]:
         """The keys that were set, with their values."""

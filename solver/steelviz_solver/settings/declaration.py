@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import BaseModel, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import core_schema
 
 UNBOUNDED = "unbounded"
@@ -70,6 +70,8 @@ class Declaration:
         """`value` as files spell it: JSON has no infinity, and TOML has no None."""
         if self.word and value == self.absent:
             return self.word
+        if isinstance(value, BaseModel):
+            return value.model_dump(mode="json", exclude_defaults=True)
         return list(value) if isinstance(value, tuple) else value
 
     def _validate(self, value: Any, check_type_and_limits: Callable[[Any], Any]) -> Any:

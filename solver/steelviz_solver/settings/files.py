@@ -15,6 +15,7 @@ from steelviz_replay.json_text import parse_json
 from steelviz_solver.core.errors import SettingsError
 
 MAX_MEGABYTES = 1
+SECTION = "isaaclab"  # The one setting whose value is a section.
 # tomllib's time and memory grow with the square of a dotted key's length.
 _DOTS_A_LINE = 50
 
@@ -23,7 +24,7 @@ def read_values(path: PathLike) -> dict[str, Any]:
     """A flat file's values, by keys in lower case."""
     values = {key.lower(): value for key, value in read_tree(path).items()}
     for key, value in values.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != SECTION:
             raise SettingsError(f"{path} has a section {shown(key)}. Put every setting at the top level.")
     return values
 
@@ -55,7 +56,8 @@ def write_values(path: PathLike, values: Mapping[str, Any]) -> Path:
 def _is_toml(path: PathLike) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix not in (".toml", ".json"):
-        raise SettingsError(f"{path}: the name of a settings file must end in .toml or .json.")
+        hint = " For an Isaac Lab task, translate from or to 'isaaclab'." * (suffix in (".yaml", ".yml"))
+        raise SettingsError(f"{path}: the name of a settings file must end in .toml or .json.{hint}")
     return suffix == ".toml"
 
 

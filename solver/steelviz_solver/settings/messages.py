@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
+from pydantic import BaseModel
+
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_solver.settings.declaration import UNBOUNDED, Declaration
 
@@ -39,6 +41,8 @@ def accepted(annotation: Any, declaration: Declaration) -> str:
         whole = is_whole(annotation)
         limits = f"from {low:,} to {high:,}" if whole else f"from {low:g} to {high:g}"
         kind = f"a {'whole ' if whole else ''}number {limits}{unit}"
+    elif isinstance(declaration.default, BaseModel):
+        kind = "what `steelviz translate env.yaml --from isaaclab --to steel` writes"
     elif annotation is bool:
         kind = "true or false"
     else:

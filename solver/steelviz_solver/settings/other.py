@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_solver.core.errors import SettingsError
 from steelviz_solver.settings.declaration import plain
+from steelviz_solver.settings.files import SECTION
 from steelviz_solver.settings.keys.checks import CheckKeys
 from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.keys.stepping import WorldKeys
@@ -97,7 +98,7 @@ EngineSettings = Settings | OtherSettings
 def _leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         path = prefix + str(key).strip()
-        if isinstance(value, Mapping) and value and path.count("/") < 8:
+        if isinstance(value, Mapping) and value and path.count("/") < 8 and path != SECTION:
             yield from _leaves(value, f"{path}/")
         else:
             yield path, value

@@ -48,6 +48,14 @@ def idle_notes(settings: BaseSettings, features: Collection[str]) -> list[Note]:
     return [idle_note(key, each) for key, each in reasons.items() if each]
 
 
+def without_cuda_only(settings: AnySettings) -> tuple[AnySettings, list[Note]]:
+    """With the default in place of each value that needs CUDA, and a note for each."""
+    defaults = {key: each.default for key in changed_keys(settings) if (each := settings.declaration(key)).cuda_only}
+    text = "Setting {}={!r} needs a CUDA GPU, so this run on the CPU has {!r} in its place."
+    notes = [Note("engine", key, text.format(key, getattr(settings, key), each)) for key, each in defaults.items()]
+    return settings.replace(**defaults), notes
+
+
 def refuse_cuda_only(settings: BaseSettings) -> None:
     """Raise if `settings` ask for anything that the CPU would refuse or silently skip."""
     for key in changed_keys(settings):

@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 
 from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.declaration import WHEN_READ
+from steelviz_solver.settings.isaaclab.defaults import DEFAULTS as ISAAC_LAB_DEFAULTS
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
@@ -45,4 +46,6 @@ def _key_schema(settings_type: type[BaseSettings], key: str) -> dict[str, Any]:
         "needs": declared.needs,
         "lesson": declared.lesson,
     }
+    if settings_type.engine == "steel" and key in ISAAC_LAB_DEFAULTS:
+        facts["isaaclab_default"] = declared.to_json(ISAAC_LAB_DEFAULTS[key])
     return facts | {name: fact for name, fact in where_they_apply.items() if fact}

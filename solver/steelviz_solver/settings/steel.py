@@ -9,15 +9,18 @@ from steelviz_solver.settings.keys.checks import CheckKeys
 from steelviz_solver.settings.keys.contacts import ContactKeys
 from steelviz_solver.settings.keys.execution import ExecutionKeys
 from steelviz_solver.settings.keys.friction import FrictionKeys
+from steelviz_solver.settings.keys.isaaclab import IsaacLabKeys
 from steelviz_solver.settings.keys.joints import JointKeys
 from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.settings.keys.sleeping import SleepKeys
 from steelviz_solver.settings.keys.stepping import SteppingKeys
+from steelviz_solver.settings.to_isaaclab.code import isaaclab_code
 from steelviz_solver.settings.to_newton import newton_code
 
 
 # Pydantic lists the last base's keys first.
 class Settings(
+    IsaacLabKeys,
     CheckKeys,
     ScalingKeys,
     ExecutionKeys,
@@ -48,3 +51,7 @@ class Settings(
     def to_newton(self) -> str:
         """The lines of plain Newton code that apply these settings to a `ModelBuilder` named `builder`."""
         return newton_code(self)
+
+    def to_isaaclab(self) -> str:
+        """The lines of Python that give these settings to the configuration of an Isaac Lab task, named `cfg`."""
+        return isaaclab_code(self)

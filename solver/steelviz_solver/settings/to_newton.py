@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.settings.isaaclab.on_builders import builder_lines
 from steelviz_solver.settings.resolve import changed_keys
 
 # By key, the lists of a `newton.ModelBuilder` that it is a factor on.
@@ -50,23 +51,28 @@ def pipeline_arguments(settings: Any) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def newton_code(settings: Any) -> str:
+def refuse_relative(settings: Any, taker: str, method: str) -> None:
     for key, value in settings.explicit().items():
         if settings.declaration(key).relative_to and value > 0:
             raise SettingsError(
-                f"Setting {key!r} depends on a scene's size, and Newton takes only absolute values. "
-                "Simulate the scene, and call run.settings.to_newton()."
+                f"Setting {key!r} depends on a scene's size, and {taker} takes only absolute values. "
+                f"Simulate the scene, and call run.settings.{method}()."
             )
+
+
+def newton_code(settings: Any) -> str:
+    refuse_relative(settings, "Newton", "to_newton")
     explicit = settings.explicit()
     # One that was set to Steel's default is kept, since a USD file may have given bodies another.
     per_body = {key: getattr(settings, key) for key in settings.per_body_keys() if key in explicit}
     lines = ["import newton", *["import warp as wp"] * bool(settings.deterministic or not settings.enable_contact)]
+    lines[:0] = ["import re", ""] * any(asset.actuators for asset in settings.isaaclab.assets)
     lines += ["", "# `builder` is your newton.ModelBuilder, with its bodies and shapes added."]
     if per_body:
         lines.append("newton.solvers.SolverSteel.register_custom_attributes(builder)")
     if "contact_gap" in explicit:
         lines.append(f"builder.shape_gap = [{settings.contact_gap!r}] * builder.shape_count")
-    lines += [*_scaling_lines(settings), "model = builder.finalize()"]
+    lines += [*builder_lines(settings.isaaclab), *_scaling_lines(settings), "model = builder.finalize()"]
     if "gravity" in explicit:
         lines.append(f"model.set_gravity({settings.gravity!r})")
     lines += [f"model.steel.rigid_body_{key}.fill_({_literal(key, value)})" for key, value in per_body.items()]

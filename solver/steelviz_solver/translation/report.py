@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from steelviz_replay.files import PathLike
 from steelviz_solver.settings.base import BaseSettings
-from steelviz_solver.settings.files import write_values
 
 Status = Literal["exact", "approximate", "no counterpart"]
 
@@ -66,8 +65,8 @@ class Translation:
         return {entry.key: entry for entry in (*self.defaults, *self.entries)}[key]
 
     def save(self, path: PathLike) -> Path:
-        """Write the settings to a .toml or .json file, and return its path."""
-        return write_values(path, self.settings.to_dict())
+        """Write the settings to a .toml or .json file, or for Isaac Lab a .py, .yaml or .json, and return its path."""
+        return self.settings.save(path)
 
     def to_dict(self) -> dict[str, Any]:
         """The settings and the whole report, as plain JSON values."""

@@ -31,6 +31,7 @@ STEEL_ONLY = {
         "enable_contact", "enable_friction", "contact_friction_scale", "enable_restitution",
     ),
     "collision_interval": "The other engine looks for contacts at every step.",
+    "isaaclab": "An Isaac Lab task's gains and properties are used on Steel only. Give them with scene.edit.",
     "contact_compliance": "The other engine has no hydroelastic contacts.",
     "contact_warmstart_decay": "The other engine's warm start cannot be scaled.",
     "sleep_skip_constraints": "The other engine always skips sleeping bodies.",

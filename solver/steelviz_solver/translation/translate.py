@@ -1,6 +1,6 @@
 """From one engine's settings to another's, by way of Steel's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from steelviz_solver.settings import Settings
@@ -12,6 +12,7 @@ from steelviz_solver.translation.report import Entry, Translation
 from steelviz_solver.translation.rules import Dialect, engine_of
 
 Diagonal = Callable[[], float] | None  # Measures the scene, if one was given.
+_BY_WAY_OF_STEEL = "This went by way of Steel's settings, so what Steel lacks is lost."
 _NEEDS_A_SCENE = (
     "It depends on the size of a scene, and the other engine takes absolute values. Give the scene as well."
 )
@@ -32,7 +33,7 @@ def translated(given: Input, source: Dialect | None, target: Dialect | None, dia
     assert carried is not None
     notes = [dialect.caveat for dialect in (source, target) if dialect and dialect.caveat]
     if source and target:
-        notes.append("This went by way of Steel's settings, so what Steel lacks is lost.")
+        notes.append(_BY_WAY_OF_STEEL)
     unasked = [given.described(entry) for key, entry in carried.entries.items() if key not in given.keys]
     entries, defaults = given.entries(carried), (*unasked, *carried.built_in)
     return Translation(engine_of(source), engine_of(target), result, entries, defaults, tuple(notes))
@@ -61,21 +62,30 @@ def _from_steel(steel: BaseSettings, dialect: Dialect, diagonal: Diagonal, *, de
     return carried
 
 
-def _chained(first: Carried, second: Carried) -> Carried:
-    def followed(entry: Entry) -> Entry:
-        onward = [second.entries[key] for key in entry.becomes]
-        kept = [each for each in onward if each.reason is None]
-        if onward and not kept:
-            return Entry(entry.key, entry.value, "no counterpart", reason=onward[0].reason)
-        if not onward:
-            return entry
-        limits = _joined(" ", [entry.limits, *(each.limits or each.reason for each in onward)])
-        formula = _joined("; then ", [entry.formula, *(each.formula for each in kept)])
-        becomes = {key: value for each in kept for key, value in each.becomes.items()}
-        return Entry(entry.key, entry.value, "approximate" if limits else "exact", becomes, formula, limits)
+def in_turn(first: Translation, second: Translation) -> Translation:
+    """One translation for two, of which the first leads to Steel and the second starts from its result."""
+    onward = {entry.key: entry for entry in (*second.defaults, *second.entries)}
+    entries, defaults = (tuple(_followed(each, onward) for each in part) for part in (first.entries, first.defaults))
+    notes = (*first.notes, *second.notes, _BY_WAY_OF_STEEL)
+    return Translation(first.source, second.target, second.settings, entries, defaults, notes)
 
-    entries = {key: followed(entry) for key, entry in first.entries.items()}
-    return Carried(second.values, entries, [followed(entry) for entry in first.built_in])
+
+def _chained(first: Carried, second: Carried) -> Carried:
+    entries = {key: _followed(entry, second.entries) for key, entry in first.entries.items()}
+    return Carried(second.values, entries, [_followed(entry, second.entries) for entry in first.built_in])
+
+
+def _followed(entry: Entry, fates: Mapping[str, Entry]) -> Entry:
+    onward = [fates[key.partition("/")[0]] for key in entry.becomes]  # After a slash comes a part of the setting.
+    kept = [each for each in onward if each.reason is None]
+    if onward and not kept:
+        return Entry(entry.key, entry.value, "no counterpart", reason=onward[0].reason)
+    if not onward:
+        return entry
+    limits = _joined(" ", [entry.limits, *(each.limits or each.reason for each in onward)])
+    formula = _joined("; then ", [entry.formula, *(each.formula for each in kept)])
+    becomes = {key: value for each in kept for key, value in each.becomes.items()}
+    return Entry(entry.key, entry.value, "approximate" if limits else "exact", becomes, formula, limits)
 
 
 def _joined(separator: str, parts: list[str | None]) -> str | None:

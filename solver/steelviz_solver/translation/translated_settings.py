@@ -9,6 +9,15 @@ from steelviz_solver.translation.translate import translated
 class TranslatedSettings(OtherSettings):
     def to_newton(self) -> str:
         """Plain Newton code for the nearest settings that Steel has."""
+        return self._heading() + self._nearest().to_newton()
+
+    def to_isaaclab(self) -> str:
+        """Code for an Isaac Lab task, with the nearest settings that Steel has."""
+        return self._heading() + self._nearest().to_isaaclab()
+
+    def _heading(self) -> str:
+        return f"# The nearest that Steel has to these settings of {self.title}; `sv.translate` says how near.\n"
+
+    def _nearest(self) -> Settings:
         nearest = translated(read_input(self, self.dialect, None), self.dialect, None, None).settings
-        heading = f"# The nearest that Steel has to these settings of {self.title}; `sv.translate` says how near.\n"
-        return heading + Settings(**nearest.explicit()).to_newton()
+        return Settings(**nearest.explicit())

@@ -5,6 +5,7 @@ import functools
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import warp as wp
@@ -26,7 +27,7 @@ from steelviz_solver.engines.steel.warp_internals.second_compiler import Compile
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.trajectory import Outcome, Trajectory
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.resolve import refuse_cuda_only
+from steelviz_solver.settings.resolve import refuse_cuda_only, without_cuda_only
 from steelviz_solver.spec.data import CommandKind
 
 _Result = TypeVar("_Result")
@@ -43,7 +44,8 @@ def check(request: Request, device: str | None) -> None:
     with warp_lock():
         if find_device(device).is_cuda:
             return
-    refuse_cuda_only(request.settings)
+    if not request.settings.isaaclab:
+        refuse_cuda_only(request.settings)
     for body in request.contents.bodies.values():
         if any(geom.sdf for geom in body.geoms):
             raise SceneError(
@@ -71,12 +73,13 @@ class SteelSession:
     _progress: RunProgress
 
     def __init__(self, request: Request, device: str | None, expected_steps: int) -> None:
-        self._request, self._expected_steps, self._episode = request, expected_steps, 0
+        self._expected_steps, self._episode = expected_steps, 0
         self.notes: tuple[Note, ...] = ()
         self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
         self._capacities: dict[str, int] = {}
         with warp_lock():
             self._device = find_device(device)
+        self._request, self._replaced = self._for_the_device(request)
         with solver_compiling(self._device) as compiler:
             self._begin(rebuild=True, compiler=compiler)
 
@@ -145,17 +148,20 @@ class SteelSession:
         self._begin(rebuild=any(each.when == "reset" for each in self._request.contents.randomizations.values()))
 
     def restart(self, request: Request, expected_steps: int) -> None:
+        request, replaced = self._for_the_device(request)
         before, after = self._request.settings, request.settings
         changed = [key for key in after.declarations() if getattr(before, key) != getattr(after, key)]
         reads = {after.declaration(key).read for key in changed}
         if request.builder is not None and before.explicit().keys() != after.explicit().keys():
             reads.add("model")  # Only the keys that were set override a builder's own values.
+        if replaced != self._replaced:
+            reads.add("solver")  # For its notes.
         if request.contents.deformables:
             reads.add("model")  # Their solvers keep more than a reset clears.
         if self._built.elements and "dt" in changed:
             reads.add("model")  # They are sized for the step.
         with self._locked():
-            self._request, self._expected_steps = request, expected_steps
+            self._request, self._replaced, self._expected_steps = request, replaced, expected_steps
             if "model" not in reads:
                 set_body_settings(self._built, request)
             # A solver's watermarks never fall, so one that has overflowed, or that reports them, is not used again.
@@ -187,6 +193,13 @@ class SteelSession:
                 notes=(*overflow_messages(self._stepper), *self.notes, *slow),
             )
 
+    def _for_the_device(self, request: Request) -> tuple[Request, list[Note]]:
+        """A task is configured for the GPU that it trains on, and must run on a laptop all the same."""
+        if self._device.is_cuda or not request.settings.isaaclab:
+            return request, []
+        settings, notes = without_cuda_only(request.settings)
+        return replace(request, settings=settings, engine_settings=settings), notes
+
     @contextlib.contextmanager
     def _locked(self) -> Iterator[CompileWatcher]:
         with warp_lock() as watcher, wp.ScopedDevice(self._device):
@@ -205,7 +218,7 @@ class SteelSession:
                 with self._building():
                     self._built = build_model(self._request, self._episode)
                 self.layout = self._built.layout
-            self.notes = tuple(dict.fromkeys([*self._built.notes, *self.notes]))
+            self.notes = tuple(dict.fromkeys([*self._replaced, *self._built.notes, *self.notes]))
             self._capacities = first_guess(self._built.model, self._request.settings) | self._capacities
             if compiler:
                 with self._building():

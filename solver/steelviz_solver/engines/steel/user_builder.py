@@ -7,12 +7,15 @@ import newton
 import numpy as np
 
 from steelviz_solver.core.limits import NO_BOUND
-from steelviz_solver.core.notes import notes_of
+from steelviz_solver.core.notes import Note, notes_of
 from steelviz_solver.core.rotations import IDENTITY_POSE, compose
 from steelviz_solver.plan.scene_info import SceneInfo
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.declaration import Feature
+from steelviz_solver.settings.isaaclab.on_builders import apply_to_builder, joints_of, left_to_the_builder
+from steelviz_solver.settings.isaaclab.task import Task
 from steelviz_solver.settings.to_newton import SCALED_LISTS
+from steelviz_solver.spec.isaaclab import actuator_remarks, task_notes
 from steelviz_solver.spec.measures import enclosing, shape_bounds
 
 
@@ -25,6 +28,10 @@ def settings_of_builder(builder: Any) -> dict[str, Any]:
 
 
 def scene_info_of_builder(builder: Any, settings: Settings) -> SceneInfo:
+    said = _task_notes(builder, settings.isaaclab)
+    if settings.isaaclab:
+        builder = _copy_of(builder)
+        apply_to_builder(settings.isaaclab, builder)
     joints = [index for index, kind in enumerate(builder.joint_type) if kind != newton.JointType.FREE]
 
     def declaring(is_declared: Any) -> list[str]:
@@ -54,8 +61,19 @@ def scene_info_of_builder(builder: Any, settings: Settings) -> SceneInfo:
             "enable_joint_velocity_limits": declaring(np.less(builder.joint_velocity_limit, NO_BOUND)),
             "enable_joint_friction": declaring(np.greater(builder.joint_friction, 0)),
         },
-        notes=notes_of("scene", None, notes),
+        notes=[*notes_of("scene", None, notes), *said],
     )
+
+
+def _task_notes(builder: Any, task: Task) -> list[Note]:
+    joints = [name for name, _ in joints_of(builder)] if task else []
+    remarks = [remark for asset in task.assets for remark in actuator_remarks(asset, joints)]
+    return task_notes(task, [*remarks, *left_to_the_builder(task)])
+
+
+def _copy_of(builder: Any) -> Any:
+    # A mesh that has been finalized holds device pointers, which cannot be copied deeply.
+    return copy.deepcopy(builder, {id(each): copy.copy(each) for each in builder.shape_source if each is not None})
 
 
 def _diagonal(builder: Any) -> float:
@@ -71,16 +89,14 @@ def _diagonal(builder: Any) -> float:
 
 def model_of_builder(original: Any, settings: Settings) -> Any:
     """Only the settings that were set override what the builder says."""
-    # A mesh that has been finalized holds device pointers, which cannot be copied deeply.
-    builder = copy.deepcopy(
-        original, {id(source): copy.copy(source) for source in original.shape_source if source is not None}
-    )
+    builder = _copy_of(original)
     newton.solvers.SolverSteel.register_custom_attributes(builder)
     explicit = settings.explicit()
     if "contact_gap" in explicit:
         builder.shape_gap = [settings.contact_gap] * builder.shape_count
     if not settings.enable_contact:
         builder.shape_collision_group = [0] * builder.shape_count
+    apply_to_builder(settings.isaaclab, builder)
     _apply_scaling(builder, settings)
     model = builder.finalize()
     if "gravity" in explicit:

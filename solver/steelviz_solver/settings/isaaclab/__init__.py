@@ -1,0 +1,1 @@
+"""What an Isaac Lab task adds to the settings."""

@@ -1,0 +1,1 @@
+"""Writing settings as the configuration of an Isaac Lab task."""
