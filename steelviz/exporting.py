@@ -11,14 +11,15 @@ from steelviz.player.embed import html_page
 from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, write_atomically
+from steelviz_replay.worlds import World, opened_on
 from steelviz_solver.replay_export.metrics import Measures
 from steelviz_solver.search.sweep import Sweep
 
 _TAKES = {
     ".csv": {"metrics"},
-    ".png": {"time", "width", "overlay"},
-    ".gif": {"width", "speed", "overlay"},
-    ".html": {"metrics", "speed", "overlay"},
+    ".png": {"time", "width", "overlay", "world"},
+    ".gif": {"width", "speed", "overlay", "world"},
+    ".html": {"metrics", "speed", "overlay", "world", "time"},
 }
 _WIDTHS = range(64, 4097)
 
@@ -31,6 +32,7 @@ def export(
     width: int | None = None,
     speed: float | None = None,
     overlay: bool | None = None,
+    world: World = None,
     metrics: Measures | None = None,
 ) -> Path:
     """Write the metrics as .csv, a still as .png, the motion as .gif, or the player as .html. Returns the path.
@@ -38,14 +40,15 @@ def export(
     A sweep exports its table as .csv, and its `plot` as .png.
 
     Args:
-        time: Of the still, in seconds. The default is when the variants are furthest apart.
+        time: Of the still, or at which the player opens, in seconds. For a still, the default is the time at which the
+            replay opens, or else when the variants are furthest apart.
         width: Of the still (1200) or the GIF (640), in pixels.
-        speed, overlay, metrics: As for `show`.
+        speed, overlay, world, metrics: As for `show`.
     """
     kind = Path(path).suffix.lower()
     if kind not in _TAKES:
         raise SteelvizError(f"Cannot export {path}: its name must end in one of {', '.join(_TAKES)}.")
-    given = {"time": time, "width": width, "speed": speed, "overlay": overlay, "metrics": metrics}
+    given = {"time": time, "width": width, "speed": speed, "overlay": overlay, "world": world, "metrics": metrics}
     for name in (name for name, value in given.items() if value is not None and name not in _TAKES[kind]):
         raise SteelvizError(f"{name} has no effect on a {kind} file. Leave it out.")
     if isinstance(item, Sweep):
@@ -59,8 +62,11 @@ def export(
     replay = replay.model_copy(update={"opening": replay.opening.but(None, speed, overlay)})
     if not (time is None or (isinstance(time, numbers.Real) and 0 <= time <= duration_of(replay) + 1 / replay.fps)):
         raise SteelvizError(f"time must be from 0 to {duration_of(replay):g} s; got {shown(time)}.")
+    replay = opened_on(replay, world=world, time=time)
     if kind == ".csv":
         return write_atomically(path, metrics_csv(replay))
     if kind == ".html":
         return write_atomically(path, html_page(replay, Path(path).stem))
-    return write_atomically(path, png(replay, width or 1200, time) if kind == ".png" else gif(replay, width or 640))
+    return write_atomically(
+        path, png(replay, width or 1200, replay.opening.time) if kind == ".png" else gif(replay, width or 640)
+    )

@@ -127,8 +127,8 @@ lesson.explore("dt", "contact_gap", height=(0.05, 0.6))
 #
 # - **Cost.** Each frame copies the poses. The loop itself costs more, because Python launches every kernel:
 #   `simulate` [captures a graph](46_what_a_step_costs.py) instead.
-# - **Accuracy.** A recorder keeps poses and your metrics, at frames. `simulate` also keeps velocities and contacts, at
-#   every step.
+# - **Accuracy.** A recorder keeps poses, joints, your metrics and any `contacts=` that you pass, at frames. `simulate`
+#   keeps them at every step.
 # - **Interactions.** `simulate` grows its [row capacities](27_row_capacity.py) as needed, and your loop does not.
 #   `take.check(solver)` marks a replay in which rows were dropped. The [contact gap](15_contact_gap.py) decides how
 #   early contacts are found.

@@ -15,8 +15,10 @@ from steelviz_replay.arrays import PackedFloats
 from steelviz_replay.deformables import ParticleGroup, Rod
 from steelviz_replay.errors import ReplayError, SteelvizError, shown
 from steelviz_replay.files import PathLike, write_atomically
+from steelviz_replay.joints import Joints
 from steelviz_replay.opening import Opening
 from steelviz_replay.record import (
+    IF_GIVEN,
     Anything,
     Color,
     Count,
@@ -138,9 +140,6 @@ class Steps(Record):
         return self
 
 
-_IF_GIVEN = Field(exclude_if=lambda value: value is None)  # So that a file which lacks the key is saved as it was.
-
-
 class Event(Record):
     """A mark on the timeline. `body` is an index."""
 
@@ -152,9 +151,9 @@ class Event(Record):
     symptom: str | None = None
     value: Finite | None = None
     unit: str | None = None
-    world: Annotated[Count | None, _IF_GIVEN] = None
-    joint: Annotated[str | None, _IF_GIVEN] = None
-    cause: Annotated[str | None, _IF_GIVEN] = None
+    world: Annotated[Count | None, IF_GIVEN] = None
+    joint: Annotated[str | None, IF_GIVEN] = None
+    cause: Annotated[str | None, IF_GIVEN] = None
 
 
 class Variant(Record):
@@ -185,6 +184,10 @@ class Variant(Record):
     states: States | None = None
     events: Items[Event] = []
     rods: Items[Rod] = Field(default=[], exclude_if=lambda rods: not rods)
+    # Of a recorded program. No health check has seen its `frame_states`, as they have the `states` of a run.
+    body_worlds: Annotated[Items[Annotated[Count, Field(lt=MAX_BODIES)] | None] | None, IF_GIVEN] = None
+    joints: Annotated[Joints | None, IF_GIVEN] = None
+    frame_states: Annotated[States | None, IF_GIVEN] = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -196,11 +199,17 @@ class Variant(Record):
         for index, event in enumerate(self.events):
             if event.body is not None and event.body >= self.bodies:
                 raise InconsistentError(f"events[{index}].body", f"is {event.body}, but 'bodies' is {self.bodies}")
-        for key in ("body_names", "body_masses"):
+        for key in ("body_names", "body_masses", "body_worlds"):
             if getattr(self, key) is not None:
                 check_length(key, getattr(self, key), "bodies", self.bodies)
-        if self.states is not None and not self.frames:
-            raise InconsistentError("states", "is given, but 'frames' is 0")
+        for key in self.tables() if not self.frames else ():
+            raise InconsistentError(key, "is given, but 'frames' is 0")
+        if (joints := self.joints) is not None:
+            sizes = {"frames": self.frames, "axes": len(joints.names)}
+            joints.positions = shaped("joints.positions", joints.positions, **sizes)
+            joints.velocities = shaped("joints.velocities", joints.velocities, **sizes)
+            if max(joints.bodies, default=-1) >= self.bodies:
+                raise InconsistentError("joints.bodies", f"has {max(joints.bodies)}, but 'bodies' is {self.bodies}")
         if self.awake is not None:
             check_length("awake", self.awake, "frames", self.frames)
             for frame, flags in enumerate(self.awake):
@@ -216,6 +225,10 @@ class Variant(Record):
             if not capsules.issuperset(rod.bodies):
                 raise InconsistentError(f"rods[{index}].bodies", "names a body that has no capsule")
         return self
+
+    def tables(self) -> dict[str, States]:
+        """By key, those of `states` and `frame_states` that it has."""
+        return {key: each for key in ("states", "frame_states") if (each := getattr(self, key)) is not None}
 
     def __repr__(self) -> str:
         return f"<Variant {self.label!r}: {self.bodies} bodies, {self.frames} frames>"
@@ -267,7 +280,7 @@ def check_size(replay: Replay, subject: str) -> None:
 
 
 def _unpacked_numbers(variant: Variant) -> int:
-    tables = variant.states.table_shapes(variant.bodies).values() if variant.states else ()
+    tables = [shape for each in variant.tables().values() for shape in each.table_shapes(variant.bodies).values()]
     series = variant.frames * len(set().union(*variant.metric))
     times = 8 * variant.steps.count if variant.steps else 0  # The player keeps several lists of them.
     return sum(map(math.prod, tables)) + series + times

@@ -5,12 +5,15 @@ import math
 import warnings
 from collections.abc import Sequence
 from enum import Enum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from steelviz_replay.arrays import Floats
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import MESH_TYPES, Shape, ShapeType
+from steelviz_replay.joints import Joints
 
 
 def find_device(name: str | None) -> Any:
@@ -84,3 +87,77 @@ def solver_options(solver: Any) -> dict[str, Any]:
         elif isinstance(value, bool | int | float | str):
             options[name] = value
     return options
+
+
+def body_worlds(model: Any) -> list[int | None] | None:
+    """None for a body that all worlds share, and in place of the list if there is only one."""
+    if model.world_count <= 1 or not model.body_count:
+        return None
+    return [world if world >= 0 else None for world in model.body_world.numpy().tolist()]
+
+
+def joints_of(model: Any, positions: Floats, velocities: Floats) -> Joints | None:
+    """From (frames, coordinates) and (frames, degrees of freedom). Free and ball joints have no single angles."""
+    import newton
+
+    kinds = [int(each) for each in (newton.JointType.REVOLUTE, newton.JointType.PRISMATIC, newton.JointType.D6)]
+    sizes, q_starts, qd_starts = (
+        each.numpy() for each in (model.joint_dof_dim, model.joint_q_start, model.joint_qd_start)
+    )
+    chosen = np.flatnonzero(np.isin(model.joint_type.numpy(), kinds))
+    axes = [(joint, axis) for joint in chosen for axis in range(sizes[joint].sum())]
+    if not axes:
+        return None
+    joint, axis = np.array(axes).T
+    limits = np.column_stack([model.joint_limit_lower.numpy(), model.joint_limit_upper.numpy()])[
+        qd_starts[joint] + axis
+    ]
+    return Joints(
+        names=[f"{model.joint_label[j]}{f'/{at}' if sizes[j].sum() > 1 else ''}" for j, at in axes],
+        bodies=model.joint_child.numpy()[joint].tolist(),
+        linear=(axis < sizes[joint, 0]).tolist(),
+        limits=np.where(np.abs(limits) < newton.MAXVAL, limits, np.copysign(np.inf, limits)),
+        positions=positions[:, q_starts[joint] + axis],
+        velocities=velocities[:, qd_starts[joint] + axis],
+    )
+
+
+def coordinates_from_bodies(model: Any, poses: Floats, twists: Floats) -> tuple[Floats, Floats]:
+    """Each frame's joint positions and velocities, for a solver that moves only the bodies."""
+    import newton
+
+    state, positions, velocities = model.state(), [], []
+    for pose, twist in zip(poses, twists, strict=True):
+        state.body_q.assign(pose)
+        state.body_qd.assign(twist)
+        newton.eval_ik(model, state, state.joint_q, state.joint_qd)
+        positions.append(state.joint_q.numpy().copy())
+        velocities.append(state.joint_qd.numpy().copy())
+    return np.array(positions), np.array(velocities)
+
+
+def contact_geometry(model: Any, state: Any, contacts: Any) -> tuple[Any, Any, Floats, Floats, Floats]:
+    """Of the rigid contacts: their slots, their bodies as (2, contacts), and their points, normals and distances."""
+    import newton
+    import warp as wp
+
+    room = contacts.rigid_contact_max
+    distances, points = (wp.zeros(room, dtype=kind, device=model.device) for kind in (float, wp.vec3))
+    newton.eval_rigid_contact_kinematics(model, state, contacts, out_distance=distances, out_point0_world=points)
+    shapes = np.array([contacts.rigid_contact_shape0.numpy(), contacts.rigid_contact_shape1.numpy()])
+    slots = np.flatnonzero((shapes[:, : contacts.rigid_contact_count.numpy()[0]] >= 0).all(axis=0))
+    gaps, normals = distances.numpy()[slots], contacts.rigid_contact_normal.numpy()[slots]
+    middles = points.numpy()[slots] + (contacts.rigid_contact_margin0.numpy()[slots] + gaps / 2)[:, None] * normals
+    return slots, model.shape_body.numpy()[shapes[:, slots]], middles, normals, gaps
+
+
+def read_recording(path: Path) -> tuple[Any, list[dict[str, Any]]]:
+    """The model in a file of `newton.viewer.ViewerFile`, and each frame's arrays by name."""
+    import newton
+    import warp as wp
+
+    with wp.ScopedDevice("cpu"):
+        recording, model = newton.viewer.ViewerFile(str(path), auto_save=False), newton.Model(device="cpu")
+        recording.load_recording()
+        recording.load_model(model)
+    return model, list(recording.history)

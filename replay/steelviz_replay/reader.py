@@ -1,25 +1,42 @@
 """Opening a replay file of any format so far."""
 
+from pathlib import Path
+from typing import Any
+
 from pydantic import ValidationError
 
 from steelviz_replay.errors import ReplayError, shown
-from steelviz_replay.files import PathLike, read_text
+from steelviz_replay.files import PathLike, read_bytes, read_text
 from steelviz_replay.format import FORMAT, Replay, check_size
 from steelviz_replay.json_text import key_path, parse_json
+from steelviz_replay.newton_file import is_binary, is_newtons, load_newtons
 from steelviz_replay.record import InconsistentError
 
 MAX_MEGABYTES = 512
 _WAY_OUT = "Copy or record it again."
 
 
-def load(path: PathLike) -> Replay:
-    """Open a replay, written by steelviz or by one of Steel's own scripts."""
-    return parse_replay(read_text(path, max_megabytes=MAX_MEGABYTES), str(path))
+def load(path: PathLike, *, fps: float | None = None) -> Replay:
+    """Open a replay, written by steelviz or by one of Steel's own scripts, or a recording of Newton's `ViewerFile`.
+
+    Newton's recordings have no times, so for those `fps` says how many frames make a second.
+    """
+    if Path(path).suffix.lower() == ".bin" and is_binary(read_bytes(path, max_megabytes=MAX_MEGABYTES)):
+        return load_newtons(path, fps)
+    data = parse_json(read_text(path, max_megabytes=MAX_MEGABYTES), str(path), ReplayError, way_out=_WAY_OUT)
+    if is_newtons(data):
+        return load_newtons(path, fps)
+    if fps is not None:
+        raise ReplayError(f"{path} has its own frame rate. fps= is only for a recording of Newton's ViewerFile.")
+    return _replay_of(data, str(path))
 
 
 def parse_replay(text: str, source: str) -> Replay:
     """Read a replay from JSON text; `source` names it in errors."""
-    data = parse_json(text, source, ReplayError, way_out=_WAY_OUT)
+    return _replay_of(parse_json(text, source, ReplayError, way_out=_WAY_OUT), source)
+
+
+def _replay_of(data: Any, source: str) -> Replay:
     if not isinstance(data, dict) or "variants" not in data:
         raise ReplayError(f"{source} is not a replay: it has no 'variants'. `--record OUT.json` writes one.")
     if isinstance(version := data.get("format"), int) and version > FORMAT:
@@ -30,11 +47,11 @@ def parse_replay(text: str, source: str) -> Replay:
         raise ReplayError(f"{source}: {first_fault(error)}. {_WAY_OUT}") from None
     check_size(replay, source)
     for index, variant in enumerate(replay.variants):
-        try:
-            if variant.states:
-                variant.states.check_tables(variant.bodies)
-        except InconsistentError as error:
-            raise ReplayError(f"{source}: 'variants[{index}].states.{error.key}' {error}. {_WAY_OUT}") from None
+        for key, states in variant.tables().items():
+            try:
+                states.check_tables(variant.bodies)
+            except InconsistentError as error:
+                raise ReplayError(f"{source}: 'variants[{index}].{key}.{error.key}' {error}. {_WAY_OUT}") from None
     return replay
 
 

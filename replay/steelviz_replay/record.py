@@ -16,6 +16,7 @@ Color = Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
 Whole = Annotated[int, BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)]
 Count = Annotated[Whole, Field(ge=0, lt=2**31)]
+IF_GIVEN = Field(exclude_if=lambda value: value is None)  # So that a file which lacks the key is saved as it was.
 
 
 class InconsistentError(ValueError):

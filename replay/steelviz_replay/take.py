@@ -1,15 +1,20 @@
 """One variant of a `Recorder`, while it is being recorded."""
 
 import time
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from steelviz_replay.arrays import Floats
+from steelviz_replay.blow_ups import blow_ups
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.format import Particles, Variant, rounded_metrics
-from steelviz_replay.newton_model import drawn_shapes, solver_options
+from steelviz_replay.joints import Joints
+from steelviz_replay.newton_model import body_worlds, coordinates_from_bodies, drawn_shapes, joints_of, solver_options
+from steelviz_replay.snapshots import ContactsCopy, StateCopy, copy_of
+from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated
 
 
 class Take:
@@ -43,9 +48,11 @@ class Take:
             overflow=False,
             body_names=[str(name) for name in model.body_label],
             body_masses=model.body_mass.numpy().tolist() if model.body_count else [],
+            body_worlds=body_worlds(model),
             units=dict(units),
         )
-        self._poses: list[Floats] = []
+        self._states: list[StateCopy] = []
+        self._contacts: list[ContactsCopy | None] = []
         self._awake: list[list[int]] = []
         self._particles: list[Floats] = []
         self._metric: list[dict[str, float | None]] = []
@@ -54,10 +61,18 @@ class Take:
         self._started = self._last_frame_at = time.perf_counter()
 
     def frame(self, state: Any, awake: Any = None, particles: Any = None, **metrics: Any) -> None:
-        """Record a `newton.State`. `awake` and `particles` are Warp arrays; metrics are numbers."""
-        self.add(state, awake, particles, metrics)
+        """Record a `newton.State`. `awake` and `particles` are Warp arrays; metrics are numbers.
 
-    def add(self, state: Any, awake: Any, particles: Any, metrics: Mapping[str, Any]) -> None:
+        `contacts=` also takes the `newton.Contacts`, and then `observables=` the solver's, which have their forces.
+        """
+        contacts = None
+        if hasattr(metrics.get("contacts"), "rigid_contact_count"):  # A number of that name is a metric.
+            contacts = ContactsCopy.of(self._model, state, metrics.pop("contacts"), metrics.pop("observables", None))
+        self.add(state, awake, particles, metrics, contacts)
+
+    def add(
+        self, state: Any, awake: Any, particles: Any, metrics: Mapping[str, Any], contacts: ContactsCopy | None = None
+    ) -> None:
         """As `frame`, for metrics of any name."""
         numbers = {name: self._number(name, value) for name, value in metrics.items()}
         flags = None if awake is None else (copy_of(awake) != 0).astype(int).tolist()
@@ -68,10 +83,11 @@ class Take:
             raise SteelvizError(
                 f"{self.label!r}: awake= has {len(flags)} flags. Pass one for each of the {self._empty.bodies} bodies."
             )
-        poses = copy_of(state.body_q) if self._empty.bodies else np.zeros((0, 7), np.float32)
-        if len(poses) != self._empty.bodies:
+        copied = StateCopy.of(state)
+        if self._empty.bodies and (copied.body_q is None or len(copied.body_q) != self._empty.bodies):
             raise SteelvizError(f"{self.label!r}: this state is not of the model that the variant was given.")
-        self._poses.append(poses)
+        self._states.append(copied)
+        self._contacts.append(contacts)
         self._metric.append(rounded_metrics(numbers))
         if flags is not None:
             self._awake.append(flags)
@@ -90,9 +106,12 @@ class Take:
 
     def finished(self) -> Variant:
         """The frames so far."""
+        poses, twists = self._stacked("body_q"), self._stacked("body_qd")
         recorded = {
-            "frames": len(self._poses),
-            "poses": np.array(self._poses, np.float32),
+            "frames": len(self._states),
+            "poses": self._empty.poses if poses is None else poses,
+            "joints": None if poses is None else self._joints(poses, twists),
+            "frame_states": None if poses is None else self._frame_states(poses, twists),
             "metric": self._metric,
             "awake": self._awake or None,
             "particles": self._particle_cloud() if self._particles else None,
@@ -100,7 +119,48 @@ class Take:
             "overflow": self._overflow,
             "settings": self._settings,
         }
-        return Variant.model_validate(dict(self._empty) | recorded)
+        variant = Variant.model_validate(dict(self._empty) | recorded)
+        return variant.model_copy(update={"events": blow_ups(variant, twists)})
+
+    def _stacked(self, name: str) -> Floats | None:
+        """One array of the states, if every frame has it."""
+        arrays = [getattr(state, name) for state in self._states]
+        return np.array(arrays) if self._empty.bodies and arrays and all(each is not None for each in arrays) else None
+
+    def _joints(self, poses: Floats, twists: Floats | None) -> Joints | None:
+        positions, velocities = self._stacked("joint_q"), self._stacked("joint_qd")
+        if positions is None or velocities is None or not self._model.joint_count:
+            return None
+        joints = joints_of(self._model, positions, velocities)
+        # Solvers such as XPBD move the bodies, and leave the joints' coordinates as they were at the start.
+        if joints and twists is not None and (positions == positions[0]).all() and (poses != poses[0]).any():
+            return joints_of(self._model, *coordinates_from_bodies(self._model, poses, twists))
+        return joints
+
+    def _frame_states(self, poses: Floats, twists: Floats | None) -> States | None:
+        """Only contacts are worth a second copy of the poses."""
+        frames, bodies, _ = poses.shape
+        if not any(self._contacts):
+            return None
+        contacts = [each or ContactsCopy.unknown(bodies) for each in self._contacts]
+        counts = [len(each.table) for each in contacts]
+        if max(frames * bodies * BODY_COLUMNS, sum(counts) * CONTACT_COLUMNS) > MAX_NUMBERS:
+            warnings.warn(f"{self.label!r} is too large to keep its contacts. Record fewer frames.", stacklevel=2)
+            return None
+        columns = [
+            poses,
+            np.full((frames, bodies, 6), np.nan) if twists is None else twists,
+            np.array([each.forces for each in contacts]),
+            np.array([each.penetrations for each in contacts])[..., None],
+            np.array(self._awake or np.full((frames, bodies), np.nan))[..., None],
+        ]
+        return States(
+            time=np.arange(frames, dtype=np.float32) / np.float32(self._empty.fps),
+            bodies=deflated(np.concatenate(columns, axis=-1, dtype=np.float32)),
+            contact_counts=counts,
+            contacts=deflated(np.concatenate([each.table for each in contacts])),
+            contacts_left_out=not all(each.is_whole for each in contacts),
+        )
 
     def _particle_cloud(self) -> Particles:
         model, count = self._model, len(self._particles[0])
@@ -122,13 +182,8 @@ class Take:
 
     def _check_like_earlier_frames(self, name: str, value: Any, earlier: list[Any]) -> None:
         size_before = len(earlier[0]) if earlier else None
-        if self._poses and size_before != (None if value is None else len(value)):
+        if self._states and size_before != (None if value is None else len(value)):
             raise SteelvizError(
-                f"{self.label!r}: {name}= differs in frame {len(self._poses)} from the frames before. "
+                f"{self.label!r}: {name}= differs in frame {len(self._states)} from the frames before. "
                 "Pass it in every frame, at one length, or in none."
             )
-
-
-def copy_of(array: Any) -> Floats:
-    # On the CPU, `numpy()` is a view of memory that the next step overwrites.
-    return np.array(array.numpy() if hasattr(array, "numpy") else array, dtype=np.float32)

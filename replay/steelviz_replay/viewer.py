@@ -12,7 +12,8 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import PathLike
 from steelviz_replay.format import Replay, Variant, checked_fps, frame_count, nearest_samples
 from steelviz_replay.provenance import new_replay
-from steelviz_replay.take import Take, copy_of
+from steelviz_replay.snapshots import ContactsCopy, StateCopy, copy_of
+from steelviz_replay.take import Take
 
 _FPS_WITHOUT_A_CLOCK = 60.0
 
@@ -33,11 +34,12 @@ class ReplayViewer(newton.viewer.ViewerNull):  # type: ignore[misc]
         self._path, self._seconds, self._fps = path, seconds, None if fps is None else checked_fps(fps)
         self._takes: list[tuple[Any, list[SimpleNamespace]]] = []
         self._state: Any = None
+        self._contacts: ContactsCopy | None = None
         self._scalars: dict[str, Any] = {}
 
     def set_model(self, model: Any, *args: Any, **kwargs: Any) -> None:
         super().set_model(model, *args, **kwargs)
-        self._state, self._scalars = None, {}
+        self._state, self._contacts, self._scalars = None, None, {}
         if model is not None:
             self._takes.append((model, []))
 
@@ -49,9 +51,14 @@ class ReplayViewer(newton.viewer.ViewerNull):  # type: ignore[misc]
             raise SteelvizError("The viewer has no model. Call viewer.set_model(model) before log_state.")
         model = self._takes[-1][0]
         self._state = SimpleNamespace(
-            body_q=copy_of(state.body_q) if model.body_count else None,
+            state=StateCopy.of(state),
             particles=copy_of(state.particle_q) if model.particle_count else None,
         )
+
+    def log_contacts(self, contacts: Any, state: Any, *, observables: Any = None) -> None:
+        model = self._takes[-1][0] if self._takes else None
+        if model is not None and model.body_count and getattr(contacts, "rigid_contact_max", 0):
+            self._contacts = ContactsCopy.of(model, state, contacts, observables)
 
     def log_scalar(self, name: str, value: Any, **_: Any) -> None:
         self._scalars[name] = float(value)
@@ -60,8 +67,11 @@ class ReplayViewer(newton.viewer.ViewerNull):  # type: ignore[misc]
         super().end_frame()
         if self._state is not None:
             self._takes[-1][1].append(
-                SimpleNamespace(**vars(self._state), time=float(self.time), metrics=dict(self._scalars))
+                SimpleNamespace(
+                    **vars(self._state), contacts=self._contacts, time=float(self.time), metrics=dict(self._scalars)
+                )
             )
+        self._contacts = None
 
     def is_running(self) -> bool:
         frames = self._takes[-1][1] if self._takes else []
@@ -93,5 +103,6 @@ class ReplayViewer(newton.viewer.ViewerNull):  # type: ignore[misc]
         fps = self._fps or (round(1 / float(np.median(gaps)), 6) if len(gaps) else _FPS_WITHOUT_A_CLOCK)
         take = Take(label, model, fps=fps, ghost=False, slot=None, scene=None, units={})
         for index in nearest_samples(times, np.arange(frame_count(times[-1], fps)) / fps):
-            take.add(frames[index], None, frames[index].particles, frames[index].metrics)
+            frame = frames[index]
+            take.add(frame.state, None, frame.particles, frame.metrics, frame.contacts)
         return take.finished()

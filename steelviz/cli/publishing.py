@@ -12,17 +12,28 @@ from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
 from steelviz_replay.files import expanded, write_atomically
 from steelviz_replay.reader import load
+from steelviz_replay.worlds import opened_on
+
+OneWorld = Annotated[str | None, typer.Option(metavar="N", help="Show only this world, or with `all` every one.")]
+
+
+def _world(typed: str | None) -> Any:
+    try:
+        return typed and int(typed)
+    except ValueError:
+        return str(typed).lower()
 
 
 def view(
-    replay: Annotated[Path, typer.Argument(metavar="REPLAY.json", help="A replay, ours or Steel's.")],
+    replay: Annotated[Path, typer.Argument(metavar="REPLAY.json", help="A replay: ours, Steel's or Newton's.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="PAGE.html", help="Only write the page, here.")
     ] = None,
+    world: OneWorld = None,
 ) -> None:
     """Play a replay in the browser, as one HTML file that needs no network."""
     refuse_overwriting([replay], [output])
-    loaded = load(replay)
+    loaded = opened_on(load(replay), world=_world(world))
     if output is None:
         open_in_browser(loaded, replay.name)
     else:
@@ -30,15 +41,16 @@ def view(
 
 
 def export(
-    replay: Annotated[Path, typer.Argument(metavar="REPLAY.json", help="A replay, ours or Steel's.")],
+    replay: Annotated[Path, typer.Argument(metavar="REPLAY.json", help="A replay: ours, Steel's or Newton's.")],
     output: Annotated[Path, typer.Argument(metavar="OUT", help="A name that ends in .csv, .png, .gif or .html.")],
-    time: Annotated[float | None, typer.Option(help="Of a still, in seconds.")] = None,
+    time: Annotated[float | None, typer.Option(help="Of a still, or at which a page opens, in seconds.")] = None,
     width: Annotated[int | None, typer.Option(help="Of a still or a GIF, in pixels.")] = None,
     speed: Annotated[float | None, typer.Option(help="Of a GIF or a page, from 0.02 to 4.")] = None,
     overlay: Annotated[bool | None, typer.Option(help="All variants in one view.")] = None,
+    world: OneWorld = None,
 ) -> None:
     """Write a replay's metrics as CSV, or its motion as a still or a GIF. It needs no browser."""
-    announce(export_replay(replay, output, time=time, width=width, speed=speed, overlay=overlay))
+    announce(export_replay(replay, output, time=time, width=width, speed=speed, overlay=overlay, world=_world(world)))
 
 
 def site(

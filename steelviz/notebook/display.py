@@ -10,6 +10,7 @@ from steelviz.player.browser import open_in_browser
 from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.format import Replay
+from steelviz_replay.worlds import World, opened_on
 from steelviz_solver.replay_export.metrics import Measures
 from steelviz_solver.runtime.comparison import Comparison
 from steelviz_solver.runtime.run import Run
@@ -27,6 +28,7 @@ def show(
     layers: Sequence[str] | None = None,
     speed: float | None = None,
     overlay: bool | None = None,
+    world: World = None,
     metrics: Measures | None = None,
     every_step: bool = False,
     backend: Literal["player", "pythreejs"] = "player",
@@ -37,6 +39,7 @@ def show(
         layers: Those that start on, of "contacts", "penetration", "velocities", "trails" and "sleep".
         speed: From 0.02 to 4.
         overlay: Start with the variants in one view, as ghosts.
+        world: Start with only this world on show, or with "all" of them.
         metrics: A run's charts, such as `{"height (m)": lambda run: run.position("crate")[:, 2]}`.
         every_step: Keep every step of a run, however large.
         backend: "pythreejs" returns a widget whose scene you can extend, in place of showing the player.
@@ -45,7 +48,7 @@ def show(
         raise SteelvizError(f"backend must be 'player' or 'pythreejs'; got {shown(backend)}.")
     if backend == "pythreejs" and (layers or metrics or every_step):
         raise SteelvizError("The pythreejs view has only the frames' poses. Leave out layers, metrics and every_step.")
-    replay = as_replay(item, metrics, every_step)
+    replay = opened_on(as_replay(item, metrics, every_step), world=world)
     replay = replay.model_copy(update={"opening": replay.opening.but(layers, speed, overlay)})
     if backend == "pythreejs":
         from steelviz.notebook.three_view import ThreeView

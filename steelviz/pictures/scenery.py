@@ -8,6 +8,7 @@ import numpy as np
 from steelviz.pictures.meshes import is_endless, triangles_of
 from steelviz.pictures.palette import PALETTE, shaded, variant_color
 from steelviz_replay.format import Replay, Variant
+from steelviz_replay.worlds import shapes_in
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, transform
 
@@ -85,7 +86,7 @@ class Cast:
 
 def views_of(replay: Replay) -> list[list[Cast]]:
     """Each view's variants, with the worlds in their grid. A ghost joins the run in place `slot`."""
-    variants = replay.variants
+    variants = [each.model_copy(update={"shapes": shapes_in(each, replay.opening.world)}) for each in replay.variants]
     segments = 24 if sum(len(variant.shapes) for variant in variants) < 100 else 12
     solid = next((variant for variant in variants if not variant.ghost), None)
     claimed = {variant.slot for variant in variants if not variant.ghost}

@@ -5,6 +5,7 @@ import functools
 import importlib.util
 import io
 import math
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ _OVERSAMPLING = 2
 _THUMBNAIL_WIDTH, _THUMBNAIL_COLORS = 560, 40
 _GIF_FRAME_MS = 40  # GIF counts in hundredths of a second.
 _THUMBNAIL_VARIANTS = 24
+_CAPTION_LINES = 4
 MAX_PIXELS, MAX_GIF_PIXELS = 100_000_000, 500_000_000
 
 
@@ -37,7 +39,7 @@ class Sheet:
 
     @np.errstate(all="ignore")
     def __init__(self, replay: Replay, width: int, *, tallest: float = 0.5) -> None:
-        self._views = views_of(replay) or [[]]
+        self._views, self._world = views_of(replay) or [[]], replay.opening.world
         count = len(self._views)
         rows = math.ceil(count / (4 if count == 4 else 3))
         self._columns = math.ceil(count / rows)
@@ -47,6 +49,8 @@ class Sheet:
             raise SteelvizError(
                 f"A picture of {count:,} views at this width is too large. Lower width, or use overlay."
             )
+        self._caption = _caption(replay.opening.caption or "", width)
+        self.size = (width, self.size[1] + self._caption.height)
         action = action_of(self._views)
         camera = Camera.framing(action, _OVERSAMPLING * self._cell[0], _OVERSAMPLING * self._cell[1])
         self._painters = [Painter(view, camera) for view in self._views]
@@ -55,16 +59,18 @@ class Sheet:
     @np.errstate(all="ignore")
     def picture(self, time: float) -> Image.Image:
         sheet = Image.new("RGB", self.size, LIGHT["sky"])
+        sheet.paste(self._caption)
         for place, (view, painter) in enumerate(zip(self._views, self._painters, strict=True)):
             cell = Image.fromarray(painter.paint(time)).reduce(_OVERSAMPLING)
             row, column = divmod(place, self._columns)
             _label(cell, view, max(11, self.size[0] // 64))
             if column:
                 ImageDraw.Draw(cell).line([(0, 0), (0, cell.height)], LIGHT["grid"])
-            sheet.paste(cell, (column * self._cell[0], row * self._cell[1]))
+            sheet.paste(cell, (column * self._cell[0], self._caption.height + row * self._cell[1]))
         size = max(10, self.size[0] // 75)
         corner = (sheet.width - size / 2, sheet.height - size / 2)
-        ImageDraw.Draw(sheet).text(corner, f"{time:.3f} s", LIGHT["text"], _font(size), anchor="rs")
+        where = "" if self._world is None else f"world {self._world}, "
+        ImageDraw.Draw(sheet).text(corner, f"{where}{time:.3f} s", LIGHT["text"], _font(size), anchor="rs")
         return sheet
 
 
@@ -96,13 +102,26 @@ def gif(replay: Replay, width: int) -> bytes:
 
 
 def _telling_time(replay: Replay, low: np.ndarray, high: np.ndarray) -> float:
-    """When the variants are furthest apart within the picture; or else a third of the way in."""
-    variants, fallback = replay.variants, duration_of(replay) / 3
+    """When the variants are furthest apart within the picture; or else a world's fault, or a third of the way in."""
+    variants, world = replay.variants, replay.opening.world
+    events = [event for variant in variants for event in variant.events if event.fault and event.world is not None]
+    fallback = min((event.time for event in events if world in (None, event.world)), default=duration_of(replay) / 3)
     if len({(variant.poses.shape, variant.fps) for variant in variants}) != 1 or not variants[0].poses.size:
         return fallback
     places = np.nan_to_num(np.clip([variant.poses[..., :3] for variant in variants], low, high))
     apart = np.linalg.norm(np.ptp(places, axis=0), axis=-1).max(axis=1)
     return float(np.argmax(apart > 0.98 * apart.max())) / variants[0].fps if apart.max() > apart[0] else fallback
+
+
+def _caption(text: str, width: int) -> Image.Image:
+    """A strip that is as high as its lines need, and of no height without any."""
+    size = max(11, width // 64)
+    letters = max(1, int((width - 1.2 * size) / (0.6 * size)))
+    lines = textwrap.wrap(text, letters, max_lines=_CAPTION_LINES, placeholder="…"[: letters - 1])
+    strip = Image.new("RGB", (width, round(size * (1.4 * len(lines) + 0.8)) if lines else 0), LIGHT["sky"])
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(strip).text((size * 0.6, size * (0.5 + 1.4 * row)), line, LIGHT["ink"], _font(size))
+    return strip
 
 
 def _label(cell: Image.Image, view: list[Cast], size: int) -> None:

@@ -45,6 +45,8 @@ def bundle(name: str) -> str:
 
 
 def origin_of(replay: Replay) -> str:
+    if not replay.newton_version:  # Newton's own recordings do not say.
+        return "Recorded with Newton."
     return f"Recorded on {replay.gpu} with Newton {replay.newton_version} and Warp {replay.warp_version}."
 
 

@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 
+from steelviz_replay.states import deflated
 from tests.faults.mutation import garbled, mutated
 from tests.support import SAMPLES
 
@@ -40,8 +41,19 @@ def bare():
     run |= {"awake": [[1, 1, 0]] * 4, "rods": [{"name": "rod", "bodies": [0, 1]}], "body_masses": [1.0, 2.0, None]}
     run |= {"settings": {"dt": 0.01, "iterations": 4, "contact_gap": 0.1, "free_body_constraint_max": 8}}
     cloth = cloud | {"tris": [0, 1, 2], "groups": [{"name": "towel", "kind": "cloth", "count": 3, "c": "#0033aa"}]}
-    variants = [run | {"particles": cloth}, run | {"label": "ghost", "ghost": True, "particles": cloud}]
-    return json.loads(json.dumps(recorded() | {"variants": variants}))
+    joints = {"names": ["hinge"], "bodies": [1], "linear": [False], "limits": packed([-1, 1])}
+    run |= {
+        "joints": joints | dict.fromkeys(("positions", "velocities"), packed([0, 1, 2, 3])),
+        "body_worlds": [0, 0, None],
+    }
+    states = {"time": packed([0, 0.1]), "bodies": deflated(np.ones((2, 3, 18))), "contact_counts": [1, 0]}
+    states |= {"contacts": deflated(np.ones((1, 10)))}
+    opening = {"world": 0, "time": 0.05, "caption": "Look here."}
+    variants = [
+        run | {"particles": cloth, "frame_states": states},
+        run | {"label": "ghost", "ghost": True, "particles": cloud},
+    ]
+    return json.loads(json.dumps(recorded() | {"variants": variants, "opening": opening}))
 
 
 def damaged_replay(chance):

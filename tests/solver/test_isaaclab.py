@@ -337,6 +337,7 @@ ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
         ("dt: 0.01", "dt: !!python/object/apply:numpy.float64 [1]", "got !!python/object/apply:numpy.float64."),
         ("num_substeps: 2", "num_substeps: 0", "'sim/physics/num_substeps' must be a whole number of at least 1"),
         ("baumgarte: 0.05", "baumgarte: 5", "solver_cfg/baumgarte: Setting 'baumgarte' must be a number from 0 to 1"),
+        ("solver_type: steel", "solver_type: steal", "is 'steal', which is no solver's name"),
         ("baumgarte:", "baumgart:", "Write 'baumgarte' if you mean that"),
         ("- .*_hip_joint", "- '*_hip_joint'", "has '*_hip_joint', which is not a regular expression"),
         ("stiffness: 25.0", "stiffness: .nan", "legs/stiffness' must be a number of at least 0"),

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from steelviz_replay.errors import SteelvizError
+from steelviz_replay.snapshots import contact_rows
 from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.results.run_record import RunRecord
@@ -66,17 +67,10 @@ def _strongest_contacts(record: RunRecord, steps: Array, most: int) -> tuple[lis
 def _contact_table(record: RunRecord, chosen: Array) -> Array:
     contacts = record.contacts
     first, second = record.layout.shape_body[contacts.shapes[chosen]].T
-    normals = contacts.normals[chosen]
-    # An arrow shows the force on the body that can move, or else on the upper one.
-    is_reversed = (second < 0) | ((first >= 0) & (normals[:, 2] < 0))
-    signs = np.where(is_reversed, -1, 1)[:, None]
-    columns = [
-        _rounded(contacts.points[chosen], bits=14),
-        _rounded(signs * normals, bits=7),
-        _rounded(signs * contacts.forces[chosen], bits=6),
-        np.where(is_reversed, first, second)[:, None],
-    ]
-    return np.concatenate(columns, axis=-1, dtype=np.float32)
+    table = contact_rows(contacts.points[chosen], contacts.normals[chosen], contacts.forces[chosen], first, second)
+    for start, bits in ((0, 14), (3, 7), (6, 6)):
+        table[:, start : start + 3] = _rounded(table[:, start : start + 3], bits=bits)
+    return table
 
 
 def _rounded(vectors: Array, *, bits: int, finest: float = 2**-100) -> Array:

@@ -77,7 +77,7 @@ class BaseSettings(BaseModel):
     @classmethod
     @functools.cache
     def _adapter(cls, key: str) -> TypeAdapter[Any]:
-        annotation: Any = tuple[cls.model_fields[key].rebuild_annotation()]  # type: ignore[misc, valid-type]
+        annotation: Any = tuple[cls.model_fields[key].rebuild_annotation()]  # type: ignore[misc]
         return TypeAdapter(annotation, config=ConfigDict(strict=True, allow_inf_nan=False))
 
     def explicit(self) -> dict[str, Any]:

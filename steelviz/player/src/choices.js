@@ -5,6 +5,8 @@ export class Choices {
   /** @type {Set<string>} */
   layers = new Set();
   overlay = false;
+  /** @type {number | null} The only one on show. */
+  world = null;
   /** @type {Picked | null} */
   body = null;
   follow = false;
@@ -20,11 +22,16 @@ export class Choices {
     this.follow &&= index >= 0;
   }
 
+  /** A picked body belongs to the world before. @param {number | null} world */
+  showWorld(world) {
+    Object.assign(this, { world, body: null, follow: false });
+  }
+
   get followed() {
     return this.follow ? this.body : null;
   }
 
   toString() {
-    return JSON.stringify([[...this.layers], this.overlay, this.body, this.follow]);
+    return JSON.stringify([[...this.layers], this.overlay, this.world, this.body, this.follow]);
   }
 }

@@ -120,6 +120,9 @@ const states = record(
   }),
 );
 
+/** @param {number} frames */
+const statesOf = (frames) => nullable(frames ? states : such(() => false, "null, since 'frames' is 0"));
+
 /** @param {number} bodies */
 const event = (bodies) =>
   record(() => ({ time: finite, label: text, body: nullable(whole(0, bodies - 1)), fault: optional(flag) }));
@@ -157,7 +160,8 @@ const variant = record(
     body_names: nullable(listOf(text, bodies)),
     body_masses: nullable(listOf(gappy, bodies)),
     events: optional(listOf(event(bodies))),
-    states: nullable(frames ? states : such(() => false, "null, since 'frames' is 0")),
+    states: statesOf(frames),
+    frame_states: statesOf(frames),
   }),
   ({ shapes }) => ({ rods: optional(listOf(rod(shapes))) }),
 );
@@ -166,11 +170,14 @@ const opening = record(() => ({
   layers: optional(listOf(text)),
   speed: optional(number(0.02, 4)),
   overlay: optional(flag),
+  world: nullable(count),
+  time: nullable(number(0, Number.MAX_VALUE)),
+  caption: nullable(text),
 }));
 
 /** Deflated tables and series with gaps take far more memory than their text does. @param {any} json a variant */
-function unpackedNumbers({ bodies, frames, metric, steps, states }) {
-  const counts = states?.contact_counts ?? [];
+function unpackedNumbers({ bodies, frames, metric, steps, states, frame_states }) {
+  const counts = (states ?? frame_states)?.contact_counts ?? [];
   const tables = [BODY_COLUMNS * bodies * counts.length, CONTACT_COLUMNS * sum(counts)];
   insist(Math.max(...tables) <= MAX_NUMBERS, "states", `has a table past the limit of ${MAX_NUMBERS} numbers`);
   return sum(tables) + frames * new Set(metric.flatMap(Object.keys)).size + 8 * (steps?.count ?? 0);

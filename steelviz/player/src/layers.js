@@ -5,6 +5,7 @@ import { element, swatch } from "./dom.js";
 import { BODY } from "./motion.js";
 import { formatLength, formatNumber, roundedUp } from "./text.js";
 import { palette } from "./theme.js";
+import { isShown } from "./worlds.js";
 
 /** @import { Bodies, Tint } from "./bodies.js" */
 /** @import { Motion } from "./motion.js" */
@@ -12,7 +13,8 @@ import { palette } from "./theme.js";
 /** @typedef {ReturnType<typeof import("./sketch.js").sharedSketch>} Sketch */
 /** @typedef {{force: number, speed: number, depth: number}} Scales */
 
-const NO_STATES = "This replay has only poses. One from steelviz.simulate has contacts too.";
+const NO_STATES =
+  "This replay has only poses. One from steelviz.simulate, or from a recorder that is given them, has contacts too.";
 
 /** @type {Record<string, {title: string, help: string, missing?: string, has: (motion: Motion) => boolean}>} */
 export const LAYERS = {
@@ -57,9 +59,12 @@ export function scalesOf(crowds) {
   const [forces, speeds, depths] = [[], [], []];
   for (const { variant, bounds } of crowds) {
     const { motion } = variant;
+    const shown = [...bounds.keys()].filter((body) => isShown(variant, body));
     for (let sample = 0; sample < motion.times.length; sample += Math.ceil(motion.times.length / 100)) {
-      for (const { force } of motion.contactsAt(sample)) forces.push(Math.hypot(...force));
-      const each = bounds.map((_, body) => Math.hypot(...motion.vector(BODY.velocity, sample, body)));
+      for (const { force, body } of motion.contactsAt(sample)) {
+        if (isShown(variant, body)) forces.push(Math.hypot(...force));
+      }
+      const each = shown.map((body) => Math.hypot(...motion.vector(BODY.velocity, sample, body)));
       speeds.push(quantile(each, 1));
     }
     // Without a floor, the microns of a healthy contact would be painted as the worst.
@@ -81,7 +86,7 @@ export function tintOf({ variant }, sample, layers, scales) {
   return (body, own) => {
     mixed.copy(own);
     if (showsDepth) {
-      const share = Math.min(1, motion.value(BODY.penetration, sample, body) / scales().depth);
+      const share = Math.min(1, motion.value(BODY.penetration, sample, body) / scales().depth) || 0;
       // Blended as the key's gradient is, in sRGB.
       mixed.lerpColors(clear.clone().convertLinearToSRGB(), deep.clone().convertLinearToSRGB(), share);
       mixed.convertSRGBToLinear();
@@ -99,8 +104,9 @@ const inPixels = (vector, scale) => new Vector3(...vector).multiplyScalar(ARROW_
 /** @param {Sketch} sketch @param {Bodies} crowd @param {number} sample @param {Scales} scales @param {Theme} theme */
 export function drawContacts(sketch, crowd, sample, scales, theme) {
   for (const { point, normal, force, body } of crowd.variant.motion.contactsAt(sample)) {
+    if (!isShown(crowd.variant, body)) continue;
     const at = crowd.offsetOf(body).add(new Vector3(...point));
-    sketch.arrow(at, inPixels(force, scales.force), theme.force);
+    if (force.every(Number.isFinite)) sketch.arrow(at, inPixels(force, scales.force), theme.force);
     sketch.pin(at, new Vector3(...normal).multiplyScalar(NORMAL_PIXELS), theme.ink);
   }
 }
@@ -108,6 +114,7 @@ export function drawContacts(sketch, crowd, sample, scales, theme) {
 /** @param {Sketch} sketch @param {Bodies} crowd @param {number} sample @param {Scales} scales @param {Theme} theme */
 export function drawVelocities(sketch, crowd, sample, scales, theme) {
   crowd.bounds.forEach((box, body) => {
+    if (!isShown(crowd.variant, body)) return;
     const velocity = crowd.variant.motion.vector(BODY.velocity, sample, body);
     const center = box.getCenter(new Vector3()).applyMatrix4(crowd.poseOf(body));
     sketch.arrow(center, inPixels(velocity, scales.speed), theme.velocity);

@@ -45,7 +45,7 @@ export class Motion {
 
   /** @param {any} json a variant */
   constructor(json) {
-    const { states } = json;
+    const states = json.states ?? json.frame_states;
     this.bodies = states || json.frames ? Number(json.bodies) : 0;
     /** Whether forces, overlaps and contacts are known. */
     this.hasStates = Boolean(states);

@@ -14,6 +14,7 @@ import { themeAround } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
+import { inWorld, worldCount } from "./worlds.js";
 
 export { readReplayFile } from "./reader.js";
 
@@ -40,11 +41,16 @@ export class Player {
   #state = element("div", { class: "state scrolls", role: "group", "aria-label": "Body's state" });
   #comparison = element("div", { class: "comparison scrolls", role: "group", "aria-label": "Settings and cost" });
   #notes = element("ul", { class: "notes" });
+  #caption = element("p", { class: "caption" });
   #stage;
   #toolbar;
   #visibility = new IntersectionObserver((changes) => this.#setVisible(changes[changes.length - 1].isIntersecting));
   /** @type {import("./replay.js").Variant[]} */
   #variants = [];
+  /** @type {number | null} The world that the views and the marks are made for. */
+  #world = null;
+  /** @type {import("./replay.js").Opening | undefined} */
+  #opening;
   /** @type {(number | undefined)[]} The runs that have been shown: the first, and the present one. */
   #runs = [];
   /** @type {import("./theme.js").Theme | null} The theme that the chart is drawn in. */
@@ -74,6 +80,7 @@ export class Player {
     this.#toolbar = new Toolbar(this.#choices, actions);
     const footer = element("div", { class: "footer" }, this.#comparison, this.#notes, keyboardHelp());
     frame.append(
+      this.#caption,
       this.#stage.element,
       this.#transport.element,
       this.#toolbar.element,
@@ -103,17 +110,19 @@ export class Player {
     this.#runs = [isFirst ? run : this.#runs[0], run];
     if (isFirst) {
       Object.assign(this.#choices, { layers: new Set(opening.layers), overlay: opening.overlay });
+      this.#choices.world = opening.world ?? null;
       timeline.speed = opening.speed;
     }
+    if ((this.#choices.world ?? 0) >= worldCount(variants)) this.#choices.showWorld(null);
     this.#variants = variants;
+    this.#opening = opening;
     Object.assign(timeline, { duration: Math.max(duration, seconds), ready });
     timeline.setStops(variants.map(({ motion }) => motion.times));
     if (timeline.playing && !isFirst && !continues) timeline.startOver();
     else timeline.time = Math.min(timeline.time, timeline.duration);
-    this.#stage.show(variants);
+    if (isFirst && typeof opening.time === "number") timeline.pauseAt(opening.time);
+    this.#showWorld();
     if (isFirst || (continues && run === this.#runs[0] && !this.#stage.camera.isHeld)) this.#stage.resetView();
-    this.#transport.show(variants);
-    this.#toolbar.show(variants);
     this.#comparison.replaceChildren(comparisonTable(variants));
     const noted = variants.filter(({ ghost }) => !ghost || run === undefined);
     this.#notes.replaceChildren(...notesOf(noted).map((note) => element("li", {}, note)));
@@ -163,7 +172,23 @@ export class Player {
     tick();
   }
 
+  #showWorld() {
+    const { world } = this.#choices;
+    const variants = this.#variants.map((variant) => inWorld(variant, world));
+    this.#world = world;
+    this.#stage.show(variants);
+    this.#transport.show(variants);
+    this.#toolbar.show(variants, worldCount(this.#variants));
+    // A caption that is about one world would mislead over another.
+    const isAboutAnother = world !== null && (this.#opening?.world ?? world) !== world;
+    this.#caption.textContent = isAboutAnother ? "" : (this.#opening?.caption ?? "");
+  }
+
   #refresh() {
+    if (this.#choices.world !== this.#world) {
+      this.#showWorld();
+      this.#stage.resetView();
+    }
     const theme = themeAround(this.#host);
     if (theme !== this.#theme) {
       this.#theme = theme;

@@ -25,7 +25,7 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {number} radius
  * @property {number[] | null} tris
  * @property {ParticleGroup[]} [groups]
- * @typedef {{time: number, label: string, body: number | null, fault: boolean}} Mark
+ * @typedef {{time: number, label: string, body: number | null, fault: boolean, world?: number | null}} Mark
  * @typedef {object} Variant
  * @property {number} index Its position in the file, which picks its colour.
  * @property {string} label
@@ -46,7 +46,9 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {number} wallSeconds
  * @property {boolean} overflow
  * @property {string[]} notes
- * @typedef {{layers: string[], speed: number, overlay: boolean}} Opening
+ * @property {number} [world] The only one that `inWorld` has left it.
+ * @property {Set<number>} [shownBodies] The bodies of that world.
+ * @typedef {{layers: string[], speed: number, overlay: boolean, world?: number, time?: number, caption?: string}} Opening
  * @typedef {{variants: Variant[], duration: number, opening: Opening}} Replay
  */
 

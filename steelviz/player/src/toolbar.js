@@ -1,6 +1,7 @@
 import { button, element, press } from "./dom.js";
 import { keyOf, LAYERS } from "./layers.js";
 import { arrange } from "./replay.js";
+import { isShown } from "./worlds.js";
 
 /** @import { Variant } from "./replay.js" */
 
@@ -14,6 +15,7 @@ export class Toolbar {
   #overlay;
   #follow;
   #bodies = element("select", { "aria-label": "Body", title: "Show a body's state. A click on it does the same." });
+  #worlds = element("select", { "aria-label": "World", title: "Show only one world" });
   #key = element("div", { class: "key" });
   /** @type {Variant[]} */
   #variants = [];
@@ -28,6 +30,9 @@ export class Toolbar {
     });
     this.#follow = button("Follow", () => this.toggleFollowing(), { title: "Keep the chosen body in the middle (T)" });
     this.#bodies.addEventListener("change", () => choices.pick(this.#variants[0], Number(this.#bodies.value)));
+    this.#worlds.addEventListener("change", () => {
+      choices.showWorld(this.#worlds.value ? Number(this.#worlds.value) : null);
+    });
     const fullScreen = button("Full screen", toggleFullScreen, { title: "Full screen (F)" });
     fullScreen.hidden = !document.fullscreenEnabled;
     const reset = button("Reset view", resetView, { title: "Frame the action again (R)" });
@@ -39,6 +44,7 @@ export class Toolbar {
         "div",
         { role: "group", "aria-label": "View" },
         this.#overlay,
+        this.#worlds,
         this.#bodies,
         this.#follow,
         reset,
@@ -50,12 +56,13 @@ export class Toolbar {
 
   toggleFollowing() {
     const choices = this.#choices;
-    if (!choices.body && this.#variants[0]?.motion.bodies) choices.pick(this.#variants[0], 0);
+    const [first] = this.#shownBodies();
+    if (!choices.body && first) choices.pick(this.#variants[0], first[0]);
     choices.follow = !choices.follow && choices.body !== null;
   }
 
-  /** @param {Variant[]} variants */
-  show(variants) {
+  /** @param {Variant[]} variants @param {number} worlds */
+  show(variants, worlds) {
     this.#variants = variants;
     this.#shown = "";
     Object.values(LAYERS).forEach(({ help, missing, has }, index) => {
@@ -63,6 +70,13 @@ export class Toolbar {
       const title = disabled ? (missing ?? "This replay has no rigid bodies.") : `${help} (${index + 1})`;
       Object.assign(this.#layers[index], { disabled, title });
     });
+    this.#worlds.hidden = worlds < 2;
+    if (!this.#worlds.hidden && this.#worlds.length !== worlds + 1) {
+      this.#worlds.replaceChildren(element("option", { value: "" }, "All worlds"));
+      for (let world = 0; world < worlds; world++) {
+        this.#worlds.append(element("option", { value: String(world) }, `World ${world}`));
+      }
+    }
     this.#overlay.hidden = arrange(variants).length < 2;
     this.#bodies.hidden = this.#follow.hidden = !variants[0]?.motion.bodies;
   }
@@ -82,12 +96,19 @@ export class Toolbar {
     if (on.has("contacts") && this.#variants.some(({ motion }) => motion.contactsLeftOut)) {
       this.#key.append("Only some of the contacts were kept.");
     }
+    this.#worlds.value = String(choices.world ?? "");
     this.#listBodies();
+  }
+
+  /** Each one's index and name. */
+  #shownBodies() {
+    const [variant] = this.#variants;
+    return [...(variant?.bodyNames ?? []).entries()].filter(([body]) => isShown(variant, body));
   }
 
   #listBodies() {
     const { body } = this.#choices;
-    const names = new Map([[-1, "No body"], ...(this.#variants[0]?.bodyNames.slice(0, MOST_LISTED) ?? []).entries()]);
+    const names = new Map([[-1, "No body"], ...this.#shownBodies().slice(0, MOST_LISTED)]);
     if (body) names.set(body.index, body.name);
     this.#bodies.replaceChildren(
       ...[...names].map(([index, name]) => element("option", { value: String(index) }, name)),

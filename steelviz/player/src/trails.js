@@ -5,6 +5,7 @@ import { once } from "./materials.js";
 import { BODY } from "./motion.js";
 import { samplesAround } from "./samples.js";
 import { colorOf } from "./theme.js";
+import { isShown } from "./worlds.js";
 
 const MOST_SEGMENTS = 20_000;
 
@@ -14,17 +15,20 @@ const pencil = once((/** @type {string} */ color) => new LineMaterial({ color, l
 export class Trails extends LineSegments2 {
   #motion;
   #stride;
+  #count;
 
   /** @param {import("./bodies.js").Bodies} crowd */
   constructor(crowd) {
     super(new LineSegmentsGeometry(), pencil(colorOf(crowd.variant)));
     const { motion } = crowd.variant;
     this.#motion = motion;
-    this.#stride = Math.max(1, Math.ceil((motion.times.length * motion.bodies) / MOST_SEGMENTS));
+    const bodies = [...crowd.bounds.keys()].filter((body) => isShown(crowd.variant, body));
+    this.#count = bodies.length;
+    this.#stride = Math.max(1, Math.ceil((motion.times.length * bodies.length) / MOST_SEGMENTS));
     const offsets = crowd.bounds.map((_, body) => crowd.offsetOf(body).toArray());
     const points = [];
     for (let sample = this.#stride; sample < motion.times.length; sample += this.#stride) {
-      for (let body = 0; body < motion.bodies; body++) {
+      for (const body of bodies) {
         const ends = [sample - this.#stride, sample].flatMap((each) => motion.vector(BODY.position, each, body));
         const isSound = ends.every(Number.isFinite);
         points.push(...ends.map((along, place) => (isSound ? along + offsets[body][place % 3] : 0)));
@@ -37,6 +41,6 @@ export class Trails extends LineSegments2 {
   /** @param {number} time */
   showAt(time) {
     const { before } = samplesAround(this.#motion.times, time);
-    this.geometry.instanceCount = Math.floor(before / this.#stride) * this.#motion.bodies;
+    this.geometry.instanceCount = Math.floor(before / this.#stride) * this.#count;
   }
 }

@@ -138,6 +138,7 @@ export const labelOf = (variant) => element("span", { class: "label" }, swatch(c
 /** @param {Variant} variant */
 function captionOf(variant) {
   const label = labelOf(variant);
+  if (variant.world !== undefined) label.append(element("em", {}, `world ${variant.world}`));
   if (variant.ghost) label.append(element("em", {}, "ghost"));
   if (variant.overflow) label.append(element("strong", {}, "rows dropped"));
   return label;

@@ -83,7 +83,7 @@ def _translated(given: Any) -> Translation:
     kept = [each for each, reader in zip(assets, readers, strict=True) if reader.is_robot or reader.fragments]
     task = {"physics": engine, "tick": tick, **shapes, "assets": kept, "left_out": report.left_out}
     notes = (*report.notes, *_reach_of_shared_values(kept), *[_SCENE_IS_YOURS] * bool(kept))
-    settings = Settings(**report.values | {"isaaclab": task})
+    settings = Settings.layered(report.values, {"isaaclab": task})
     return Translation(NAME, Settings.engine, settings, tuple(report.entries), tuple(report.defaults), notes)
 
 

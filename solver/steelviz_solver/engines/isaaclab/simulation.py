@@ -38,6 +38,8 @@ def physics_of(physics: Section) -> str:
         return "physx"
     solver = physics.section("solver_cfg")
     kind = str(solver.get("solver_type", "None")).strip().lower()
+    if kind != "steel" and (not kind.isascii() or difflib.get_close_matches(kind[:200], ["steel"], cutoff=0.8)):
+        raise solver.refusal("solver_type", f"is {shown(kind)}, which is no solver's name. For Steel, write steel")
     if kind != "none":
         return kind
     if name := class_name(solver) or class_name(physics):

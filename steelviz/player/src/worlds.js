@@ -1,0 +1,34 @@
+// Looking at one world of many. `steelviz_replay/worlds.py` does the same for stills.
+
+import { isEndless } from "./geometry.js";
+
+/** @import { Variant } from "./replay.js" */
+
+/** @param {Variant[]} variants */
+export const worldCount = (variants) =>
+  variants.reduce((most, { shapes }) => shapes.reduce((count, { w }) => Math.max(count, (w ?? 0) + 1), most), 1);
+
+/**
+ * With only the shapes and the marks of one world, and those that all share. Bodies keep their numbers.
+ * @param {Variant} variant
+ * @param {number | null} world null for all
+ * @returns {Variant}
+ */
+export function inWorld(variant, world) {
+  if (world === null) return variant;
+  // Only world 0 keeps an endless ground, which stands for that of each.
+  const kept = variant.shapes.filter((shape) => (shape.w ?? world) === world || isEndless(shape));
+  const shapes = kept.map(({ like, ...shape }) => {
+    const { v, i } = like === undefined ? shape : variant.shapes[like];
+    return { ...shape, v, i, w: undefined };
+  });
+  const shownBodies = new Set(shapes.map(({ b }) => b));
+  const events = variant.events.filter(({ world: own, body }) =>
+    typeof own === "number" ? own === world : body === null || shownBodies.has(body),
+  );
+  const rods = variant.rods.filter(({ bodies }) => shownBodies.has(bodies[0]));
+  return { ...variant, world, shapes, shownBodies, events, rods };
+}
+
+/** @param {Variant} variant @param {number} body */
+export const isShown = ({ shownBodies }, body) => shownBodies?.has(body) ?? true;
