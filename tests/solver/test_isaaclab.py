@@ -145,6 +145,16 @@ def test_physx_fields_come_as_isaac_lab_has_them():
         assert translation["rigid_props/solver_position_iteration_count"].status == "no counterpart"
 
 
+def test_fragments_by_pattern_of_which_the_last_counts(monkeypatch):
+    fragments = [{"linear_damping": 1, "angular_damping": 2}, {"linear_damping": 3}]
+    translation = read(changed("scene/robot/spawn/rigid_props", {"/base": fragments}))
+    assert (translation.settings.linear_damping, translation.settings.angular_damping) == (3, 2)
+    assert "some of the asset's parts" in translation["scene/robot/spawn/rigid_props//base/1/linear_damping"].limits
+    tree = changed("scene/robot/spawn/rigid_props", {"kinematic_enabled": False})
+    cfg = applied(read(tree).settings.replace(linear_damping=4).to_isaaclab(), tree, monkeypatch)
+    assert list(map(vars, cfg.scene.robot.spawn.rigid_props)) == [{"kinematic_enabled": False}, {"linear_damping": 4}]
+
+
 def test_another_newton_solver_gives_its_step_and_gains_and_none_of_its_options():
     translation = read(changed("sim/physics/solver_cfg", {"solver_type": "mujoco_warp", "iterations": 100}))
     settings = translation.settings

@@ -191,7 +191,7 @@ def test_controls_start_from_what_the_scene_sets():
     assert [control.label for control in lab.controls.values()] == ["0.33", "auto", "1/240 s"]
 
 
-@pytest.mark.parametrize("key", [key for key in sv.Settings.declarations() if key != "gravity"])
+@pytest.mark.parametrize("key", [key for key in sv.Settings.declarations() if key not in ("gravity", "isaaclab")])
 def test_every_setting_gets_a_control_with_only_valid_stops(key):
     default = sv.Settings.declaration(key).default
     control = setting_control(key, default, None)

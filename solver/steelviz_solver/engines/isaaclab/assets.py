@@ -26,7 +26,7 @@ class AssetReader:
     """Its properties come in fragments: one, a list of them, or such lists by patterns of paths.
 
     Attributes:
-        fragments: Those of its articulation come first, since PhysX lets them overrule its links'.
+        fragments: The first that has a key counts: its articulation's before its links', and later before earlier.
     """
 
     def __init__(self, section: Section, *, is_bare: bool = False) -> None:
@@ -34,7 +34,7 @@ class AssetReader:
         self._section, self._spawn = section, section if is_bare else section.section("spawn")
         self.asset = USUAL_ROBOT if is_bare else Asset(path=tuple(map(str, section.path)))
         self.is_robot = is_bare or "actuators" in section.fields
-        self.fragments = [fragment for name in PROPS for fragment in self._fragments_under(name)]
+        self.fragments = [fragment for name in PROPS for fragment in reversed(list(self._fragments_under(name)))]
         self._is_bare = is_bare
 
     def having(self, name: str) -> Section | None:
@@ -58,7 +58,7 @@ class AssetReader:
         for fragment in self.fragments:
             for name in fragment.rest():
                 if name in _BODY_KEYS or (name in OF_PHYSX and engine == "physx"):
-                    fragment.lose(name, "The asset has this key twice, and the first one counts.", matters=False)
+                    fragment.lose(name, "The asset has this key twice, and the other one counts.", matters=False)
                 elif engine != "physx" and (name in OF_PHYSX or UNREAD.get(name, (None,))[0] is Ellipsis):
                     fragment.lose(name, f"Only PhysX reads it, and the task runs on {engine}.", matters=False)
                 elif name not in UNREAD:

@@ -68,8 +68,8 @@ def _rigid_props(asset: Asset, props: Mapping[str, float]) -> Iterator[str]:
         own = f"{spawn}.rigid_props"
         yield _call("fragment = PhysxRigidBodyCfg", _literals(props))
         yield f"own = {own}"
-        yield 'own = own if isinstance(own, dict) else {"(/.*)?": own if isinstance(own, list) else [own]}'
-        yield f"{own} = {{pattern: [*fragments, fragment] for pattern, fragments in own.items()}}"
+        yield f"if isinstance(own, dict):\n    {own} = {{path: [*each, fragment] for path, each in own.items()}}"
+        yield f"else:\n    {own} = [*own, fragment] if isinstance(own, list) else [own, fragment]"
 
 
 def _actuators(asset: Asset, groups: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
