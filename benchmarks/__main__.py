@@ -19,6 +19,7 @@ NAMES = (
     "deformables",
     "notebook",
     "searches",
+    "doctor.robots",
     "lessons",
 )
 

@@ -6,15 +6,18 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import load
+from steelviz_replay.worlds import opened_on, world_count
+from steelviz_solver.health.findings import Finding
 from steelviz_solver.replay_export.metrics import Measures, metrics_of
 from steelviz_solver.replay_export.variants import replay_of
 from steelviz_solver.runtime.comparison import Comparison
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.search.crosscheck import Crosscheck
-from steelviz_solver.search.diagnosis import Diagnosis, Fix
+from steelviz_solver.search.diagnosis import Diagnosis, Fix, report_of
 from steelviz_solver.search.formatting import spelt
 
 Showable = Run | Comparison | Crosscheck | Diagnosis | Replay | PathLike
+_LEAD_IN = 0.05  # Seconds before a fault at which a diagnosis opens.
 
 
 def _in_short(fix: Fix) -> str:
@@ -22,15 +25,22 @@ def _in_short(fix: Fix) -> str:
     return ", ".join(filter(None, [spelt(fix.changes), *(f"{field} edited" for field in fields)]))
 
 
+def _opened_on_its_fault(replay: Replay, finding: Finding | None) -> Replay:
+    if finding is None:
+        return replay
+    world = finding.world if (finding.world or 0) < world_count(replay) else None
+    return opened_on(replay, world=world, time=finding.time - _LEAD_IN, caption=finding.message)
+
+
 def as_replay(item: Showable, metrics: Measures | None = None, every_step: bool = False) -> Replay:
     if isinstance(item, Crosscheck):
         item = item._replay
     if isinstance(item, Diagnosis):
-        before, fix = item.before, item.fix or item.closest
+        before: Run | Replay | Comparison = item.before
+        fix = item.fix or item.closest
         if fix and isinstance(before, Run):
-            item = Comparison({"before": before, f"after: {_in_short(fix)}": fix.run})
-        else:
-            item = before
+            before = Comparison({"before": before, f"after: {_in_short(fix)}": fix.run})
+        return _opened_on_its_fault(as_replay(before, metrics, every_step), report_of(item).worst)
     if isinstance(item, Run | Comparison):
         runs = {"run": item} if isinstance(item, Run) else item
         return replay_of(runs, metrics=metrics_of(metrics), every_step=every_step)

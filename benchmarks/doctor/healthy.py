@@ -26,9 +26,9 @@ def arm_that_reaches(rng: Rng) -> Case:
 
 def arm_that_waves(rng: Rng) -> Case:
     arm, hertz = Arm.drawn(rng), rng.uniform(0.3, 1)
-    scene = arm.scene(rng)
+    scene, times = arm.scene(rng), np.linspace(0, 2, 501)
     for at, goal in enumerate(arm.goals):
-        scene.set_target(f"joint{at}", lambda time, goal=goal: goal * np.sin(np.pi * hertz * time) ** 2)
+        scene.set_target(f"joint{at}", list(zip(times, goal * np.sin(np.pi * hertz * times) ** 2, strict=True)))
     return Case(scene, lambda run: np.ptp(run.joint_position("joint0")) > 0.2)
 
 

@@ -1,7 +1,8 @@
 """Does a robot stand or lie on the ground for a second with no false finding?
 
 Many files do have faults at the default settings: they start with links inside each other, or fall too hard for the
-step. So a finding counts as false only if it is still there in a careful run from a clean start.
+step. So a finding counts as false only if it is still there in a careful run from a clean start, and is
+not among the faults that `known_faults.py` has from reading the files.
 """
 
 from pathlib import Path
@@ -11,6 +12,7 @@ import mujoco
 
 import steelviz as sv
 from benchmarks.robots.catalog import format_of
+from benchmarks.robots.known_faults import FAULTS_OF_FILES
 from benchmarks.robots.reference import quietly
 from benchmarks.robots.verdict import Verdict
 from steelviz_solver.engines.steel.gap_cost import SMALL_GAP
@@ -38,8 +40,13 @@ def ground_test(path: Path) -> Verdict:
     if format_of(path) == "MJCF":
         _exclude_what_overlaps_in_mujoco(scene, path)
     dt = min(scene.settings.dt, CAREFUL_DT)
-    careful = sv.simulate(scene, seconds=seconds, dt=dt, iterations=CAREFUL_ITERATIONS, contact_gap=SMALL_GAP)
-    faults = tuple(map(str, careful.health.findings))
+    careful = sv.simulate(
+        scene, seconds=seconds, dt=dt, iterations=CAREFUL_ITERATIONS, contact_gap=SMALL_GAP, enable_joint_friction=True
+    )
+    known = {symptom for (ending, symptom) in FAULTS_OF_FILES if path.match(ending)}
+    faults = tuple(str(each) for each in careful.health.findings if each.symptom not in known)
+    if known & set(careful.health.symptoms) and not faults:
+        return Verdict((), careful.notes, "have a fault in their file, or one that no run here can honour")
     return Verdict(faults, careful.notes, None if faults else "have true findings at the default settings")
 
 

@@ -18,18 +18,22 @@ def critical_damping(axes: Axes, axis: int, kp: float, inertia: float) -> float:
 
 def raised(axes: Axes, wanted: Iterable[Wanted]) -> Repair:
     """A joint gets the most that it needs in any world. Legs that had the same value keep the same as each other."""
-    olds: dict[tuple[str, str], float] = {}
+
+    def old(axis: int, field: str) -> float:
+        return float(str(np.float32(getattr(axes, field)[axis])))  # As it was typed.
+
     news: dict[tuple[str, str, float], float] = {}
+    named: dict[str, int] = {}
     for axis, values in wanted:
-        name = axes.name(axis)
+        named.setdefault(name := axes.name(axis), axis)
         for field, value in values.items():
-            old = olds.setdefault(
-                (name, field), float(np.format_float_positional(np.float32(getattr(axes, field)[axis])))
-            )
-            key = (without_side(name), field, old)
+            key = (without_side(name), field, old(named[name], field))
             news[key] = max(news.get(key, 0.0), value)
+    for axis in range(len(axes.joint)) if news else ():
+        named.setdefault(axes.name(axis), axis)
     return tuple(
-        Edit(name, field, old, at_least(new))
-        for (name, field), old in olds.items()
-        if (new := news[without_side(name), field, old]) > old * 1.001
+        Edit(name, field, before, at_least(new))
+        for name, axis in named.items()
+        for (part, field, before), new in news.items()
+        if new > 1.001 * before and part == without_side(name) and before == old(axis, field)
     )

@@ -113,7 +113,11 @@ class _Drive:
         force = sign * float(np.clip(self._demand[half], -limit, limit).mean())
         load = force - sign * inertia * float(speeds[-1] - speeds[0]) / (seconds / 2)
         load -= sign * float(axes.damping[axis] * speeds.mean()) * self._is_servo
-        now, need, weight = self._static_loads(stance, end - 2, sign)
+        first = start + int(np.argmax(sign * self._errors[start:end] > min(error, self._allowed)))
+        # A robot that has given way lies on more than its feet, so the load counts as it was when that began, too.
+        now, need, weight = np.max(
+            [self._static_loads(at, sign) for at in {min(first, end - 2), end - 2}], axis=0
+        ).tolist()
         may_press = self._may_press(half) or not is_steady
         is_on_its_way = late - self._allowed < _PATIENCE * seconds * (early - late) / (seconds / 4)
         kind: Literal["soft", "overdamped", "saturated"] = "saturated" if is_saturated else "soft"
@@ -131,12 +135,12 @@ class _Drive:
             is_short, need = not is_on_its_way and (now > 0.5 * force or not may_press), max(need, load)
         if not is_short:
             return None
-        first = start + int(np.argmax(sign * self._errors[start:end] > min(error, self._allowed)))
         return Shortfall(axis, first, kind, error, self._allowed, need, weight, inertia)
 
-    def _static_loads(self, stance: Stance, sample: int, sign: float) -> tuple[float, float, float]:
+    def _static_loads(self, sample: int, sign: float) -> tuple[float, float, float]:
         """Against the drive: all that is no squeeze, now and at the targets; and the links' weight at the targets."""
         evidence, axes, axis = self._evidence, self._axes, self._axis
+        stance = evidence.derived(Stance, axes, sample)
         supports = stance.supports(int(evidence.island[axes.body[axis]]))
         group = evidence.derived(axes_by_articulation, axes)[int(evidence.articulation[axes.body[axis]])]
         there = stance.moved({each: float(self._goals[sample, each]) for each in group if axes.kp[each]})

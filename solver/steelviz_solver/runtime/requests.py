@@ -22,6 +22,7 @@ from steelviz_solver.spec.contents import Contents
 
 # A Scene, a file's path, a newton.ModelBuilder, or a function that returns one of these.
 SceneLike = EditableScene | PathLike | Callable[..., Any] | Any
+_LATER_KEYS = ("collision_interval", "isaaclab")
 
 
 def opened(scene: SceneLike) -> SceneLike:
@@ -88,7 +89,7 @@ def arguments_for(scene: SceneLike, values: Mapping[str, Any], engine: Engine) -
     for key in values:
         is_setting = key in Settings.declarations() or key in engine.settings.declarations()
         # A scene function may have had a parameter such as `armature` before that was a setting, and keeps it.
-        if is_setting and key in parameters and key not in ScalingKeys.declarations():
+        if is_setting and key in parameters and key not in (*ScalingKeys.declarations(), *_LATER_KEYS):
             raise SceneError(f"{key!r} is both a setting and a parameter of the scene. Rename the parameter.")
         if not is_setting and key not in parameters and (hint := did_you_mean(key, parameters)):
             raise SettingsError(f"{shown(key)} is neither a setting nor a parameter of the scene.{hint}")

@@ -26,9 +26,9 @@ def scene_advice(evidence: Evidence) -> list[str]:
 
 
 def _overlap_advice(evidence: Evidence) -> Iterator[str]:
-    for body, shape, _, _ in overlaps(evidence):
+    for body, shape, _, way in overlaps(evidence):
         first, second = evidence.name_of(body), evidence.name_of_shape(shape)
-        if is_built_in(evidence, body, shape):
+        if is_built_in(evidence, body, shape, way):
             yield f"Exclude {first} from colliding with {second}, or start the joints so that they are clear."
         elif not is_movable(evidence, body, shape):
             yield f"Start the joints so that {first} clears {second}."

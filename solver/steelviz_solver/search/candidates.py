@@ -1,6 +1,6 @@
 """What to try on a patient run: against one symptom, or for the user's task."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from steelviz_solver.health.edits import Repair
 from steelviz_solver.health.evidence import Evidence
@@ -10,9 +10,8 @@ from steelviz_solver.health.registry import SYMPTOMS
 from steelviz_solver.health.symptom import Change
 from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.runtime.run import Run
-from steelviz_solver.scene.editable import EditableScene
 from steelviz_solver.search.cost import effort_of
-from steelviz_solver.search.editing import in_the_scenes_terms
+from steelviz_solver.search.editing import in_the_scenes_terms, task_with
 from steelviz_solver.search.remedies import direct_remedies, efforts, more_work
 from steelviz_solver.search.trials import Candidate
 
@@ -26,9 +25,8 @@ _FEATURES: tuple[Change, ...] = ({"enable_joint_limits": True}, {"enable_joint_f
 class Candidates:
     """Each list has the cheapest first, and leaves the robot as it is for as long as that may help."""
 
-    def __init__(self, run: Run, evidence: Evidence, scene: EditableScene | None) -> None:
-        """Without a `scene`, there are no edits."""
-        self._run, self._evidence, self._scene, self._now = run, evidence, scene, dict(run.settings)
+    def __init__(self, run: Run, evidence: Evidence, *, may_edit: bool) -> None:
+        self._run, self._evidence, self._may_edit, self._now = run, evidence, may_edit, dict(run.settings)
 
     def against(self, finding: Finding, *, with_effort: bool) -> list[Candidate]:
         symptom = SYMPTOMS[finding.symptom]
@@ -50,12 +48,11 @@ class Candidates:
         return [*found, *self._by_effort(filter(self._is_new, more_work(self._evidence, iterations=True)))]
 
     def of_repairs(self, repairs: Iterable[Repair], changes: Change) -> list[Candidate]:
-        return [Candidate(changes, each) for each in self._in_the_scene(repairs) if each]
-
-    def _in_the_scene(self, repairs: Iterable[Repair]) -> Iterator[Repair]:
-        for repair in repairs if self._scene else ():
-            assert self._scene is not None
-            yield in_the_scenes_terms(repair, self._scene, record_of(self._run).asked_settings)
+        record, found = record_of(self._run), []
+        for repair in repairs if self._may_edit else ():
+            if edits := in_the_scenes_terms(repair, record.contents, record.asked_settings):
+                found.append(Candidate({**changes, **task_with(edits, self._run)}, edits))
+        return found
 
     def _is_new(self, change: Change) -> bool:
         return change.keys() <= self._now.keys() and any(self._now[key] != value for key, value in change.items())

@@ -6,6 +6,7 @@ from typing import Any
 from steelviz_replay.format import Replay
 from steelviz_solver.health.edits import Edit
 from steelviz_solver.health.findings import Finding, Health, Status
+from steelviz_solver.runtime.isaaclab import fix_as_isaaclab
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.scene import Scene
 from steelviz_solver.search.report import Report
@@ -33,9 +34,14 @@ class Fix:
     scene: Scene | None = None
     lines: tuple[str, ...] = ()
 
+    def to_isaaclab(self) -> str:
+        """Python that gives an Isaac Lab task these settings and gains. Comments name the edits that it cannot."""
+        return fix_as_isaaclab(self.settings, [edit for edit in self.edits if edit.old != edit.new], self.run)
+
     def to_dict(self) -> dict[str, Any]:
         plain = {key: getattr(self, key) for key in ("settings", "remaining", "changes", "cost")}
-        return plain | {"edits": [edit.to_dict() for edit in self.edits], "lines": list(self.lines)}
+        code = self.to_isaaclab() if "isaaclab" in self.settings else None
+        return plain | {"edits": [edit.to_dict() for edit in self.edits], "lines": list(self.lines), "isaaclab": code}
 
 
 @dataclass(frozen=True, repr=False)

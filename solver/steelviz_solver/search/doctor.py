@@ -17,12 +17,14 @@ from steelviz_solver.runtime.requests import SceneLike
 from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
 from steelviz_solver.scene.base import contents_of
+from steelviz_solver.scene.editable import EditableScene
 from steelviz_solver.search.advice import scene_advice
+from steelviz_solver.search.cases import Cases
 from steelviz_solver.search.cells import Job
 from steelviz_solver.search.conditions import Requirement, deadline_of, task_of, the_scenes_own, tolerated
 from steelviz_solver.search.cost import work_of
 from steelviz_solver.search.diagnosis import Diagnosis, Fix
-from steelviz_solver.search.editing import edited
+from steelviz_solver.search.editing import edited, task_with
 from steelviz_solver.search.file_lines import lines_to_change
 from steelviz_solver.search.fixing import UNCHECKED, Search
 from steelviz_solver.search.formatting import as_json
@@ -74,20 +76,24 @@ def doctor(
         return diagnose_replay(replay, allowed)
     rerunner = Rerunner(scene, DEFAULT_SECONDS if seconds is None else seconds, controller, engine, device)
     job = Job(rerunner.scene, given | UNCHECKED, rerunner.seconds, controller, engine, device, task)
-    commentary = Commentary()
-    search = Search(job, rerunner, rerunner.run(job.values), allowed, deadline)
-    for group in grouped(without(search.first.run.health, allowed).findings):
+    cases, commentary = Cases(job, rerunner, rerunner.run(job.values), allowed, deadline), Commentary()
+    for group in grouped(without(cases.first.run.health, allowed).findings):
         commentary.tell(f"Found {line_of(group)}")
-    search.cure(commentary.tell)
+    built = rerunner.built_for(job.values)
+    editable = built if isinstance(built, EditableScene) else None
+    cases.say, search = commentary.tell, Search(cases, may_edit=editable is not None)
+    search.cure()
     commentary.end(search.tried)
-    return _diagnosis(search, given, allowed, has_task=bool(task))
+    fix = _fix(search, given, editable) if search.best.candidate else None
+    return _diagnosis(search, fix, given, allowed, has_task=bool(task))
 
 
-def _diagnosis(search: Search, given: Mapping[str, Any], allowed: Collection[str], *, has_task: bool) -> Diagnosis:
+def _diagnosis(
+    search: Search, fix: Fix | None, given: Mapping[str, Any], allowed: Collection[str], *, has_task: bool
+) -> Diagnosis:
     first, best = search.first, search.best
     idle = [Note("idle", key, f"Setting {key!r} is off while the doctor looks.") for key in UNCHECKED if given.get(key)]
     health = without(Health(first.run.health.findings, (*first.run.health.notes, *idle)), allowed)
-    fix = _fix(search, given) if best.candidate else None
     status = "degraded" if health.ok and not first.serves_the_task else health.status
     opening = "" if first.serves_the_task else "The run fails the task that you require."
     sections = sections_of(search, fix) | {"To mend in the scene": scene_advice(best.evidence) if best.symptoms else []}
@@ -104,22 +110,23 @@ def _diagnosis(search: Search, given: Mapping[str, Any], allowed: Collection[str
     )
 
 
-def _fix(search: Search, given: Mapping[str, Any]) -> Fix:
+def _fix(search: Search, given: Mapping[str, Any], original: EditableScene | None) -> Fix:
     run, changes, edits = search.best.run, search.best.candidate.changes, search.best.candidate.edits
     settings = as_json(Settings.flatten(given, changes), run)
-    scene = edited(search.scene, edits) if search.scene else None
+    scene = edited(original, edits) if original else None
     if scene:
         steels = (settings.keys() & Settings.declarations().keys()) - run.parameters.keys()
         scene.settings = scene.settings.replace(**{key: settings[key] for key in steels})
+    in_files = [edit for edit in edits if not task_with((edit,), search.first.run)]
     return Fix(
         settings=settings,
-        changes=as_json(changes, run),
+        changes=as_json(search.best.candidate.plain_changes, run),
         remaining=list(search.best.symptoms),
         cost=round(work_of(run) / work_of(search.first.run), 2),
         run=run,
         edits=edits,
         scene=scene,
-        lines=tuple(lines_to_change(edits, contents_of(search.scene))) if search.scene else (),
+        lines=tuple(lines_to_change(in_files, contents_of(original))) if original else (),
     )
 
 

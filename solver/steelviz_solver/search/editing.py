@@ -7,6 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from steelviz_solver.health.edits import Edit, Repair
+from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.runtime.isaaclab import values_with_edits
+from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.scene import Scene
 from steelviz_solver.scene.base import contents_of
 from steelviz_solver.scene.editable import EditableScene
@@ -49,18 +52,24 @@ def _let_collide(contents: Contents, first: str, second: str) -> None:
     contents.never_collide = [each for each in contents.never_collide if frozenset(dict(each)) not in pairs]
 
 
-def in_the_scenes_terms(repair: Repair, scene: EditableScene, settings: Settings) -> Repair:
-    """A repair has the values of the run, which settings such as `kp_scale` have multiplied."""
-    contents, edits = contents_of(scene), []
+def in_the_scenes_terms(repair: Repair, contents: Contents, settings: Settings) -> Repair:
+    """A repair has the values of the run, whose `contents` settings such as `kp_scale` have multiplied."""
+    edits = []
     for edit in repair:
         scale = getattr(settings, _SCALES[edit.field]) if edit.field in _SCALES else 1
         if not scale:
             return ()
-        old = _present(contents, edit)
         is_ambiguous = edit.field == "friction" and edit.target in contents.joints
         field = "shape_friction" if is_ambiguous else edit.field
-        edits.append(replace(edit, field=field, old=old, new=_divided(edit.new, scale)))
+        edits.append(Edit(edit.target, field, _divided(_present(contents, edit), scale), _divided(edit.new, scale)))
     return tuple(edits)
+
+
+def task_with(edits: Repair, run: Run) -> dict[str, Any]:
+    """An Isaac Lab task's gains replace the scene's, so they must change too. It is empty if none of them does."""
+    task = record_of(run).asked_settings.isaaclab
+    changed = values_with_edits({"isaaclab": task}, edits, run)
+    return {} if changed["isaaclab"] == task else changed
 
 
 def _present(contents: Contents, edit: Edit) -> Any:

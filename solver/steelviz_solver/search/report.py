@@ -26,6 +26,7 @@ class Report:
     """Attributes:
     lead: The one thing that matters most.
     sections: By heading. None of them is empty.
+    worst: The finding that matters most.
     notes: These are folded away. A note of what was not looked at is in a section.
     """
 
@@ -33,6 +34,7 @@ class Report:
     lead: Line | None
     sections: dict[str, list[Line]]
     notes: tuple[str, ...]
+    worst: Finding | None
 
     def text(self, *, with_notes: bool = False) -> str:
         sections = self.sections | ({"Notes": list(map(Line, self.notes))} if with_notes and self.notes else {})
@@ -50,18 +52,24 @@ def report_for(
     """`lead` is the symptom that matters most; the default is the first. `opening` comes before all findings."""
     groups = sorted(grouped(health.findings), key=lambda group: group[0].symptom != lead)
     lines = [Line(opening)] * bool(opening) + list(map(line_of, groups))
-    unseen = [note for note in health.notes if isinstance(note, Note) and note.kind == "unchecked"]
-    every = {"Also found" if not opening else "Found": lines[1:]}
+    unseen, draws = (_of_kind(health, kind) for kind in ("unchecked", "draws"))
+    every = {"Also found" if not opening else "Found": lines[1:], "The sick worlds": list(map(Line, draws))}
     every |= {heading: list(map(Line, texts)) for heading, texts in {**sections, "Not looked at": unseen}.items()}
     what = ", ".join(sorted(health.symptoms, key=lambda symptom: symptom != lead))
-    if any(isinstance(note, Note) and note.kind == "tolerated" for note in health.notes) and status == "ok":
+    if _of_kind(health, "tolerated") and status == "ok":
         what = "nothing was found but what you tolerate"
     return Report(
         f"{status}: {what or ('nothing was found' if status == 'ok' else 'the task fails')}",
         lines[0] if lines else None,
         {heading: own for heading, own in every.items() if own},
-        tuple(note for note in health.notes if note not in unseen),
+        tuple(note for note in health.notes if note not in (*unseen, *draws)),
+        groups[0][0] if groups else None,
     )
+
+
+def _of_kind(health: Health, kind: str) -> list[str]:
+    """A replay's notes are plain text, and have none."""
+    return [note for note in health.notes if isinstance(note, Note) and note.kind == kind]
 
 
 def without(health: Health, symptoms: Collection[str]) -> Health:

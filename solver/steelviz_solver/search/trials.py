@@ -21,12 +21,13 @@ from steelviz_solver.search.cells import Job, packed, unpacked
 from steelviz_solver.search.conditions import OutOfTime
 from steelviz_solver.search.editing import edited, merged
 from steelviz_solver.search.formatting import spelt
+from steelviz_solver.search.report import edit_lines
 from steelviz_solver.search.workers import WORTH_A_POOL, ctrl_c_held_back, new_pool, other_cores
 from steelviz_solver.settings import Settings
 
 _LOOKS = (0.1, 0.35, 0.65)  # Shares of a trial after which it is given up if it has failed.
 _STEPS_AT_ONCE = 32
-_MOST_SPELT = 3
+_MOST_SPELT = 2
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,18 @@ class Candidate:
     def __add__(self, later: "Candidate") -> "Candidate":
         return Candidate({**self.changes, **later.changes}, merged(self.edits, later.edits))
 
+    @property
+    def plain_changes(self) -> dict[str, Any]:
+        """Less the Isaac Lab task, which only repeats the edits."""
+        return {key: value for key, value in self.changes.items() if key != "isaaclab"}
+
     def __bool__(self) -> bool:
         return bool(self.changes or self.edits)
 
     def __str__(self) -> str:
-        edits = [str(edit) for edit in self.edits if edit.old != edit.new]
-        more = [f"{len(edits) - _MOST_SPELT} more"] * (len(edits) > _MOST_SPELT)
-        return "; ".join(filter(None, [spelt(self.changes), *edits[:_MOST_SPELT], *more]))
+        edits = edit_lines(self.edits)
+        more = ["and more"] * (len(edits) > _MOST_SPELT)
+        return "; ".join(filter(None, [spelt(self.plain_changes), *edits[:_MOST_SPELT], *more]))
 
 
 @dataclass(frozen=True)

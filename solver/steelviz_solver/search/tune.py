@@ -12,6 +12,7 @@ from steelviz_solver.runtime.requests import SceneLike, parameters_of
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.running import Controller, Rerunner
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
+from steelviz_solver.search.cases import Cases
 from steelviz_solver.search.cells import Cell, Job, Measure
 from steelviz_solver.search.conditions import deadline_of, task_of, the_scenes_own, tolerated
 from steelviz_solver.search.cost import effort_of
@@ -126,8 +127,11 @@ def tune(
     first = rerunner.run(shared | {key: axes[key][0] for key in axes.keys() & parameters_of(rerunner.scene)})
     if grid is None:
         axes = _usual_grid(first, given)
-        search = Search(Job(rerunner.scene, shared, seconds, controller, engine, device, {}), rerunner, first, allowed)
-        search.apply_free_remedies()
+        job = Job(rerunner.scene, shared, seconds, controller, engine, device, {})
+        search = Search(Cases(job, rerunner, first, allowed, deadline), may_edit=False, may_spend=False)
+        search.cure()
+        if search.stopped_by == "Ctrl-C":
+            raise KeyboardInterrupt
         free = search.best.candidate.changes
         shared = Settings.flatten(shared, {key: value for key, value in free.items() if key not in given})
     measures: dict[str, Measure] = {"error": error, **task_of(require)}

@@ -31,6 +31,7 @@ def sections_of(search: Search, fix: Fix | None) -> dict[str, list[str]]:
     return {
         heading: [*settings, *edit_lines(fix.edits), *_effect(search, fix)],
         "In the file": abridged(fix.lines, "fix.lines"),
+        "For Isaac Lab": fix.to_isaaclab().splitlines() if "isaaclab" in fix.settings else [],
         **_untried(search),
     }
 
@@ -67,7 +68,7 @@ def changes_the_robot(edit: Edit) -> bool:
 
 def _untried(search: Search) -> dict[str, list[str]]:
     """A builder cannot be edited, so its repairs can only be suggested."""
-    if search.scene is not None:
+    if search.may_edit:
         return {}
     evidence = search.best.evidence.tightened(MARGIN)
     left = [name for name in search.best.symptoms if findings_in(evidence, [name])]

@@ -93,8 +93,8 @@ def _as_a_solid(evidence: Evidence, body: int, reach: float) -> Array:
     own, mass = evidence.contents.bodies.get(evidence.names[body]), float(evidence.layout.mass[body])
     solid = solid_inertial(own) if own else None
     if solid and evidence.reach[body] > 0.5 * _radius(mass, _DENSEST):
-        return np.array(solid.inertia) * mass / solid.mass
-    return 0.4 * mass * (reach / 2) ** 2 * np.eye(3)
+        return np.asarray(np.multiply(solid.inertia, mass / solid.mass))
+    return np.diag([0.4 * mass * (reach / 2) ** 2] * 3)
 
 
 def _matters(evidence: Evidence, body: int, solid: Array) -> bool:

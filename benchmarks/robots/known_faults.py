@@ -1,0 +1,1 @@
+FAULTS_OF_FILES: dict[tuple[str, str], str] = {}
