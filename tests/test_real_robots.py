@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import steelviz as sv
+from benchmarks.doctor.robots import FAULTY, HEALTHY, lifts_the_cube
 from benchmarks.plain_newton import plain_loop
 from benchmarks.robots.air import air_test
 from benchmarks.robots.catalog import robot_path
@@ -79,3 +80,22 @@ def test_go1_stands_in_its_own_newton_code_too():
     poses = plain_loop(names["model"], names["pipeline"], names["solver"], dt=names["dt"], steps=60)
     trunk = next(at for at, label in enumerate(names["model"].body_label) if label.endswith("trunk"))
     assert np.abs(poses[:, trunk, :3] - run.position("trunk")).max() < 1e-3
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_robot_at_its_work_gets_no_finding(name):
+    assert sv.simulate(HEALTHY[name]()).health.findings == ()
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_fault_in_a_robot_at_its_work_is_named_and_fixed(name):
+    make, symptom = FAULTY[name]
+    report = sv.doctor(make())
+    run = report.fix.run
+    assert (report.findings[0].symptom, run.health.findings) == (symptom, ())
+    if name.startswith("Go1"):
+        assert run.position("trunk")[-1, 2] > 0.27
+    elif name.startswith("Panda"):
+        assert lifts_the_cube(run)
+    else:
+        assert abs(run.joint_position("shoulder_lift_joint")[-1]) < 0.05

@@ -87,8 +87,10 @@ def test_the_start_notebook_opens_playing_and_its_lab_and_doctor_work(browser, t
         assert "fill_(0.2)" in page.evaluate("navigator.clipboard.readText()")
 
         report = notebook.run(5)
-        expect(report).to_contain_text("Raise 'top' by 8 cm.")
-        expect(report).to_contain_text("Lesson 18")
+        expect(report).to_contain_text("'top': pos from (0, 0, 0.17) to (0, 0, 0.25)")
+        expect(report.get_by_role("link", name="Lesson 18").first).to_have_attribute(
+            "href", re.compile(r"18_\w+.ipynb")
+        )
         expect(report.locator("figcaption").last).to_contain_text("after: max_depenetration_velocity")
         expect(report.locator("pre").last).to_contain_text("fill_")
         page.close()

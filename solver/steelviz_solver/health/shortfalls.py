@@ -129,7 +129,8 @@ class _Drive:
             is_short = sag > 0.8 * self._allowed and (now > 0.5 * force or not may_press)
             need = max(need, load * (not may_press))
             lag = (axes.kd[axis] + axes.damping[axis]) / axes.kp[axis]
-            if not is_short and is_steady and min(lag, seconds) >= _CRAWL and abs(load) < 0.5 * axes.kp[axis] * error:
+            crawls = min(lag, seconds) >= _CRAWL and lag > 4 * np.sqrt(inertia / axes.kp[axis])  # Twice critical.
+            if not is_short and is_steady and crawls and abs(load) < 0.5 * axes.kp[axis] * error:
                 is_short, kind = True, "overdamped"
         else:
             is_short, need = not is_on_its_way and (now > 0.5 * force or not may_press), max(need, load)
