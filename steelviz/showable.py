@@ -22,7 +22,7 @@ _LEAD_IN = 0.05  # Seconds before a fault at which a diagnosis opens.
 
 def _in_short(fix: Fix) -> str:
     fields = dict.fromkeys(edit.field for edit in fix.edits if edit.old != edit.new)
-    return ", ".join(filter(None, [spelt(fix.changes), *(f"{field} edited" for field in fields)]))
+    return ", ".join(filter(None, [spelt(fix.changes), f"new {', '.join(fields)}" if fields else ""]))
 
 
 def _opened_on_its_fault(replay: Replay, finding: Finding | None) -> Replay:

@@ -181,7 +181,9 @@ def test_an_impossible_inertia_is_a_finding_only_where_something_turns_it():
         assert sv.simulate(scene, seconds=0.1).health.ok
 
 
-BALL = '<body name="ball" pos="0 0 1"><freejoint/><geom size="0.05"/><site name="end"/></body><site name="top" pos="0 0 1.1"/>'
+TOP = '<site name="top" pos="0 0 1.1"/>'
+BALL = f'{TOP}<body name="ball" pos="0 0 1"><freejoint/><geom size="0.05"/><site name="end"/></body>'
+MOTOR = '<actuator><motor site="end" gear="0 0 1 0 0 0"/></actuator>'
 STRING = '<tendon><spatial name="string" {}><site site="top"/><site site="end"/></spatial></tendon>'
 
 
@@ -192,7 +194,7 @@ STRING = '<tendon><spatial name="string" {}><site site="top"/><site site="end"/>
         (
             lambda force: mjcf(
                 BALL,
-                f'<actuator><motor site="end" gear="0 0 1 0 0 0"/></actuator><keyframe><key ctrl="{force}"/></keyframe>',
+                f'{MOTOR}<keyframe><key ctrl="{force}"/></keyframe>',
             ),
             None,
             5,
