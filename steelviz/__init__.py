@@ -25,6 +25,7 @@ from steelviz_solver.search.sweep import sweep
 from steelviz_solver.search.tune import tune
 from steelviz_solver.settings import Settings
 from steelviz_solver.translation.report import Translation
+from steelviz_solver.watching.watch import Watch, watch
 
 if TYPE_CHECKING:
     from steelviz_replay.viewer import ReplayViewer
@@ -42,6 +43,7 @@ __all__ = [
     "SteelvizError",
     "Translation",
     "UnhealthyError",
+    "Watch",
     "compare",
     "crosscheck",
     "doctor",
@@ -54,6 +56,7 @@ __all__ = [
     "sweep",
     "translate",
     "tune",
+    "watch",
 ]
 
 

@@ -239,6 +239,7 @@ class Replay(Record):
     opening: Opening = Opening()
     code_sha256: str | None = None
     claims: Items[dict[str, Anything]] = []
+    incident: Annotated[dict[str, Anything] | None, _IF_GIVEN] = None  # What a watch adds, so that it can be run again.
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from steelviz.cli import engines, lessons, publishing, running, searching, settings
+from steelviz.cli import engines, lessons, publishing, running, searching, settings, watching
 from steelviz.cli.options import BAD_INPUT, UNHEALTHY
 from steelviz.console import escape_what_stdout_lacks
 from steelviz_replay.errors import SteelvizError
@@ -26,6 +26,7 @@ app.command("warmup")(lessons.warmup)
 app.command("run")(running.run)
 app.command("doctor")(searching.doctor)
 app.command("crosscheck")(searching.crosscheck)
+app.command("watch", context_settings=watching.PASSES_ARGUMENTS_ON)(watching.watch)
 app.command("sweep")(searching.sweep)
 app.command("tune")(searching.tune)
 app.command("check")(lessons.check)

@@ -8,6 +8,7 @@ from typing import Any
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_replay.files import PathLike
+from steelviz_replay.format import Replay
 from steelviz_solver.core.errors import SceneError, SettingsError
 from steelviz_solver.engines.engine import Engine
 from steelviz_solver.engines.registry import DEFAULT_ENGINE, find_engine
@@ -20,12 +21,18 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.settings.keys.scaling import ScalingKeys
 from steelviz_solver.spec.contents import Contents
 
-# A Scene, a file's path, a newton.ModelBuilder, or a function that returns one of these.
+# A Scene, a file's path, an incident's Replay, a newton.ModelBuilder or Model, or a function that returns one of these.
 SceneLike = EditableScene | PathLike | Callable[..., Any] | Any
 
 
 def opened(scene: SceneLike) -> SceneLike:
-    """A path's scene, so that several runs import it once. Anything else is left as it is."""
+    """The scene of a path, an incident or a model, so that several runs import it once. Others are left as they are."""
+    if isinstance(scene, getattr(sys.modules.get("newton"), "Model", ())):
+        return EditableScene.from_model(scene)
+    if isinstance(scene, Replay):
+        if scene.incident is None:
+            raise SceneError("This replay cannot be run again, because only an incident holds a scene. Give its scene.")
+        return EditableScene.from_dict({"incident": scene.incident})
     return EditableScene.load(scene) if isinstance(scene, str | os.PathLike) else scene
 
 
@@ -45,7 +52,7 @@ def built_by(scene: SceneLike, arguments: Mapping[str, Any]) -> Any:
     if callable(scene):
         raise SceneError(f"The scene function returned {shown(built)}. End it with `return scene`.")
     raise SceneError(
-        f"Expected a Scene, a file's path, a newton.ModelBuilder or a function for one; got {shown(built)}."
+        f"Expected a Scene, a file's path, a newton.ModelBuilder or Model, or a function for one; got {shown(built)}."
     )
 
 

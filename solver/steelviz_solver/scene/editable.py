@@ -180,7 +180,7 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Open a saved scene, or an MJCF, URDF or USD file as a whole scene."""
+        """Open a saved scene, the scene of an incident, or an MJCF, URDF or USD file as a whole scene."""
         if Path(path).suffix.lower() != ".json":
             scene = cls()
             place_whole_file(scene, path)
@@ -189,7 +189,25 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
         return cls._from_document(parse_document(text, str(path)), str(path))
 
     @classmethod
+    def from_model(cls, model: Any, state: Any = None, *, world: int | None = None) -> Self:
+        """One world of a finalized `newton.Model`, with the bodies and shapes that all its worlds share.
+
+        It starts from `state`, a `newton.State`, or else from the model's own. The default `world` is the first.
+        What a scene cannot hold is listed in `summary()` and `run.notes`.
+        """
+        from steelviz_solver.importers.newton_model import import_model  # It loads Newton.
+
+        scene = cls()
+        scene._contents, values = import_model(model, state, world)
+        scene.settings = Settings(**values)
+        return scene
+
+    @classmethod
     def _from_document(cls, raw: Any, source: str) -> Self:
+        if isinstance(raw, dict) and isinstance(incident := raw.get("incident"), dict):
+            if "scene" not in incident:
+                raise SceneError(f"{source} is an incident that plays, but holds no scene. Its notes say why.")
+            raw = incident["scene"]
         scene = cls()
         scene._contents, scene.settings = from_document(raw, source)
         return scene

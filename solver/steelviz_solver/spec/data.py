@@ -198,6 +198,9 @@ class Actuator(Transmission):
 
     The activation is the control, or follows it by the `dynamics`. One of the `kind` "force" is applied as that.
     The others give one axis a target of their kind, and that axis's own gains and effort limit act.
+
+    A force with an `update_period` stands for a controller in a user's own loop. It is worked out that often, or in
+    each step for 0, and held in between. Nothing is done to keep it stable.
     """
 
     kind: Annotated[ActuatorKind, ANY_CASE]
@@ -210,6 +213,7 @@ class Actuator(Transmission):
     time_constant: Positive = 1.0
     activation: Number = 0.0
     activation_range: Interval | None = None
+    update_period: NonNegative | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -222,6 +226,8 @@ class Actuator(Transmission):
         is_simple = len(self.ratios) == 1 and abs(self.ratios[0][1]) > 1e-12 and not any(self.gain[1:])
         if self.kind != "force" and not (is_simple and fits[self.kind]):
             raise ValueError(f"has 'ratios', a 'gain' or a 'bias' that do not fit the kind {self.kind!r}")
+        if self.kind != "force" and self.update_period is not None:
+            raise ValueError("has an 'update_period', which only the kind 'force' takes")
         return self
 
 

@@ -14,6 +14,9 @@ from steelviz_solver.spec.data import Axis, Geom, Joint
 def loss_notes(model: RigidModel, title: str, abilities: Abilities) -> list[str]:
     """Each loss is a sentence with a place for the names, and those names."""
     losses = [*_of_bodies(model, abilities), *([] if abilities.joint_coordinates else _of_joints(model))]
+    timed = [name for name, each in model.contents.actuators.items() if each.update_period is not None]
+    if abilities.joint_coordinates:
+        losses.append(("not honoured on {engine}: the update period of {names}, whose forces it solves itself.", timed))
     return [text.format(engine=title, names=listed(names)) for text, names in losses if names]
 
 

@@ -30,6 +30,7 @@ class Element:
     actuator: int = -1  # Its place among the actuators of the kind "force".
     is_penalty: bool = False
     is_limit: bool = False
+    held_for: float = 0.0  # Seconds.
 
 
 def has_elements(contents: Contents) -> bool:
@@ -47,11 +48,11 @@ def elements_of(
     masses = _Masses(model, dofs, dt)
     forces = [each for each in contents.actuators.values() if each.kind == "force"]
     elements = [
-        Element(each, each.bias, each.force_range or _EITHER, each.gain, actuator=index)
+        Element(each, each.bias, each.force_range or _EITHER, each.gain, index, held_for=each.update_period or 0.0)
         for index, each in enumerate(forces)
     ]
     gains: list[tuple[Any, ...]] = [
-        (each, *(max(0, -each.bias[at]) + abs(each.gain[at]) for at in (1, 2))) for each in forces
+        (each, *(max(0, -each.bias[at]) + abs(each.gain[at]) for at in (1, 2))) for each in forces if each.update_period is None
     ]
     for tendon in contents.tendons.values():
         elements += _of_tendon(tendon, masses.along(tendon, with_damping=False), dt)

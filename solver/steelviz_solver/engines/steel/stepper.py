@@ -89,6 +89,8 @@ class Stepper:
         for name in _CONTROLS.values():
             getattr(self._control, name).assign(getattr(control, name))
         self._actuators.restart()
+        if self._tendons:
+            self._tendons.restart()
         if self._friction:
             self._friction.restart()
         self._begin(expected_steps)

@@ -23,14 +23,20 @@ def _pull(
     bounds: wp.array[wp.vec2],
     actuators: wp.array[int],
     is_penalty: wp.array[wp.bool],
+    held_for: wp.array[float],
+    dt: float,
     softening: float,
     activations: wp.array2d[float],
     joint_q: wp.array[float],
     joint_qd: wp.array[float],
+    held: wp.array2d[wp.vec2],
     actuated: wp.array[float],
     joint_f: wp.array[float],
 ) -> None:
-    """One thread does all of a world's elements, so that their sums have one order."""
+    """One thread does all of a world's elements, so that their sums have one order.
+
+    `held` has each element's force, and the time that is left until it is worked out anew.
+    """
     world = wp.tid()
     for element in range(offsets.shape[0]):
         terms = wp.vec3(1.0, offsets[element], 0.0)
@@ -42,6 +48,12 @@ def _pull(
         if is_penalty[element]:
             force *= softening
         force = wp.clamp(force, bounds[element][0], bounds[element][1])
+        if held_for[element] > 0.0:
+            last = held[world, element]
+            if last[1] < 0.5 * dt:
+                last = wp.vec2(force, last[1] + held_for[element])
+            force = last[0]
+            held[world, element] = wp.vec2(force, last[1] - dt)
         for term in range(starts[element], starts[element + 1]):
             if actuators[element] >= 0:
                 actuated[dofs[world, term]] += ratios[term] * force
@@ -73,16 +85,21 @@ class TendonForces:
             ([each.bounds for each in elements], wp.vec2),
             ([each.actuator for each in elements], int),
             ([each.is_penalty for each in elements], wp.bool),
+            ([each.held_for for each in elements], float),
         ]
         self._table = [wp.array(np.ascontiguousarray(values), dtype=kind) for values, kind in columns if elements]
         limits = built.model.joint_effort_limit.numpy()
         self._limits = wp.array(np.where(limits > 0, limits, np.inf), dtype=float)
         self._actuated = wp.zeros_like(self._limits)
+        self._held = wp.zeros((self._worlds, len(elements)), dtype=wp.vec2)
+
+    def restart(self) -> None:
+        self._held.zero_()
 
     def add(self, state: Any, activations: Any, dt: float, joint_f: Any) -> None:
         if not self._table:
             return
         softening = min(1.0, self._dt / dt) ** 2  # Penalties were sized for the settings' step.
-        inputs = [*self._table, softening, activations, state.joint_q, state.joint_qd]
-        wp.launch(_pull, dim=self._worlds, inputs=inputs, outputs=[self._actuated, joint_f])
+        inputs = [*self._table, dt, softening, activations, state.joint_q, state.joint_qd]
+        wp.launch(_pull, dim=self._worlds, inputs=inputs, outputs=[self._held, self._actuated, joint_f])
         wp.launch(_add_within_limits, dim=len(joint_f), inputs=[self._limits], outputs=[self._actuated, joint_f])

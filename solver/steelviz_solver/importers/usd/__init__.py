@@ -19,7 +19,8 @@ from steelviz_solver.core.extras import needs_extra
 from steelviz_solver.core.limits import MAX_FILE_MEGABYTES, MAX_XML_DEPTH
 from steelviz_solver.core.names import listed
 from steelviz_solver.importers.imported import Imported, Options
-from steelviz_solver.importers.usd.conversion import Names, convert
+from steelviz_solver.importers.newton_lists import Names
+from steelviz_solver.importers.usd.conversion import convert
 from steelviz_solver.importers.usd.drives import acceleration_gains, apply_acceleration_gains
 from steelviz_solver.importers.usd.parsing import parsing
 from steelviz_solver.importers.usd.units import Units, to_si

@@ -10,7 +10,7 @@ import numpy as np
 from steelviz_solver.core.names import listed
 from steelviz_solver.engines.steel.model import finalized, new_builder
 from steelviz_solver.engines.steel.to_builder import translate
-from steelviz_solver.importers.usd.conversion import dofs_of
+from steelviz_solver.importers.newton_lists import dofs_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec.contents import Contents
 

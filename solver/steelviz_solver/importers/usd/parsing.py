@@ -15,9 +15,8 @@ from steelviz_replay.reader import first_fault
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.engines.steel.model import new_builder
 from steelviz_solver.engines.steel.warp_internals.log import warp_lock
+from steelviz_solver.importers.newton_lists import UNSET_GAP
 
-# No file has this gap, so a shape that ends up with it did not set its own.
-UNSET_GAP = 0.123456789
 _SETTLED = re.compile("non-unit (mass|linear) units are not supported")  # By units.py.
 _USD_SOURCE = re.compile(r"Error in '[^']*' at line \d+ in file \S+ : ")  # The place in USD's own C++.
 _USD_SYNTAX = re.compile(r" : '(.+?):(\d+):(\d+): ")

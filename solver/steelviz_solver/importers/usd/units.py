@@ -26,7 +26,7 @@ class Units:
 
 
 def to_si(builder: Any, units: Units) -> None:
-    """Scales what `conversion.py` reads, and no more."""
+    """Scales what `newton_lists.py` reads, and no more."""
     if units == Units(1, 1):
         return
     for name, powers in _OF_BODIES.items():

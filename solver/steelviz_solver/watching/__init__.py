@@ -1,0 +1,1 @@
+"""Watching a user's own Newton program, and the incidents that come of it."""

@@ -1,0 +1,92 @@
+"""A world's incident as a replay."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.format import Replay, Steps, Variant, rounded_metrics
+from steelviz_replay.opening import Opening
+from steelviz_replay.provenance import new_replay
+from steelviz_solver.core.arrays import Array
+from steelviz_solver.health.findings import Finding
+from steelviz_solver.replay_export.events import event_of
+from steelviz_solver.scene.document import to_document
+from steelviz_solver.watching.causes import Cause
+from steelviz_solver.watching.checks import Check
+from steelviz_solver.watching.incident import IncidentData, RecordedFinding
+from steelviz_solver.watching.replaying import add_inputs, first_step, settings_of
+from steelviz_solver.watching.subject import Subject
+
+if TYPE_CHECKING:
+    from steelviz_solver.watching.device.reading import Reader
+
+_SPEED = 0.1  # An incident is over in a second or less.
+
+
+def replay_of_incident(
+    reader: "Reader", subject: Subject, findings: Sequence[Finding], cause: Cause | None, device: str, script: Path | None
+) -> Replay:
+    stretch, first = subject.stretch, first_step(subject)
+    times, dt = stretch.times, float(stretch.dts[stretch.fault_step])
+    notes = [f"This is world {stretch.world} of {subject.worlds:,}, from {stretch.when(0)} of the program's time."]
+    try:
+        scene = _scene_of(reader, subject)
+    except (SteelvizError, ValidationError) as error:
+        scene = None
+        notes.append(f"It cannot be run again. {error}")
+    series, units = _series(subject)
+    variant = Variant(
+        label=f"world {stretch.world}",
+        fps=1 / dt,
+        ghost=False,
+        bodies=len(subject.parts.bodies),
+        frames=stretch.steps + 1,
+        poses=stretch.fields["body_q"],
+        shapes=reader.shapes_of(stretch),
+        metric=[rounded_metrics({name: float(values[at]) for name, values in series.items()}) for at in range(len(times))],
+        wall_s=0.0,
+        overflow=any(trip.check is Check.DROPPED_ROWS for trip in stretch.trips),
+        body_names=subject.parts.bodies,
+        body_masses=[float(str(mass)) for mass in stretch.model["body_mass"]],
+        units=units,
+        settings={**subject.options, "dt": dt},
+        notes=notes,
+        steps=Steps(dt=dt, count=len(times), metric=series, time=times.astype(np.float32) if np.ptp(stretch.dts) else None),
+        events=[event_of(replace(each, time=float(np.clip(each.time - stretch.began, 0, times[-1])))) for each in findings],
+    )
+    data = IncidentData(
+        world=stretch.world,
+        worlds=subject.worlds,
+        solver=subject.solver,
+        began=stretch.began,
+        scene_began=round(stretch.began + float(times[first]), 9),
+        seconds=round(float(times[-1] - times[first]), 9),
+        findings=[RecordedFinding(**{key: getattr(each, key) for key in RecordedFinding.model_fields}) for each in findings],
+        origin=cause.origin if cause else None,
+        missing=cause.missing if cause else None,
+        scene=scene,
+    )
+    replay = new_replay([variant], fps=variant.fps, device_name=device, script=script)
+    return replay.model_copy(update={"incident": data.model_dump(), "opening": Opening(speed=_SPEED)})
+
+
+def _scene_of(reader: "Reader", subject: Subject) -> dict[str, Any]:
+    contents, of_the_model = reader.contents_of(subject, first_step(subject))
+    add_inputs(contents, subject)
+    return to_document(contents, settings_of(subject, of_the_model, contents.notes))
+
+
+def _series(subject: Subject) -> tuple[dict[str, Array], dict[str, str]]:
+    fields = subject.stretch.fields
+    series = {"fastest body": subject.speeds[..., 0].max(axis=1), "fastest spin": subject.speeds[..., 1].max(axis=1)}
+    units = {"fastest body": "m/s", "fastest spin": "rad/s"}
+    if "joint_f" in fields and fields["joint_f"].any():
+        efforts = np.abs(fields["joint_f"]).max(axis=1)
+        series["largest effort"], units["largest effort"] = np.append(efforts, efforts[-1]), "N·m or N"
+    with np.errstate(over="ignore"):
+        return {name: values.astype(np.float32) for name, values in series.items()}, units
