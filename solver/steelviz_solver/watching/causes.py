@@ -39,7 +39,7 @@ class Cause:
 
 def cause_of(subject: Subject) -> Cause:
     with np.errstate(all="ignore"):
-        for look in (_bad_write, _bad_input, _lost_pose, _bad_body, _dropped_rows, _placing, _explicit_pd, _spike):
+        for look in (_bad_write, _bad_input, _lost_pose, _bad_body, _explicit_pd, _placing, _spike, _dropped_rows):
             if cause := look(subject):
                 return cause
         if text := odd_value(subject) or stiff_spring(subject):
@@ -140,9 +140,9 @@ def _bad_body(subject: Subject) -> Cause | None:
 
 
 def _dropped_rows(subject: Subject) -> Cause | None:
-    if not (trip := subject.stretch.trip_of(Check.DROPPED_ROWS)):
+    if not subject.stretch.has_dropped_rows:
         return None
-    found, room = subject.stretch.contact_counts[trip.step], subject.contact_room
+    found, room = subject.stretch.contact_counts[: subject.stretch.fault_step + 1].max(), subject.contact_room
     if room and found >= room:
         return Cause(
             "solver",

@@ -40,9 +40,11 @@ FAULTS = _bits(*Check)
 BLOW_UPS = _bits(Check.BAD_INPUT, Check.RUNAWAY, Check.UNLIKE_OTHERS, Check.NON_FINITE)
 # These show in what a step was given, and the others in what it returned.
 BEFORE_THE_STEP = _bits(Check.BAD_INERTIA, Check.BAD_INPUT, Check.LOST_POSE, Check.START_OVERLAP)
-# The other marks: what the program did since the step before.
-POSE_WRITTEN, VELOCITY_WRITTEN, MODEL_CHANGED = (1 << CHECKS + place for place in range(3))
+# The other marks: what the program did since the step before, and that rows were dropped since the solver's reset.
+POSE_WRITTEN, VELOCITY_WRITTEN, MODEL_CHANGED, OVERFLOWED = (1 << CHECKS + place for place in range(4))
 WRITTEN = POSE_WRITTEN | VELOCITY_WRITTEN
+
+LOPSIDED = 1.5  # No moment of inertia can be more than the other two together. This many times that is a fault.
 
 KEPT = 3  # Blow-ups, and as many other incidents, so that lesser faults cannot crowd a blow-up out.
 STEPS_AFTER = 48  # That an incident goes on recording.

@@ -68,6 +68,7 @@ def identify(positions: Array, velocities: Array, efforts: Array, start: int, fa
         lately = np.array([agitation[max(0, at - 2) : at + 1].max() for at in range(len(agitation))])
         quiet = np.flatnonzero(lately < _QUIET * agitation.max(initial=0))
         onset = int(updates[quiet[-1] + 1]) if len(quiet) and quiet[-1] + 1 < len(agitation) else earliest
+        onset = max(onset, earliest + period * _alternating_from(efforts[earliest : fault + 1 : period]))
         table = positions, velocities, efforts
         if (found := _controller(table, onset, period, fault)).unstable:
             return found
@@ -75,6 +76,13 @@ def identify(positions: Array, velocities: Array, efforts: Array, start: int, fa
     # Any smooth effort can pass for a PD with some target, so a sound controller needs an exact fit.
     exact = {dof: pd for dof, pd in found.axes.items() if pd.is_exact and not pd.is_unstable}
     return Controller(earliest, period, exact) if exact else None
+
+
+def _alternating_from(efforts: Array) -> int:
+    """Where the longest run of efforts begins that go up and down in turn until the end; 0 if none is long."""
+    changes = np.diff(efforts.astype(float), axis=0)
+    longest = int(np.cumprod((changes[1:] * changes[:-1] < 0)[::-1], axis=0).sum(axis=0).max(initial=0))
+    return len(efforts) - longest - 1 if longest >= 4 * _FEWEST else 0
 
 
 def _controller(table: tuple[Array, Array, Array], first: int, period: int, fault: int) -> Controller:
@@ -144,6 +152,10 @@ def _least_deviations(terms: Array, wanted: Array) -> Array:
 def _is_unstable(q: Array, qd: Array, kp: float, kd: float, period: int, fault: int) -> bool:
     swings = np.abs(np.diff(qd))
     reversals = np.diff(np.sign(np.diff(qd))) != 0
+    # How light a link is depends on the pose, so a swing may grow and then stop. A blow makes no run of growing ones.
+    grows = (swings[1:] > 1.1 * swings[:-1]) & reversals
+    if np.convolve(np.append(grows[max(0, fault - 6) : fault + 2], 0), np.ones(3)).max() >= 3 and swings[: fault + 2].max() > 0.5 * np.abs(qd[: fault + 2]).max():
+        return True
     # A sound controller rings too after a blow, but dies down.
     lasts = swings[-(len(swings) // 3 + 1) :].max() > 0.2 * swings[: fault + 1].max()
     if not lasts or reversals.sum() < 2 or swings.max() < 0.1 * np.abs(qd).max():

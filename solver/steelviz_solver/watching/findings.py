@@ -31,7 +31,7 @@ def findings_of(subject: Subject, cause: Cause) -> list[Finding]:
         return []
     for trip in (fault, *stretch.trips):
         # After a blow-up, everything is past its limits and deep in the ground.
-        follows = fault.check.is_blow_up and trip.step > fault.step and trip.check is not Check.NON_FINITE
+        follows = fault.check.is_blow_up and trip.sample > fault.sample and trip.check is not Check.NON_FINITE
         if trip.check.symptom not in found and not follows:
             own = cause_of(replace(subject, stretch=replace(stretch, focus=trip))) if trip.step < fault.step else cause
             with np.errstate(all="ignore"):

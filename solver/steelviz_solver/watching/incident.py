@@ -14,6 +14,7 @@ from steelviz_replay.format import Replay
 from steelviz_replay.reader import MAX_MEGABYTES, first_fault, parse_replay
 from steelviz_replay.record import Anything, Count, Finite, Items, Record
 from steelviz_solver.health.findings import Finding, rounded
+from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.scene import Scene
 from steelviz_solver.watching.causes import Origin
@@ -21,6 +22,7 @@ from steelviz_solver.watching.checks import REVERSALS
 from steelviz_solver.watching.findings import labelled
 
 _NEAR = 0.5  # A run shows the fault again if it reaches this share of the recorded speed.
+_MOMENT, _OVERLAP = 0.02, 0.002  # s, m
 
 
 class RecordedFinding(Record):
@@ -93,35 +95,41 @@ class Incident:
         if not self.findings:
             return Reproduction(False, "The watch had found no fault in this world, so there is none to reproduce.")
         fault, on_steel = self.findings[0], "" if data.solver == "SolverSteel" else f" on Steel, in place of {data.solver},"
-        if shows := _shown_in(run, fault):
+        with np.errstate(all="ignore"):
+            shows = _shown_in(run, fault, fault.time - data.scene_began)
+        if shows:
             time, what = shows
             when = f"at {time:.3g} s of the run, and the program had it at {fault.time - data.scene_began:.3g} s"
             return Reproduction(True, f"Running it again{on_steel} reproduces the fault: {what} {when}.")
         start = f"Running it again{on_steel} does not reproduce the fault"
         if data.missing:
-            return Reproduction(False, f"{start}, because {data.missing}. The fault goes with its cause.")
+            return Reproduction(False, f"{start}, because {data.missing}.{' Nothing else goes wrong in it.' * run.health.ok}")
         return Reproduction(False, f"{start}: the run has no {fault.symptom}. Its notes say how it differs from the program.")
 
 
-def _shown_in(run: Run, fault: Finding) -> tuple[float, str] | None:
+def _shown_in(run: Run, fault: Finding, due: float) -> tuple[float, str] | None:
     """When and how. A speed is measured, since one world by itself has no others to be unlike."""
     if fault.symptom in ("runaway", "ejection", "jitter") and (rates := _rates(run, fault)) is not None:
         is_fast = ~(np.abs(rates) < _NEAR * fault.value)
+        if fault.symptom == "ejection":  # A foot may be as fast at any time, but not on its way out of an overlap.
+            depths = record_of(run).trajectory.penetrations[:, run.names.index(fault.body or "")]
+            is_near = np.abs(run.time - due) < _MOMENT
+            is_fast &= is_near & (depths[is_near].max(initial=0) > _OVERLAP)
         if fault.symptom == "jitter":
             is_fast[is_fast] = np.cumsum(np.diff(np.sign(rates[is_fast]), prepend=0) != 0) > REVERSALS / 2
         if is_fast.any():
-            at = int(max(is_fast.argmax(), (~(np.abs(rates) < 0.95 * fault.value)).argmax()))
+            at = int(max(is_fast.argmax(), (is_fast & ~(np.abs(rates) < 0.95 * fault.value)).argmax()))
             how = f"reaches {rounded(abs(rates[at]))} {fault.unit}" if np.isfinite(rates[at]) else "blows up"
             return float(run.time[at]), f"{fault.joint or fault.body!r} {how}"
     wanted = {fault.symptom, *(["non_finite"] if fault.symptom == "runaway" else [])}
-    return next(((each.time, f"it has {each.symptom}") for each in run.health.findings if each.symptom in wanted), None)
+    return min(((each.time, f"it has {each.symptom}") for each in run.health.findings if each.symptom in wanted), default=None)
 
 
 def _rates(run: Run, fault: Finding) -> Any:
     if fault.symptom != "ejection" and fault.joint in run.joint_names:
         return run.joint_velocity(fault.joint)
     if fault.body in run.names:
-        return np.linalg.norm((run.velocity if fault.unit == "m/s" else run.angular_velocity)(fault.body), axis=1)
+        return np.linalg.norm((run.velocity if fault.unit == "m/s" else run.spin)(fault.body), axis=1)
     return None
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.findings import rounded
+from steelviz_solver.watching.checks import LOPSIDED
 from steelviz_solver.watching.subject import Subject
 
 ODD = 8.0  # Randomization seldom goes past a factor of three.
@@ -27,18 +28,21 @@ def least_moments(inertias: Array) -> Array:
 
 
 def is_impossible(masses: Array, inertias: Array) -> Array:
-    return np.asarray(~(np.isfinite(masses) & (masses >= 0) & (least_moments(inertias) >= -1e-9)))
+    moments = np.diagonal(inertias, axis1=1, axis2=2)
+    fits = (least_moments(inertias) >= -1e-9) & (moments.max(axis=1) <= LOPSIDED * (moments.sum(axis=1) - moments.max(axis=1)))
+    return np.asarray(~(np.isfinite(masses) & (masses >= 0) & fits))
 
 
 def impossible_body(subject: Subject) -> str | None:
     model, parts = subject.stretch.model, subject.parts
-    masses, moments = model["body_mass"], least_moments(model["body_inertia"])
+    masses = model["body_mass"]
     # A link may have no mass if it carries one that has, and then has none in any world.
     has_vanished = (masses == 0) & (subject.usual_model["body_mass"] > 0)
     for body in np.flatnonzero((is_impossible(masses, model["body_inertia"]) | has_vanished) & parts.is_movable)[:1]:
         is_mass = not 0 < masses[body] < np.inf
-        what = f"mass of {masses[body]:.3g} kg" if is_mass else f"moment of inertia of {moments[body]:.3g} kg·m²"
-        return f"{shown(parts.bodies[body])} has a {what}"
+        moments = ", ".join(f"{each:.3g}" for each in model["body_inertia"][body].diagonal())
+        what = f"a mass of {masses[body]:.3g} kg" if is_mass else f"an impossible inertia, with moments of {moments} kg·m²"
+        return f"{shown(parts.bodies[body])} has {what}"
     for name in ("joint_target_ke", "joint_target_kd", "joint_stiffness", "joint_armature", "joint_damping"):
         values = model.get(name, np.zeros(0))
         for dof in np.flatnonzero(~(np.isfinite(values) & (values >= 0)))[:1]:
@@ -54,7 +58,7 @@ def odd_value(subject: Subject) -> str | None:
         own, usual = (least_moments(own), least_moments(usual)) if name == "body_inertia" else (own, usual)  # noqa: PLW2901
         is_body = name.startswith("body")
         counts = (usual > 0) & (parts.is_movable if is_body else True)
-        factors = np.where(counts, np.maximum(own / usual, usual / np.maximum(own, 1e-30)), 1)
+        factors = np.where(counts, np.maximum(own / usual, usual / np.where(own > 0, own, usual / (2 * ODD))), 1)
         if factors.max(initial=1) >= ODD:
             at, (words, unit) = int(factors.argmax()), COMPARED[name]
             others = "most worlds have" if subject.is_usual_among_worlds else "it began with"
@@ -69,12 +73,15 @@ def stiff_spring(subject: Subject) -> str | None:
     stretch = subject.stretch
     if "joint_stiffness" not in stretch.model:
         return None
-    recent = slice(max(stretch.undisturbed_from, stretch.fault_step - 6), stretch.fault_step + 4)
-    kicks = np.diff(stretch.fields["joint_qd"][recent].astype(float), axis=0)
-    sprung = (stretch.model["joint_stiffness"] > 0) & (kicks[1:] * kicks[:-1] < 0).all(axis=0) & (len(kicks) > 2)
+    first, last = max(stretch.undisturbed_from, stretch.fault_step - 2), stretch.fault_step + 1
+    places = subject.parts.coordinate_of
+    stretches = subject.along_axes("joint_q")[first:last] - stretch.model["joint_rest_q"][places]
+    # (ω dt)², from the kick that each stretch of the spring gave. The step is stable up to 4.
+    squares = -np.diff(stretch.fields["joint_qd"][first : last + 1], axis=0) * stretch.dts[first:last, None] / stretches
+    sprung = (stretch.model["joint_stiffness"] > 0) & (squares > 3.5).all(axis=0)
     if not sprung.any():
         return None
-    dof = int((np.abs(kicks).max(axis=0) * sprung).argmax())
+    dof = int(np.where(sprung, np.abs(stretches[-1]), 0).argmax())
     return (
         f"the spring of {shown(subject.parts.axes[dof])}, with a joint_stiffness of "
         f"{rounded(stretch.model['joint_stiffness'][dof])}, is too stiff for a step of {1000 * stretch.dts[-1]:.3g} ms"

@@ -14,7 +14,6 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import ZERO, Actuator, Track
 from steelviz_solver.watching.causes import steps_between_collisions
-from steelviz_solver.watching.checks import Check
 from steelviz_solver.watching.subject import Subject
 
 _LARGEST = 1e12  # That a scene takes.
@@ -147,7 +146,7 @@ def _steel_options(subject: Subject) -> dict[str, Any]:
     if options.get("contact_friction_gap_max") == "-inf":
         del options["contact_friction_gap_max"]
         options["enable_friction"] = False
-    if subject.stretch.trip_of(Check.DROPPED_ROWS):
+    if subject.stretch.has_dropped_rows:
         options |= {"rigid_contact_max": subject.contact_room} if subject.worlds == 1 and subject.contact_room else {}
     else:  # They were large enough, and a run with other settings may need more.
         options = {key: value for key, value in options.items() if not key.endswith("_constraint_max")}

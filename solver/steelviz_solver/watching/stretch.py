@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.watching.checks import BEFORE_THE_STEP, MODEL_CHANGED, WRITTEN, Check
+from steelviz_solver.watching.checks import BEFORE_THE_STEP, MODEL_CHANGED, OVERFLOWED, WRITTEN, Check
 
 STATE_FIELDS = ("joint_q", "joint_qd", "body_q", "body_qd")
 INPUT_FIELDS = ("joint_f", "joint_target_q", "joint_target_qd", "body_f")
@@ -87,6 +87,11 @@ class Stretch:
     def undisturbed_from(self) -> int:
         """From this step on, the program gave the world nothing but inputs."""
         return self.last_step_with(WRITTEN | MODEL_CHANGED) or 0
+
+    @property
+    def has_dropped_rows(self) -> bool:
+        """By the time of the fault, and perhaps long before it."""
+        return self.last_step_with(OVERFLOWED) is not None
 
     def trip_of(self, *checks: Check) -> Trip | None:
         """The first, up to the fault."""

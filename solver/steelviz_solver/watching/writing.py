@@ -17,7 +17,6 @@ from steelviz_solver.health.findings import Finding
 from steelviz_solver.replay_export.events import event_of
 from steelviz_solver.scene.document import to_document
 from steelviz_solver.watching.causes import Cause
-from steelviz_solver.watching.checks import Check
 from steelviz_solver.watching.incident import IncidentData, RecordedFinding
 from steelviz_solver.watching.replaying import add_inputs, first_step, settings_of
 from steelviz_solver.watching.subject import Subject
@@ -50,7 +49,7 @@ def replay_of_incident(
         shapes=reader.shapes_of(stretch),
         metric=[rounded_metrics({name: float(values[at]) for name, values in series.items()}) for at in range(len(times))],
         wall_s=0.0,
-        overflow=any(trip.check is Check.DROPPED_ROWS for trip in stretch.trips),
+        overflow=stretch.has_dropped_rows,
         body_names=subject.parts.bodies,
         body_masses=[float(str(mass)) for mass in stretch.model["body_mass"]],
         units=units,

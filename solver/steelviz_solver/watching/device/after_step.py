@@ -91,7 +91,8 @@ def check_contacts(
             age = 0
             before = 0.0  # A program that writes joint_q leaves body_qd as it was.
         is_placed = age <= checks.PLACED_STEPS and depth > 2.0 * wp.abs(before) * dt * float(age)
-        is_thrown = wp.min(after, push_out * depth / dt) > wp.max(checks.EJECTION_SPEED, 1.5 * wp.abs(before))
+        own_speed = wp.max(wp.abs(before), wp.where(is_placed, 0.0, memories[body].usual[0]))
+        is_thrown = wp.min(after, push_out * depth / dt) > wp.max(checks.EJECTION_SPEED, 1.5 * own_speed)
         if is_thrown or depth > info.deep:
             partners[body] = partner
             if is_placed:
@@ -147,7 +148,8 @@ def check_bodies(
         put_vector(ring.rows, row, ring.body_qd + 6 * body, twist)
     elif memory.jump > 1e-3 and is_carried[body] and not _is_written(bodies, memories, body, step):
         # At the start, eval_fk moves body_q too, but to where the solver also has it.
-        if step > 0 or distance_between(poses_given[body], poses_before[body]) > 1e-3:
+        is_lost = step > 0 or distance_between(poses_given[body], poses_before[body]) > 1e-3
+        if is_lost and (step == 0 or info.parent < 0 or memories[wp.max(info.parent, 0)].jump <= 1e-3):  # The topmost.
             trip(tally, world, wp.static(Check.LOST_POSE.value), body, memory.jump)
 
     speed = wp.length(wp.spatial_top(twist))

@@ -2,7 +2,7 @@
 
 import warp as wp
 
-from steelviz_solver.watching.checks import FASTEST_ROTOR, MODEL_CHANGED, POSE_WRITTEN, VELOCITY_WRITTEN, Check
+from steelviz_solver.watching.checks import FASTEST_ROTOR, LOPSIDED, MODEL_CHANGED, POSE_WRITTEN, VELOCITY_WRITTEN, Check
 from steelviz_solver.watching.device.arrays import (
     BodyInfo,
     BodyMemory,
@@ -44,8 +44,9 @@ def _mixed(fingerprint: int, value: float) -> int:
 
 @wp.func
 def _is_possible(mass: float, inertia: wp.mat33) -> bool:
-    least = wp.min(wp.get_diag(inertia))
-    return wp.isfinite(mass) and wp.isfinite(inertia) and mass >= 0.0 and least >= 0.0
+    moments = wp.get_diag(inertia)
+    fits = wp.min(moments) >= 0.0 and wp.max(moments) <= LOPSIDED * (wp.trace(inertia) - wp.max(moments))
+    return wp.isfinite(mass) and wp.isfinite(inertia) and mass >= 0.0 and fits
 
 
 @wp.kernel

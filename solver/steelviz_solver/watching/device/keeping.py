@@ -133,6 +133,7 @@ def judge_worlds(
         memory.is_overflowed = is_overflowed
 
     marks = tally.marks[world] | wp.where(step == 0, checks.POSE_WRITTEN, 0)
+    marks = marks | wp.where(memory.is_overflowed, checks.OVERFLOWED, 0)
     tally.marks[world] = 0
     row = step % ring.rows.shape[0]
     header = arrays.HEADER * world

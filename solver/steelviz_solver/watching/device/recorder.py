@@ -231,6 +231,8 @@ class Recorder:
             ),
             key=lambda trip: trip.step,
         )
+        if thrown := [trip.step for trip in trips if trip.check is Check.EJECTION]:  # That says why it is the fastest.
+            trips = [trip for trip in trips if trip.check is not Check.UNLIKE_OTHERS or trip.step < thrown[0]]
         began = trips[0].time - dts[: trips[0].step].sum() if trips else self.progress()[1] - dts.sum()
         return Stretch(
             world,
