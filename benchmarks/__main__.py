@@ -15,6 +15,7 @@ NAMES = (
     "real_robots",
     "worlds",
     "scaling",
+    "watching",
     "first_use",
     "deformables",
     "notebook",

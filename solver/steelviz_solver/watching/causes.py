@@ -172,17 +172,20 @@ def _explicit_pd(subject: Subject) -> Cause | None:
         return None
     stretch = subject.stretch
     swings = np.abs(np.diff(stretch.fields["joint_qd"][controller.first : stretch.fault_step + 2], axis=0))
-    dof = max(controller.unstable, key=lambda each: np.nanmax(swings[:, each]))
+    # That which swings most, of those whose gains are known best.
+    dof = max(controller.unstable, key=lambda each: (controller.axes[each].is_split_known, np.nanmax(swings[:, each])))
     pd, dt = controller.axes[dof], stretch.dts[stretch.fault_step] * controller.period
     gains = f"kp of about {rounded(pd.kp)} and a kd of about {rounded(pd.kd)}"
-    if not pd.is_split_known:
-        gains = f"kd + kp × dt / 2 of {'at least' if pd.is_at_least else 'about'} {rounded(pd.kd + pd.kp * dt / 2)}"
+    if pd.kp * dt / 2 < 0.05 * pd.kd and not pd.is_exact:  # It is too small a part of the effort to be told well.
+        gains = f"kd of {'at least' if pd.is_at_least else 'about'} {rounded(pd.kd)}"
+    elif not pd.is_split_known:
+        gains = f"kd + kp × dt / 2 of about {rounded(pd.kd + pd.kp * dt / 2)}"
     pace, cure = f"a step of {1000 * dt:.3g} ms", "shorten the step"
     if controller.period > 1:
         pace, cure = f"an update every {controller.period} steps ({1000 * dt:.3g} ms)", "update it at every step"
     text = (
         f"An explicit PD controller is too stiff for the step: the efforts on {shown(subject.parts.axes[dof])} have a "
-        f"{gains}, which overshoot at {pace}. Lower the gains, {cure}, or give them to the joint's own drive "
+        f"{gains}, and overshoot at {pace}. Lower the gains, {cure}, or give them to the joint's own drive "
         "(joint_target_ke and joint_target_kd)."
     )
     if odd := odd_value(subject):

@@ -65,7 +65,6 @@ DEEP, DEEP_FOR_A_LINK = 0.25, 0.5  # Of a body's thickness. Feet and fingers are
 NOTICEABLE = 0.05
 LASTING, LASTING_STEPS = 0.05, 4  # s
 EJECTION_SPEED = 1.0  # m/s, which lifts a body by 5 cm.
-PLACED_STEPS = 16  # A program may not look for contacts for this long after a reset.
 
 FAR_ANGLE, FAR_TRAVEL = math.radians(20), 0.25  # Past a limit. The second is a share of a slider's range.
 

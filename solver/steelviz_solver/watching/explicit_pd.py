@@ -21,9 +21,9 @@ _FEWEST = 4  # Efforts within the limit.
 @dataclass(frozen=True)
 class Pd:
     """Attributes:
-    biases: For each update.
+    biases: For each update, as far as they can be told.
     is_exact: The fit leaves nothing but rounding over, so this is a PD beyond doubt.
-    is_at_least: The efforts were nearly always at their limit, which any larger `kd` would explain too.
+    is_at_least: The efforts were nearly always at their limit, which larger gains might explain too.
     is_split_known: The motion tells `kp` from `kd`. If it only alternates, no more than kd + kp × dt / 2 is known.
     is_unstable: It keeps up an oscillation that a real spring and damper would put down.
     """
@@ -105,18 +105,19 @@ def _fit(q: Array, qd: Array, effort: Array, period: int, fault: int) -> Pd | No
     fitted = _gains(q[free], qd[free], effort[free], free) if len(free) >= _FEWEST else None
     if fitted:
         kp, kd, unexplained, is_split_known = fitted
-    elif is_clipped.sum() >= 2 * _FEWEST and (opposes := (effort * qd)[is_clipped] < 0).mean() > 0.9:
-        kp, unexplained, is_split_known = 0.0, _FITS, False
-        kd = float(np.abs(effort).max() / np.quantile(np.abs(qd[is_clipped][opposes]), 0.1))
+        biases = np.interp(np.arange(count), free, (effort + kp * q + kd * qd)[free])
+    elif is_clipped.sum() >= _FEWEST and (least := _least_gains(q, qd, effort, is_clipped)):
+        (kp, kd, biases), unexplained, is_split_known = least, _FITS, False
     else:
         return None
     needed = effort + kp * q + kd * qd
-    biases = np.interp(np.arange(count), free, needed[free]) if fitted else np.zeros(count)
     # At its limit an effort says only that the bias went at least so far.
     biases = np.where(is_clipped & ((biases - needed) * effort > 0), biases, needed)
     limit = float(np.abs(effort).max()) if is_clipped.any() else None
     is_unstable = _is_unstable(q, qd, kp, kd, period, fault)
-    biases = np.clip(biases, -_LARGEST, _LARGEST)
+    # Once the speed is far past that of the fault, the least error in a gain swamps the bias.
+    trusted = max(1, int(np.cumprod(np.abs(qd) <= 3 * np.abs(qd[: fault + 1]).max()).sum())) if is_unstable and not limit else count
+    biases = np.clip(biases[:trusted], -_LARGEST, _LARGEST)
     return Pd(kp, kd, limit, biases, unexplained < _EXACT and is_split_known, not fitted, is_split_known, is_unstable)
 
 
@@ -136,8 +137,34 @@ def _gains(q: Array, qd: Array, effort: Array, updates: Array) -> tuple[float, f
         return None
     others = terms[:, 1:]
     own = np.linalg.norm(terms[:, 0] - others @ np.linalg.lstsq(others, terms[:, 0], rcond=None)[0])
-    is_split_known = 4 * max(typical, 1e-7) < own * max(values[0], values[1])
+    is_split_known = 4 * max(typical, 1e-7) * len(wanted) ** 0.5 < own * max(values[0], values[1])
     return float(values[0]), float(values[1]), float(unexplained), bool(is_split_known)
+
+
+def _least_gains(q: Array, qd: Array, effort: Array, is_clipped: Array) -> tuple[float, float, Array] | None:
+    """For efforts that are mostly at their limit: the least kp and kd with which the bias is calmest, and that bias."""
+    from scipy import optimize, sparse
+
+    count, limit = len(effort), np.abs(effort).max()
+    motion = np.stack([q - np.median(q), qd], axis=1)
+    scales = np.median(np.abs(motion), axis=0) + 1e-12
+    # The unknowns are the two gains, the biases, and by how much each bias differs from the one before.
+    made = sparse.hstack([-motion / scales, sparse.eye(count), sparse.csr_matrix((count, count - 1))])
+    steps = sparse.hstack([sparse.csr_matrix((count - 1, 2)), sparse.eye(count - 1, count, 1) - sparse.eye(count - 1, count)])
+    slack, wanted = sparse.eye(count - 1), effort / limit
+    solved = optimize.milp(
+        np.concatenate([[0.05, 0.05], np.zeros(count), np.ones(count - 1)]),
+        constraints=[
+            (made, np.where(is_clipped & (effort < 0), -np.inf, wanted), np.where(is_clipped & (effort > 0), np.inf, wanted)),
+            (sparse.hstack([steps, slack]), 0, np.inf),
+            (sparse.hstack([-steps, slack]), 0, np.inf),
+        ],
+        bounds=(np.concatenate([[0, 0], np.full(count, -np.inf), np.zeros(count - 1)]), np.inf),
+    )
+    if not (solved.success and solved.x[:2].max() > 0 and solved.fun < 2 * _FITS * np.abs(np.diff(wanted)).sum()):
+        return None
+    kp, kd = np.maximum(solved.x[:2], 0) / scales * limit
+    return float(kp), float(kd), solved.x[2 : 2 + count] * limit + kp * np.median(q)
 
 
 def _least_deviations(terms: Array, wanted: Array) -> Array:

@@ -1,17 +1,20 @@
-"""`crosscheck`: does an MJCF file move on Steel as it does in MuJoCo, and if not, why not?"""
+"""`crosscheck`: does an MJCF file, or a scene, move on Steel as it does in MuJoCo, and if not, why not?"""
 
 import os
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_replay.files import PathLike
 from steelviz_solver.runtime.engine_choice import SettingsLike, values_of
+from steelviz_solver.runtime.requests import SceneLike, opened
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
+from steelviz_solver.scene.editable import EditableScene
 from steelviz_solver.search.crosscheck.report import Crosscheck
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec import kinds
+from steelviz_solver.watching.incident import incident_in
 
 __all__ = ["Crosscheck", "crosscheck"]
 
@@ -19,10 +22,10 @@ _TOLERANCE = kinds.Kind(Annotated[kinds.Positive, Field(le=1)], "a share above 0
 
 
 def crosscheck(
-    file: PathLike,
+    file: SceneLike,
     settings: SettingsLike = None,
     *,
-    seconds: float = DEFAULT_SECONDS,
+    seconds: float | None = None,
     keyframe: int | str | None = 0,
     tolerance: float = 0.05,
     device: str | None = None,
@@ -32,10 +35,22 @@ def crosscheck(
 
     Both start from `keyframe`, and hold its controls. `settings` and `values` are Steel's, whose step is MuJoCo's
     unless you give one. `tolerance` is a share of how far a joint or body has moved.
-    """
-    from steelviz_solver.search.crosscheck.checking import check  # It loads MuJoCo.
 
-    if not isinstance(file, str | os.PathLike):
-        raise SteelvizError(f"crosscheck takes an MJCF file's path, or MJCF text; got {shown(file)}.")
+    A `Scene`, its .json file, a `newton.Model` or an incident has no MJCF file, and is run on the engine "mujoco"
+    with its settings translated. `seconds` is by default an incident's own length, or else 2.
+    """
+    from steelviz_solver.search.crosscheck.checking import check  # These load MuJoCo.
+    from steelviz_solver.search.crosscheck.scenes import check_scene
+
     given = Settings(**Settings.flatten(values_of(settings), values)).explicit()
-    return check(file, given, seconds, keyframe, _TOLERANCE.check(tolerance, "crosscheck", "tolerance"), device)
+    tolerance = _TOLERANCE.check(tolerance, "crosscheck", "tolerance")
+    if isinstance(file, str | os.PathLike) and Path(file).suffix.lower() != ".json":
+        return check(file, given, DEFAULT_SECONDS if seconds is None else seconds, keyframe, tolerance, device)
+    incident = incident_in(file)
+    if not isinstance(scene := incident.scene() if incident else opened(file), EditableScene):
+        raise SteelvizError(f"crosscheck takes an MJCF file's path, MJCF text, a Scene or an incident; got {shown(file)}.")
+    if keyframe not in (0, None):
+        raise SteelvizError("Only an MJCF file has keyframes. Leave keyframe out.")
+    if seconds is None:
+        seconds = incident.seconds if incident else DEFAULT_SECONDS
+    return check_scene(scene, given, seconds, tolerance, device)

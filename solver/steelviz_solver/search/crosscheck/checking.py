@@ -1,10 +1,8 @@
 """One crosscheck, from its runs to its report."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
-from steelviz_replay.errors import shown
 from steelviz_replay.files import PathLike
 from steelviz_solver.core.names import listed
 from steelviz_solver.importers import is_xml_text
@@ -15,11 +13,11 @@ from steelviz_solver.scene.base import contents_of
 from steelviz_solver.scene.robots import place_file_as_it_is
 from steelviz_solver.search.crosscheck.differences import Difference, differences_of
 from steelviz_solver.search.crosscheck.overlay import overlay_of
-from steelviz_solver.search.crosscheck.parting import Parting, Parts
 from steelviz_solver.search.crosscheck.report import Crosscheck
 from steelviz_solver.search.crosscheck.trials import Trials
+from steelviz_solver.search.crosscheck.wording import headline_of, remedy_of, verdict_of
 from steelviz_solver.search.fixing import UNCHECKED
-from steelviz_solver.search.formatting import as_json, spelt
+from steelviz_solver.search.formatting import as_json
 from steelviz_solver.spec.data import Axis
 
 _STILL = 1e-4  # m, and rad
@@ -62,39 +60,11 @@ def check(
         settings=as_json({**given, **remedies}, run),
         notes=tuple(notes),
         run=run,
-        _headline=_headline(parts, parting, float(run.time[-1]), tolerance),
-        _verdict=_verdict(len(causes), parting, remaining),
-        _remedy=_remedy(remedies, remedied),
+        _headline=headline_of(parts, parting, float(run.time[-1]), tolerance),
+        _verdict=verdict_of(len(causes), parting, remaining),
+        _remedy=remedy_of(remedies, remedied),
         _replay=overlay_of(run, trials.motion_of(run), trials.theirs, parts, parting),
     )
-
-
-def _headline(parts: Parts, parting: Parting | None, seconds: float, tolerance: float) -> str:
-    if parting is None:
-        return f"Steel and MuJoCo agree for {seconds:g} s, within {100 * tolerance:g}% of how far each part moves."
-    if parting.kind == "joint":
-        where, unit = f"the joint {shown(parts.axes[parting.index])}", "m" if parts.is_linear[parting.index] else "rad"
-    else:
-        where = f"the {parting.kind} of {shown(parts.bodies[parting.index])}"
-        unit = "m" if parting.kind == "position" else "rad"
-    most = f"{parting.largest:.2g} {unit}"
-    return f"Steel and MuJoCo part at {parting.time:.3g} s, at {where}, which comes to differ by {most}."
-
-
-def _verdict(causes: int, parting: Parting | None, remaining: Parting | None) -> str:
-    start = f"In a new run without {'this' if causes == 1 else 'these'}, the two"
-    if parting is None or remaining is None:
-        return f"{start} agree."
-    if not causes:
-        return "None was found: the two still part without each difference that was tried."
-    factor = parting.mismatch / remaining.mismatch
-    less = f", and differ {factor:.2g} times less" if 1.5 < factor < math.inf else ""
-    return f"{start} part at {remaining.time:.3g} s{less}. The rest is unexplained."
-
-
-def _remedy(settings: Mapping[str, Any], parting: Parting | None) -> list[str]:
-    outcome = f"still part at {parting.time:.3g} s. A crosscheck with these settings says why" if parting else "agree"
-    return [spelt(settings), f"With that, Steel and the untouched file {outcome}."] if settings else []
 
 
 def _unseen(scene: Scene, trials: Trials) -> list[str]:

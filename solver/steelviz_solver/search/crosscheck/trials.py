@@ -20,6 +20,7 @@ from steelviz_solver.scene.base import contents_of
 from steelviz_solver.search.crosscheck.differences import Difference
 from steelviz_solver.search.crosscheck.parting import Parting, Parts, parting_of
 from steelviz_solver.search.fixing import UNCHECKED
+from steelviz_solver.spec.contents import Contents
 
 _NUDGE = 1e-4  # m/s and rad/s
 _LATER = 0.1  # Of the run: how much later two runs must part for a cause to have done that,
@@ -55,10 +56,7 @@ class Trials:
 
     def motion_of(self, run: Run) -> tuple[Array, Array]:
         """At the first run's times."""
-        rows = np.minimum(np.rint(self._times / run.settings.dt).astype(int), len(run.time) - 1)
-        poses = [np.hstack([run.position(name), run.orientation(name)])[rows] for name in self.parts.bodies]
-        positions = np.array([run.joint_position(name)[rows] for name in self.parts.axes]).reshape(-1, len(rows))
-        return np.stack(poses, axis=1).astype(float), positions.T.astype(float)
+        return motion_at(run, self.parts, self._times)
 
     def parting(self, without: Collection[Difference] = ()) -> Parting | None:
         ours = frozenset(each for each in without if each.settings or each.edit)
@@ -124,10 +122,22 @@ class Trials:
         return parting_of(self.parts, self._times, ours, (theirs.poses, theirs.positions), self._tolerance)
 
 
+def motion_at(run: Run, parts: Parts, times: Array) -> tuple[Array, Array]:
+    """The poses of its bodies, and the positions of its axes."""
+    rows = np.minimum(np.rint(times / run.settings.dt).astype(int), len(run.time) - 1)
+    poses = [np.hstack([run.position(name), run.orientation(name)])[rows] for name in parts.bodies]
+    positions = np.array([run.joint_position(name)[rows] for name in parts.axes]).reshape(-1, len(rows))
+    return np.stack(poses, axis=1).astype(float), positions.T.astype(float)
+
+
 def _parts_of(scene: Scene, reference: Reference) -> Parts:
-    contents = contents_of(scene)
-    (robot,), axes = contents.sources, contents.axes()
-    bodies, names = ([f"{robot}/{name}" for name in each] for each in (reference.bodies, reference.axes))
+    (robot,) = contents_of(scene).sources
+    return parts_of(contents_of(scene), *([f"{robot}/{name}" for name in each] for each in (reference.bodies, reference.axes)))
+
+
+def parts_of(contents: Contents, bodies: list[str], names: list[str]) -> Parts:
+    """`names` are those of axes."""
+    axes = contents.axes()
     carriers = [contents.carrier.get(name) for name in bodies]
     return Parts(
         bodies=bodies,

@@ -33,6 +33,7 @@ def check_contacts(
     threads: int,
     dt: float,
     push_out: float,
+    generation: wp.array[int],
     count: wp.array[int],
     shapes0: wp.array[int],
     shapes1: wp.array[int],
@@ -72,12 +73,14 @@ def check_contacts(
         partner = -1
         before = 0.0
         after = 0.0
+        pace = 0.0
         for side in range(2):
             each = wp.where(side == 0, first, second)
             if each >= 0:
                 outward = wp.where(side == 0, -normal, normal)
                 arm = wp.where(side == 0, point0, point1) - wp.transform_point(poses[each], centers[each])
                 before += wp.dot(outward, _velocity_at(memories[each].twist, arm))
+                pace += wp.length(_velocity_at(memories[each].twist, arm))
                 after += wp.dot(outward, _velocity_at(twists_after[each], arm))
                 if bodies[each].is_movable and (body < 0 or bodies[each].deep < bodies[wp.max(body, 0)].deep):
                     body = each
@@ -87,10 +90,12 @@ def check_contacts(
 
         info = bodies[body]
         age = steps[0] - worlds[info.world].placed_at
+        # After a write to joint_q alone, it takes a second look for contacts to find the overlap.
+        passes = generation[0] - worlds[info.world].placed_generation
+        is_placed = 0 <= passes and passes <= 1 and depth > 2.0 * pace * dt * float(age)
         if tally.marks[info.world] & checks.POSE_WRITTEN != 0 or steps[0] == 0:
-            age = 0
-            before = 0.0  # A program that writes joint_q leaves body_qd as it was.
-        is_placed = age <= checks.PLACED_STEPS and depth > 2.0 * wp.abs(before) * dt * float(age)
+            is_placed = True
+            before = 0.0  # body_qd may be what it was before the write.
         own_speed = wp.max(wp.abs(before), wp.where(is_placed, 0.0, memories[body].usual[0]))
         is_thrown = wp.min(after, push_out * depth / dt) > wp.max(checks.EJECTION_SPEED, 1.5 * own_speed)
         if is_thrown or depth > info.deep:

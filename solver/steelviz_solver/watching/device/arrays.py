@@ -60,6 +60,7 @@ class WorldMemory:
     extent: float  # m
     given: wp.vec2  # The speed and the spin that writes, targets and falls account for.
     placed_at: int
+    placed_generation: int  # Of the contacts then.
     seen: int  # The checks that have tripped in this incident.
     first_trip: int
     last_trip: int

@@ -144,6 +144,7 @@ def judge_worlds(
     is_placed = marks & checks.POSE_WRITTEN != 0
     if is_placed:
         memory.placed_at = step
+        memory.placed_generation = generation[0]
 
     # An incident is over once its world has been well for a while, or has been reset since it was last unwell.
     quiet = step - memory.last_trip

@@ -170,6 +170,7 @@ class Recorder:
             after_step.check_contacts,
             threads,
             *(self._ring.steps, self._tally, threads, dt, self._solver.baumgarte if self.is_steel else 1.0),
+            contacts.contact_generation,
             *(getattr(contacts, f"rigid_contact_{name}") for name in names),
             *(self.model.shape_body, self.model.body_com, poses, after.body_qd, self._bodies, self._body_memory),
             *(self._worlds, self._depths, self._partners),
