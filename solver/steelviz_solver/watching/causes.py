@@ -19,6 +19,7 @@ Origin = Literal["input", "state", "model", "controller", "solver"]
 _SPIKE = 10  # Times the largest input before it, in this world and in most others.
 _SPIKE_ACTS = 3  # By this factor it must raise the world's speed,
 _SPIKE_STEPS = 3  # within this many steps.
+_WHILE = 32  # Steps.
 _SPELLINGS = {
     "joint_f": "the effort (control.joint_f) on",
     "joint_target_q": "the position target (control.joint_target_q) of",
@@ -39,12 +40,12 @@ class Cause:
 
 def cause_of(subject: Subject) -> Cause:
     with np.errstate(all="ignore"):
-        for look in (_bad_write, _bad_input, _lost_pose, _bad_body, _explicit_pd, _placing, _spike, _dropped_rows):
+        for look in (_bad_write, _bad_input, _lost_pose, _bad_body, _explicit_pd, _placing, _limits_off, _spike, _dropped_rows):
             if cause := look(subject):
                 return cause
         if text := odd_value(subject) or stiff_spring(subject):
             return Cause("model", f"The model is the likely cause: {text}.")
-        return _solver(subject)
+        return _large_input(subject) or _solver(subject)
 
 
 def _bad_write(subject: Subject) -> Cause | None:
@@ -111,7 +112,7 @@ def _spike(subject: Subject) -> Cause | None:
             # A first input is no spike just because none came before, unless the fault follows at once.
             if sizes[step] > _SPIKE * usual and acts and (usual or stretch.fault_step - step < _SPIKE_STEPS):
                 part = int(np.abs(values[step]).argmax())
-                before = f"where {rounded(usual)} was the most before" if usual else "where it had been 0"
+                before = f"where {rounded(usual)} is otherwise the most" if usual else "where it had been 0"
                 text = (
                     f"The input was bad first: {_SPELLINGS[field]} {shown(names[part])} spiked to "
                     f"{rounded(values[step, part])} at {stretch.when(step)}, {before}. Clip it, or look at the code "
@@ -119,6 +120,22 @@ def _spike(subject: Subject) -> Cause | None:
                 )
                 found.append((step, Cause("input", text, None if field == "body_f" else part)))
     return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _large_input(subject: Subject) -> Cause | None:
+    """One that has been far larger than the other worlds' for a while, and so is no answer to the fault."""
+    stretch = subject.stretch
+    recent = slice(max(stretch.undisturbed_from, stretch.fault_step - _WHILE), stretch.fault_step + 1)
+    for field, values, names in _inputs(subject):
+        sizes, usual = np.median(np.abs(values[recent]), axis=0), subject.usual_inputs.get(field, np.inf)
+        if sizes.max() > _SPIKE * usual and not (field == "joint_f" and subject.controller):
+            part = int(sizes.argmax())
+            text = (
+                f"The input is the likely cause: {_SPELLINGS[field]} {shown(names[part])} has been about "
+                f"{rounded(sizes[part])}, where most worlds have no more than {rounded(usual)}."
+            )
+            return Cause("input", text, None if field == "body_f" else part)
+    return None
 
 
 def _lost_pose(subject: Subject) -> Cause | None:
@@ -175,11 +192,12 @@ def _explicit_pd(subject: Subject) -> Cause | None:
     # That which swings most, of those whose gains are known best.
     dof = max(controller.unstable, key=lambda each: (controller.axes[each].is_split_known, np.nanmax(swings[:, each])))
     pd, dt = controller.axes[dof], stretch.dts[stretch.fault_step] * controller.period
+    about = "at least" if pd.is_at_least else "about"
     gains = f"kp of about {rounded(pd.kp)} and a kd of about {rounded(pd.kd)}"
     if pd.kp * dt / 2 < 0.05 * pd.kd and not pd.is_exact:  # It is too small a part of the effort to be told well.
-        gains = f"kd of {'at least' if pd.is_at_least else 'about'} {rounded(pd.kd)}"
+        gains = f"kd of {about} {rounded(pd.kd)}"
     elif not pd.is_split_known:
-        gains = f"kd + kp × dt / 2 of about {rounded(pd.kd + pd.kp * dt / 2)}"
+        gains = f"kd + kp × dt / 2 of {about} {rounded(pd.kd + pd.kp * dt / 2)}"
     pace, cure = f"a step of {1000 * dt:.3g} ms", "shorten the step"
     if controller.period > 1:
         pace, cure = f"an update every {controller.period} steps ({1000 * dt:.3g} ms)", "update it at every step"
@@ -193,11 +211,15 @@ def _explicit_pd(subject: Subject) -> Cause | None:
     return Cause("controller", text, dof)
 
 
+def _limits_off(subject: Subject) -> Cause | None:
+    fault = subject.stretch.fault
+    if fault and fault.check is Check.JOINT_LIMIT and subject.options.get("enable_joint_limits") is False:
+        return Cause("solver", "The solver ignores limits, because enable_joint_limits is off.")
+    return None
+
+
 def _solver(subject: Subject) -> Cause:
     stretch = subject.stretch
-    check = stretch.fault.check if stretch.fault else None
-    if check is Check.JOINT_LIMIT and subject.options.get("enable_joint_limits") is False:
-        return Cause("solver", "The solver ignores limits, because enable_joint_limits is off.")
     text = (
         f"Nothing in the inputs, the written state or the model stands out in the {stretch.fault_step + 1} steps up to "
         "it, which leaves the solver and its settings."

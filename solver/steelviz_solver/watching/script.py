@@ -36,12 +36,14 @@ def run_watched(script: Path, arguments: Sequence[str], output: Path | None, ste
     hooks.on_each_solver(watch_it)
     status = _run(script, arguments)
     hooks.finish_all()
+    if status:
+        return status
     stepped = [each for each in watches if each._has_stepped]
-    if not stepped and not status:
+    if not stepped:
         _log.warning("steelviz: nothing was checked, because no Newton solver took a step in this process.")
-    for note in dict.fromkeys(note for each in stepped for note in each._unchecked()) if not status else ():
+    for note in dict.fromkeys(note for each in stepped for note in each._unchecked()):
         _log.warning("steelviz: %s", note)
-    return status or FOUND * bool(with_findings)
+    return FOUND * bool(with_findings)
 
 
 def _run(script: Path, arguments: Sequence[str]) -> int:

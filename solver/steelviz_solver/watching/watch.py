@@ -47,8 +47,9 @@ def watch(
 
     Args:
         solver: Any Newton solver of rigid bodies. `health.notes` says what is not checked for it.
-        output: Where the first incident is written as soon as it happens, or None for nowhere. Later ones get a
-            number after that name, and so does the first if there is such a file already.
+        output: Where the first incident is written as soon as it happens, and its cause is logged when the program
+            ends. Later ones get a number after that name, and so does the first if there is such a file already.
+            None writes nothing.
         steps: How many of each world's last steps are kept, as far as they fit into `megabytes`.
         megabytes: The most memory that the watch takes on the solver's device.
     """
@@ -92,6 +93,7 @@ class Watch:
         self.steps, self.bytes = self._recorder.steps - 1, self._recorder.bytes
         self._script = running_script()
         self._may_replace: Callable[[], bool] = lambda: False
+        self._is_reported_at_exit = output is not None
         self._kept: dict[int, _Kept] = {}
         self._news, self._is_reading, self._is_finished = 0, False, False
         solver.step = self._watched(solver.step)
@@ -176,15 +178,17 @@ class Watch:
     def _keep(self, slot: int, version: tuple[int, int, int]) -> None:
         findings, replay = self._examined(self._recorder.stretch(slot))
         earlier = self._kept.get(slot)
-        kept = self._kept[slot] = _Kept(version, findings, replay, earlier.path if earlier else self._next_path())
+        kept = _Kept(version, findings, replay, earlier.path if earlier else self._next_path())
         if kept.path:
             try:
                 replay.save(kept.path)
             except SteelvizError as error:
                 _log.warning("steelviz: %s", error)
                 kept.path = None
-        if not earlier:
+        self._kept[slot] = kept  # Only now, so that Ctrl-C during the write leaves it for the program's end.
+        if self._is_reported_at_exit:
             with_findings[self] = None
+        if not earlier:
             where = f" See {kept.path}." if kept.path else ""
             _log.warning("steelviz: %s at %.6g s. %s%s", findings[0].symptom, findings[0].time, findings[0].message, where)
 
@@ -226,7 +230,7 @@ class Watch:
 
     def _finish(self) -> None:
         """When the program ends, for whatever reason."""
-        if self._is_finished:
+        if self._is_finished or not self._is_reported_at_exit or self._recorder.is_capturing:
             return
         self._is_finished = True
         with _kept_from_the_program():

@@ -59,21 +59,19 @@ class Program:
         collide_each=True,
         watch=None,
         device="cpu",
-        contact_room=None,
+        scenery=newton.ModelBuilder.add_ground_plane,
         **options,
     ):
         builder = newton.ModelBuilder()
         builder.rigid_gap = world.rigid_gap
-        builder.add_ground_plane()
+        scenery(builder)
         if worlds:
             builder.replicate(world, worlds)
         else:  # A model with no worlds of its own.
             builder.add_builder(world)
-        if solver == "VBD":
-            builder.color()
         self.model = model = builder.finalize(device=device)
         self.worlds, self.dt, self.substeps, self.frames, self._collide_each = worlds or 1, dt, substeps, 0, collide_each
-        self.pipeline = newton.CollisionPipeline(model, rigid_contact_max=contact_room)
+        self.pipeline = newton.CollisionPipeline(model)
         self.contacts, self.control = self.pipeline.contacts(), model.control()
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
         self.solver = getattr(newton.solvers, f"Solver{solver}")(model, **options)
@@ -122,6 +120,14 @@ class Program:
         self.put(self.state.joint_q, self.get(self.model.joint_q)[world] if q is None else q, world)
         self.put(self.state.joint_qd, qd, world)
         newton.eval_fk(self.model, self.state.joint_q, self.state.joint_qd, self.state)
+
+    def scale_masses(self, factors, where=...):
+        """With their inertias, as randomization does."""
+        model, scales = self.model, np.ones_like(self.get(self.model.body_mass))
+        scales[where] = factors
+        for array, power in ((model.body_mass, 1), (model.body_inertia, 1), (model.body_inv_mass, -1), (model.body_inv_inertia, -1)):
+            array.assign((array.numpy().T * scales.ravel() ** power).T)
+        self.solver.notify_model_changed(newton.ModelFlags.BODY_INERTIAL_PROPERTIES)
 
     def pd(self, targets, kp, kd, limit=np.inf):
         """An explicit PD controller on the last joints of each world."""

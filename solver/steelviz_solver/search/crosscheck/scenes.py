@@ -1,6 +1,7 @@
 """A crosscheck of a scene that has no MJCF file, such as an incident's: Steel against the engine "mujoco"."""
 
 import contextlib
+import copy
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -8,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.core.names import listed
 from steelviz_solver.core.progress import TaskProgress
+from steelviz_solver.engines.registry import find_engine
 from steelviz_solver.importers.mjcf.reference import Motion
+from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.scene.base import contents_of
@@ -23,6 +27,7 @@ from steelviz_solver.search.crosscheck.wording import headline_of, remedy_of, ve
 from steelviz_solver.search.fixing import UNCHECKED
 from steelviz_solver.search.formatting import as_json
 from steelviz_solver.settings import Settings
+from steelviz_solver.translation.applying import carry
 
 _NO_CONTACT = {"enable_contact": False}
 
@@ -31,9 +36,17 @@ def check_scene(
     scene: EditableScene, given: Mapping[str, Any], seconds: float, tolerance: float, device: str | None
 ) -> Crosscheck:
     contents, values = contents_of(scene), {**given, **UNCHECKED}
-    engines = Rerunner(scene, seconds, None, "steel", device), Rerunner(scene, seconds, None, "mujoco", None)
-    engines[1].request(values)  # What MuJoCo cannot run is refused before Steel has taken its time.
-    run, other = (each.run(values) for each in engines)
+    bare = copy.copy(scene)
+    bare.settings = Settings()
+    steel, mujoco = Rerunner(scene, seconds, None, "steel", device), Rerunner(bare, seconds, None, "mujoco", None)
+
+    def on_both(changes: Mapping[str, Any]) -> tuple[Run, Run]:
+        settings = steel.request({**values, **changes}).settings.explicit()
+        other = mujoco.run({key: settings[key] for key in settings.keys() - _steel_only(settings)})
+        return steel.run({**values, **changes}), other
+
+    run, other = on_both({})
+    own = _steel_only(record_of(run).asked_settings.explicit())
     parts = parts_of(contents, [body.name for body in contents.moving()], list(contents.axes()))
 
     def between(*runs: Run) -> Parting | None:
@@ -42,9 +55,9 @@ def check_scene(
             return parting_of(parts, run.time, ours, theirs, tolerance)
 
     def agree_without(differences: Sequence[Difference]) -> bool:
-        changed = values | {key: value for each in differences for key, value in each.settings.items()}
+        changes = {key: value for each in differences for key, value in each.settings.items()}
         with contextlib.suppress(SettingsError):  # The user's own settings do not go with these.
-            return between(*(each.run(changed) for each in engines)) is None
+            return between(*on_both(changes)) is None
         return False
 
     parting, causes = between(run, other), list[Difference]()
@@ -74,6 +87,7 @@ def check_scene(
         settings=as_json({**given, **remedies}, run),
         notes=(
             "There is no MJCF file, so MuJoCo ran the same scene, with Steel's settings translated.",
+            *([f"MuJoCo has no counterpart of {listed(own)}, which only Steel's run has."] if own else []),
             *run.notes,
             *theirs.said,
             *(f"Setting {key!r} is off during a crosscheck." for key in UNCHECKED if given.get(key)),
@@ -84,6 +98,14 @@ def check_scene(
         _remedy=remedy_of(remedies, None, "MuJoCo"),
         _replay=replay,
     )
+
+
+def _steel_only(values: Mapping[str, Any]) -> list[str]:
+    """The keys that a run on MuJoCo would refuse."""
+    dialect = find_engine("mujoco").translation
+    assert dialect and dialect.from_steel
+    carried = carry(Settings(**values), dialect.from_steel, dialect.settings, defaults=False)
+    return [key for key, entry in carried.entries.items() if entry.reason]
 
 
 def _differences(scene: EditableScene, settings: Settings) -> Iterator[Difference]:

@@ -12,8 +12,11 @@ from steelviz_solver.watching.device.arrays import (
     Ring,
     Tally,
     WorldMemory,
+    is_finite,
     put_pose,
     put_vector,
+    raise_to,
+    total,
     trip,
 )
 from steelviz_solver.watching.device.before_step import distance_between
@@ -119,6 +122,15 @@ def _is_written(bodies: wp.array[BodyInfo], memories: wp.array[BodyMemory], body
     return link >= 0
 
 
+@wp.func
+def _runs_away(speed: float, spin: float, info: BodyInfo, usual: wp.vec2, given: wp.vec2, extent: float) -> bool:
+    most_speed = checks.SUDDEN * wp.max(usual[0], given[0] + given[1] * extent)
+    most_spin = wp.max(checks.SUDDEN * wp.max(usual[1], given[1]), checks.IMPACT * given[0] / info.radius)
+    ceiling = checks.SPIN_CEILING * info.spin_floor / checks.SPIN_FLOOR
+    is_too_fast = speed > wp.clamp(most_speed, checks.SPEED_FLOOR, checks.SPEED_CEILING)
+    return is_too_fast or spin > wp.clamp(most_spin, info.spin_floor, ceiling)
+
+
 @wp.kernel
 def check_bodies(
     ring: Ring,
@@ -159,30 +171,32 @@ def check_bodies(
 
     speed = wp.length(wp.spatial_top(twist))
     spin = wp.length(wp.spatial_bottom(twist))
-    if not (wp.isfinite(twist) and wp.isfinite(pose.p) and wp.isfinite(pose.q)):
+    if not is_finite(total(twist) + pose[0] + pose[1] + pose[2] + pose[6]):
         trip(tally, world, wp.static(Check.NON_FINITE.value), body, 1.0)
         memories[body].usual = wp.vec2()
         return
     if not info.is_dynamic:
-        wp.atomic_max(tally.given, world, 0, wp.min(speed + spin * info.radius, checks.SPEED_CEILING))
+        raise_to(tally.given, world, 0, wp.min(speed + spin * info.radius, checks.SPEED_CEILING))
         return
 
     potential = -wp.dot(gravity[world], pose.p)
-    highest = wp.where(is_placed, potential, wp.max(memory.highest, potential))
-    memories[body].highest = highest
-    wp.atomic_max(tally.given, world, 0, wp.sqrt(2.0 * (highest - potential)))
-    # Other threads add falls meanwhile. Those matter by the next step, when `given` has them.
-    given = wp.max(worlds[world].given, wp.vec2(tally.given[world, 0], tally.given[world, 1]))
-    most_speed = wp.max(checks.SPEED_FLOOR, checks.SUDDEN * wp.max(memory.usual[0], given[0] + given[1] * worlds[world].extent))
-    most_spin = wp.max(checks.SUDDEN * wp.max(memory.usual[1], given[1]), checks.IMPACT * given[0] / info.radius)
-    ceiling = checks.SPIN_CEILING * info.spin_floor / checks.SPIN_FLOOR
+    if is_placed or potential > memory.highest:
+        memories[body].highest = potential
+    elif 2.0 * (memory.highest - potential) > worlds[world].given[0] * worlds[world].given[0]:
+        raise_to(tally.given, world, 0, wp.sqrt(2.0 * (memory.highest - potential)))
     surface = speed + spin * info.radius
-    if speed > wp.min(most_speed, checks.SPEED_CEILING) or spin > wp.clamp(most_spin, info.spin_floor, ceiling):
-        trip(tally, world, wp.static(Check.RUNAWAY.value), body, surface)
-    memories[body].usual = wp.lerp(memory.usual, wp.vec2(speed, spin), wp.min(1.0, dt / checks.LATELY))
-    wp.atomic_max(tally.fastest, world, 0, speed)
-    wp.atomic_max(tally.fastest, world, 1, spin)
-    wp.atomic_max(surface_speeds, world, (wp.int64(wp.cast(surface, wp.int32)) << wp.int64(32)) | wp.int64(body))
+    if speed > checks.SPEED_FLOOR or spin > info.spin_floor:
+        # Other threads add falls meanwhile. Those matter by the next step, when the world's own `given` has them.
+        given = wp.max(worlds[world].given, wp.vec2(tally.given[world, 0], tally.given[world, 1]))
+        if _runs_away(speed, spin, info, memory.usual, given, worlds[world].extent):
+            trip(tally, world, wp.static(Check.RUNAWAY.value), body, surface)
+    share = dt / (dt + checks.LATELY)
+    memories[body].usual = memory.usual + share * (wp.vec2(speed, spin) - memory.usual)
+    raise_to(tally.fastest, world, 0, speed)
+    raise_to(tally.fastest, world, 1, spin)
+    packed = (wp.int64(wp.cast(surface, wp.int32)) << wp.int64(32)) | wp.int64(body)
+    if packed > surface_speeds[world]:
+        wp.atomic_max(surface_speeds, world, packed)
 
     depth = depths[body]
     if depth > 0.0 or memory.deep_for > 0.0:

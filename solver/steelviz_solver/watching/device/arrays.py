@@ -104,6 +104,24 @@ def trip(tally: Tally, world: int, check: int, element: int, value: float) -> No
 
 
 @wp.func
+def is_finite(value: float) -> bool:
+    """Of several numbers, pass their sum. On the CPU this is far quicker than `wp.isfinite`, which is a call."""
+    return value - value == 0.0
+
+
+@wp.func
+def total(vector: wp.spatial_vector) -> float:
+    return vector[0] + vector[1] + vector[2] + vector[3] + vector[4] + vector[5]
+
+
+@wp.func
+def raise_to(values: wp.array2d[float], world: int, kind: int, value: float) -> None:
+    """Most values are no new maximum, and are spared the atomic."""
+    if value > values[world, kind]:
+        wp.atomic_max(values, world, kind, value)
+
+
+@wp.func
 def pose_in(rows: wp.array2d[float], row: int, at: int) -> wp.transform:
     position = wp.vec3(rows[row, at], rows[row, at + 1], rows[row, at + 2])
     return wp.transform(position, wp.quat(rows[row, at + 3], rows[row, at + 4], rows[row, at + 5], rows[row, at + 6]))

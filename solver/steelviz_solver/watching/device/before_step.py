@@ -10,9 +10,12 @@ from steelviz_solver.watching.device.arrays import (
     DofMemory,
     Ring,
     Tally,
+    is_finite,
     pose_in,
     put_pose,
     put_vector,
+    raise_to,
+    total,
     trip,
 )
 
@@ -22,6 +25,8 @@ wp.set_module_options({"enable_backward": False})
 @wp.func
 def _differs(new: float, old: float) -> bool:
     """By more than working one from the other would explain. A NaN that stays one has not been written."""
+    if new == old:
+        return False
     if wp.isfinite(new) and wp.isfinite(old):
         return wp.abs(new - old) > 1e-5 * (1.0 + wp.abs(old))
     return wp.isfinite(new) != wp.isfinite(old)
@@ -73,10 +78,12 @@ def record_bodies(
     wrench = body_f[body]
 
     last = pose_in(ring.rows, row, ring.body_q + 7 * body)
-    memory.jump = distance_between(pose, last)
+    memory.jump = 0.0
+    if not pose == last:  # noqa: SIM201 (Warp has no != for transforms)
+        memory.jump = distance_between(pose, last)
+        put_pose(ring.rows, row, ring.body_q + 7 * body, pose)
     memory.twist = twist
     poses[body] = pose
-    put_pose(ring.rows, row, ring.body_q + 7 * body, pose)
     if ring.body_qd >= 0:  # This solver's state is its bodies'.
         if info.is_dynamic:
             if memory.jump > 1e-5 or wp.isfinite(wp.length(pose.p)) != wp.isfinite(wp.length(last.p)):
@@ -84,11 +91,11 @@ def record_bodies(
             for part in range(6):
                 if _differs(twist[part], ring.rows[row, ring.body_qd + 6 * body + part]) or step == 0:
                     wp.atomic_or(tally.marks, info.world, VELOCITY_WRITTEN)
-                    wp.atomic_max(tally.given, info.world, part // 3, wp.abs(twist[part]))
+                    raise_to(tally.given, info.world, part // 3, wp.abs(twist[part]))
         put_vector(ring.rows, row, ring.body_qd + 6 * body, twist)
 
     put_vector(ring.rows, row, ring.body_f + 6 * body, wrench)
-    if not wp.isfinite(wrench):
+    if not is_finite(total(wrench)):
         trip(tally, info.world, wp.static(Check.BAD_INPUT.value), body, 1.0)
 
     inertia = inertias[body]
@@ -143,17 +150,17 @@ def record_joints(
     if ring.joint_qd >= 0:
         if info.is_dynamic and (_differs(joint_qd[index], ring.rows[row, ring.joint_qd + index]) or step == 0):
             wp.atomic_or(tally.marks, info.world, VELOCITY_WRITTEN)
-            wp.atomic_max(tally.given, info.world, kind, wp.abs(joint_qd[index]))
+            raise_to(tally.given, info.world, kind, wp.abs(joint_qd[index]))
         ring.rows[row, ring.joint_qd + index] = joint_qd[index]
 
     ring.rows[row, ring.joint_f + index] = joint_f[index]
     ring.rows[row, ring.joint_target_qd + index] = target_qd[index]
-    is_finite = wp.isfinite(joint_f[index])
+    inputs = joint_f[index]
     if info.coordinate >= 0 and (kp[index] > 0.0 or kd[index] > 0.0):
-        is_finite = is_finite and wp.isfinite(target_q[info.coordinate]) and wp.isfinite(target_qd[index])
+        inputs += target_q[info.coordinate] + target_qd[index]
         if kd[index] > 0.0 and target_qd[index] != 0.0 and wp.abs(target_qd[index]) < FASTEST_ROTOR:
-            wp.atomic_max(tally.given, info.world, kind, wp.abs(target_qd[index]))
-    if not is_finite:
+            raise_to(tally.given, info.world, kind, wp.abs(target_qd[index]))
+    if not is_finite(inputs):
         trip(tally, info.world, wp.static(Check.BAD_INPUT.value), info.body, 1.0)
 
     gains = _mixed(_mixed(0, kp[index]), kd[index])
