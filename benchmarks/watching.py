@@ -66,7 +66,15 @@ def measure() -> bool:
     ratio, alone = statistics.median(ratios), statistics.median(theirs for theirs, _ in rounds)
     is_same = np.array_equal(plain.state.joint_q.numpy(), watched.state.joint_q.numpy())
     print(f"Watching a captured loop of {WORLDS:,} arms (goal: {GOAL:g} times or less, and no growth in memory)")
-    print(f"  a step  {1000 * alone:.1f} ms by itself, {ratio:.3f} times that watched ({min(ratios):.2f} to {max(ratios):.2f} by round)")
-    print(f"  memory  {watched.watch.bytes / 2**20:.0f} MB for {watched.watch.steps} steps, and {growth} bytes more after {2 * filling} steps")
-    print(f"  results are {'the same' if is_same else 'NOT the same'}, and the watch says {watched.watch.health.status!r}")
+    print(
+        f"  a step  {1000 * alone:.1f} ms by itself, {ratio:.3f} times that watched "
+        f"({min(ratios):.2f} to {max(ratios):.2f} by round)"
+    )
+    print(
+        f"  memory  {watched.watch.bytes / 2**20:.0f} MB for {watched.watch.steps} steps, "
+        f"and {growth} bytes more after {2 * filling} steps"
+    )
+    print(
+        f"  results are {'the same' if is_same else 'NOT the same'}, and the watch says {watched.watch.health.status!r}"
+    )
     return ratio <= GOAL and growth < 2 * filling and is_same and watched.watch.health.ok

@@ -21,9 +21,13 @@ def watch(
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[ARGS]", help="Its own arguments.")] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="OUT.json", help="For the first incident. The default is incident.json."),
+        typer.Option(
+            "--output", "-o", metavar="OUT.json", help="For the first incident. The default is incident.json."
+        ),
     ] = None,
-    steps: Annotated[int, typer.Option(min=8, max=100_000, help="How many of each world's last steps to keep.")] = DEFAULT_STEPS,
+    steps: Annotated[
+        int, typer.Option(min=8, max=100_000, help="How many of each world's last steps to keep.")
+    ] = DEFAULT_STEPS,
     megabytes: Annotated[float, typer.Option(min=1, help="The most memory to take on the device.")] = DEFAULT_MEGABYTES,
 ) -> None:
     """Run your own Newton program, and keep the worlds that go wrong. Exits as it does, or with 1 after a finding."""

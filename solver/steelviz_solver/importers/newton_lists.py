@@ -240,4 +240,6 @@ def _axis(builder: Any, joint: int, dof: int) -> Axis:
             values[key] = bound if 0 < bound < NO_BOUND else None
         if not builder.joint_effort_limit[dof]:  # A drive that may use no force. Steel would take 0 for no limit.
             values |= {"kp": 0.0, "kd": 0.0}
-    return Axis(linear=bool(place < builder.joint_dof_dim[joint][0]), direction=as_tuple(builder.joint_axis[dof]), **values)
+    return Axis(
+        linear=bool(place < builder.joint_dof_dim[joint][0]), direction=as_tuple(builder.joint_axis[dof]), **values
+    )

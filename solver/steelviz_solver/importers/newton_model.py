@@ -58,7 +58,9 @@ def _sizes(holder: Any) -> list[int]:
     return [0 if array is None else len(array) for array in (holder.body_q, holder.joint_q)]
 
 
-def import_world(own: ModelWorld, notes: list[str], *, loose_bodies_move: bool = False) -> tuple[Contents, dict[str, Any]]:
+def import_world(
+    own: ModelWorld, notes: list[str], *, loose_bodies_move: bool = False
+) -> tuple[Contents, dict[str, Any]]:
     """`own` is changed on the way. A loose body is one that no joint carries, and Steel does not move it."""
     Contents().require_room(own.body_count)
     names = Names.of(own)
@@ -82,7 +84,9 @@ def _refuse_unusable(own: ModelWorld, names: Names) -> None:
     for name in ("body_q", "body_qd", "body_mass", "body_inertia"):
         for body in np.flatnonzero(~np.isfinite(own.values[name].reshape(own.body_count, -1)).all(axis=1))[:1]:
             way_out = "Give a state from before that." if name.startswith("body_q") else "Correct the model."
-            raise SceneError(f"In world {own.world}, the {name} of {shown(names.bodies[body])} is not finite. {way_out}")
+            raise SceneError(
+                f"In world {own.world}, the {name} of {shown(names.bodies[body])} is not finite. {way_out}"
+            )
 
 
 def _shared_settings(own: ModelWorld) -> tuple[dict[str, Any], list[dict[str, float]]]:
@@ -92,7 +96,9 @@ def _shared_settings(own: ModelWorld) -> tuple[dict[str, Any], list[dict[str, fl
     for key in (key for key in BODY_SETTINGS if f"rigid_body_{key}" in own.values):
         declared = Settings.declaration(key)
         lowest, highest = declared.within or (0, np.inf)
-        values = [each if lowest <= each <= highest else declared.default for each in _short(own.values[f"rigid_body_{key}"])]
+        values = [
+            each if lowest <= each <= highest else declared.default for each in _short(own.values[f"rigid_body_{key}"])
+        ]
         settings[key] = declared.default if declared.default in values else _commonest(values)
         for body, value in enumerate(values):
             overrides[body] |= {key: value} if value != settings[key] else {}
@@ -127,7 +133,9 @@ def mesh_heightfields(own: ModelWorld) -> None:
 def _lost(own: ModelWorld, names: Names) -> Iterator[str]:
     model, is_carried = own.model, own.joint_type != newton.JointType.FREE
     is_moving = is_carried & (own.joint_type != newton.JointType.FIXED)
-    if steered := [names.bodies[each] for each in own.joint_child[is_moving] if own.body_flags[each] & newton.BodyFlags.KINEMATIC]:
+    if steered := [
+        names.bodies[each] for each in own.joint_child[is_moving] if own.body_flags[each] & newton.BodyFlags.KINEMATIC
+    ]:
         yield f"that {listed(steered)} are kinematic, since joints carry them"
     if model.tendon_count:
         yield "the model's tendons"

@@ -48,7 +48,7 @@ def world_starts(model: Any, kind: str) -> Array:
 
 def members(starts: Array, world: int) -> Array:
     """The elements of `world`, with those that all worlds share, in the model's order."""
-    return np.r_[: starts[0], starts[world] : starts[world + 1], starts[-2] : starts[-1]]
+    return np.asarray(np.r_[: starts[0], starts[world] : starts[world + 1], starts[-2] : starts[-1]])
 
 
 class ModelWorld:
@@ -82,7 +82,7 @@ class ModelWorld:
 
     def local(self, kind: str, indices: Any) -> Array:
         """From the model's numbers to this world's. A negative one stays."""
-        return np.where(np.less(indices, 0), indices, np.searchsorted(self.indices[kind], indices))
+        return np.asarray(np.where(np.less(indices, 0), indices, np.searchsorted(self.indices[kind], indices)))
 
     @functools.cached_property
     def body_shapes(self) -> dict[int, list[int]]:
@@ -124,18 +124,24 @@ class WorldKinematics:
 
     def __init__(self, own: ModelWorld) -> None:
         self._own, model = own, own.model
-        self._state = types.SimpleNamespace(**{name: wp.clone(getattr(model, name), requires_grad=False) for name in STATE if name in own.values})
+        self._state = types.SimpleNamespace(
+            **{name: wp.clone(getattr(model, name), requires_grad=False) for name in STATE if name in own.values}
+        )
         worlds = model.articulation_world.numpy() if model.articulation_count else np.zeros(0)
         self._trees = wp.array(np.flatnonzero(np.isin(worlds, (-1, own.world))), dtype=int, device=model.device)
         self._spans = {name: _spans(own.indices[KIND_OF[name]]) for name in vars(self._state)}
 
     def from_joints(self, given: Mapping[str, Array]) -> dict[str, Array]:
         model, state = self._own.model, self._state
-        return self._after(given, lambda: newton.eval_fk(model, state.joint_q, state.joint_qd, state, indices=self._trees))
+        return self._after(
+            given, lambda: newton.eval_fk(model, state.joint_q, state.joint_qd, state, indices=self._trees)
+        )
 
     def from_bodies(self, given: Mapping[str, Array]) -> dict[str, Array]:
         model, state = self._own.model, self._state
-        return self._after(given, lambda: newton.eval_ik(model, state, state.joint_q, state.joint_qd, indices=self._trees))
+        return self._after(
+            given, lambda: newton.eval_ik(model, state, state.joint_q, state.joint_qd, indices=self._trees)
+        )
 
     def _after(self, given: Mapping[str, Array], evaluate: Callable[[], None]) -> dict[str, Array]:
         values = {name: np.array(given.get(name, self._own.values[name]), np.float32) for name in self._spans}

@@ -40,7 +40,17 @@ class Cause:
 
 def cause_of(subject: Subject) -> Cause:
     with np.errstate(all="ignore"):
-        for look in (_bad_write, _bad_input, _lost_pose, _bad_body, _explicit_pd, _placing, _limits_off, _spike, _dropped_rows):
+        for look in (
+            _bad_write,
+            _bad_input,
+            _lost_pose,
+            _bad_body,
+            _explicit_pd,
+            _placing,
+            _limits_off,
+            _spike,
+            _dropped_rows,
+        ):
             if cause := look(subject):
                 return cause
         if text := odd_value(subject) or stiff_spring(subject):
@@ -106,7 +116,9 @@ def _spike(subject: Subject) -> Cause | None:
     found = []
     for field, values, names in _inputs(subject):
         sizes, least = np.abs(values).max(axis=1), subject.usual_inputs.get(field, 0.0)
-        for step in range(max(stretch.undisturbed_from, int(field not in subject.usual_inputs)), stretch.fault_step + 1):
+        for step in range(
+            max(stretch.undisturbed_from, int(field not in subject.usual_inputs)), stretch.fault_step + 1
+        ):
             usual = max(least, sizes[:step].max(initial=0))
             acts = pace[step + 1 : step + 1 + _SPIKE_STEPS].max() > _SPIKE_ACTS * pace[step]
             # A first input is no spike just because none came before, unless the fault follows at once.
@@ -141,10 +153,11 @@ def _large_input(subject: Subject) -> Cause | None:
 def _lost_pose(subject: Subject) -> Cause | None:
     if not (trip := subject.stretch.trip_of(Check.LOST_POSE)):
         return None
+    body = subject.parts.bodies[subject.parts.own("body", trip.element)]
     return Cause(
         "state",
-        f"At {subject.stretch.when(trip.step)} the pose of {shown(subject.parts.bodies[subject.parts.own('body', trip.element)])} "
-        f"was written only to body_q. The state of {subject.solver} is joint_q: write that, and call newton.eval_fk.",
+        f"At {subject.stretch.when(trip.step)} the pose of {shown(body)} was written only to body_q. "
+        f"The state of {subject.solver} is joint_q: write that, and call newton.eval_fk.",
         missing="a scene has one pose for a body, so the write to body_q is not in it",
     )
 
@@ -168,7 +181,10 @@ def _dropped_rows(subject: Subject) -> Cause | None:
             missing="it took the contacts of all worlds to fill the buffer" if subject.worlds > 1 else None,
         )
     sizes = [f"{key} is {value}" for key, value in subject.options.items() if key.endswith("_constraint_max")]
-    return Cause("solver", f"The solver has too little room for this world's rows: {' and '.join(sizes)}. Raise the one that is full.")
+    return Cause(
+        "solver",
+        f"The solver has too little room for this world's rows: {' and '.join(sizes)}. Raise the one that is full.",
+    )
 
 
 def _placing(subject: Subject) -> Cause | None:
@@ -176,11 +192,12 @@ def _placing(subject: Subject) -> Cause | None:
     if not (trip := stretch.trip_of(Check.START_OVERLAP)):
         return None
     step = stretch.last_step_with(checks.POSE_WRITTEN) or 0
+    body = parts.bodies[parts.own("body", trip.element)]
     how = f"the reset at {stretch.when(step)}" if stretch.began or step else "the start"
     return Cause(
         "state",
-        f"The state was bad as it was written: {how} put {shown(parts.bodies[parts.own('body', trip.element)])} into an "
-        f"overlap of {length(trip.value)}. Place it clear of {shown(parts.shapes[int(trip.other)])}.",
+        f"The state was bad as it was written: {how} put {shown(body)} into an overlap of {length(trip.value)}. "
+        f"Place it clear of {shown(parts.shapes[int(trip.other)])}.",
     )
 
 

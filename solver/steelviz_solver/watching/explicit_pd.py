@@ -116,7 +116,11 @@ def _fit(q: Array, qd: Array, effort: Array, period: int, fault: int) -> Pd | No
     limit = float(np.abs(effort).max()) if is_clipped.any() else None
     is_unstable = _is_unstable(q, qd, kp, kd, period, fault)
     # Once the speed is far past that of the fault, the least error in a gain swamps the bias.
-    trusted = max(1, int(np.cumprod(np.abs(qd) <= 3 * np.abs(qd[: fault + 1]).max()).sum())) if is_unstable and not limit else count
+    trusted = (
+        max(1, int(np.cumprod(np.abs(qd) <= 3 * np.abs(qd[: fault + 1]).max()).sum()))
+        if is_unstable and not limit
+        else count
+    )
     biases = np.clip(biases[:trusted], -_LARGEST, _LARGEST)
     return Pd(kp, kd, limit, biases, unexplained < _EXACT and is_split_known, not fitted, is_split_known, is_unstable)
 
@@ -150,12 +154,18 @@ def _least_gains(q: Array, qd: Array, effort: Array, is_clipped: Array) -> tuple
     scales = np.median(np.abs(motion), axis=0) + 1e-12
     # The unknowns are the two gains, the biases, and by how much each bias differs from the one before.
     made = sparse.hstack([-motion / scales, sparse.eye(count), sparse.csr_matrix((count, count - 1))])
-    steps = sparse.hstack([sparse.csr_matrix((count - 1, 2)), sparse.eye(count - 1, count, 1) - sparse.eye(count - 1, count)])
+    steps = sparse.hstack(
+        [sparse.csr_matrix((count - 1, 2)), sparse.eye(count - 1, count, 1) - sparse.eye(count - 1, count)]
+    )
     slack, wanted = sparse.eye(count - 1), effort / limit
     solved = optimize.milp(
         np.concatenate([[0.05, 0.05], np.zeros(count), np.ones(count - 1)]),
         constraints=[
-            (made, np.where(is_clipped & (effort < 0), -np.inf, wanted), np.where(is_clipped & (effort > 0), np.inf, wanted)),
+            (
+                made,
+                np.where(is_clipped & (effort < 0), -np.inf, wanted),
+                np.where(is_clipped & (effort > 0), np.inf, wanted),
+            ),
             (sparse.hstack([steps, slack]), 0, np.inf),
             (sparse.hstack([-steps, slack]), 0, np.inf),
         ],
@@ -181,7 +191,10 @@ def _is_unstable(q: Array, qd: Array, kp: float, kd: float, period: int, fault: 
     reversals = np.diff(np.sign(np.diff(qd))) != 0
     # How light a link is depends on the pose, so a swing may grow and then stop. A blow makes no run of growing ones.
     grows = (swings[1:] > 1.1 * swings[:-1]) & reversals
-    if np.convolve(np.append(grows[max(0, fault - 6) : fault + 2], 0), np.ones(3)).max() >= 3 and swings[: fault + 2].max() > 0.5 * np.abs(qd[: fault + 2]).max():
+    if (
+        np.convolve(np.append(grows[max(0, fault - 6) : fault + 2], 0), np.ones(3)).max() >= 3
+        and swings[: fault + 2].max() > 0.5 * np.abs(qd[: fault + 2]).max()
+    ):
         return True
     # A sound controller rings too after a blow, but dies down.
     lasts = swings[-(len(swings) // 3 + 1) :].max() > 0.2 * swings[: fault + 1].max()

@@ -46,7 +46,11 @@ def _finding(subject: Subject, trip: Trip, cause: Cause) -> Finding:
     if trip.check in (Check.RUNAWAY, Check.UNLIKE_OTHERS):
         axis, body, value, unit, text = _runaway(subject, trip)
     else:
-        body = int(parts.body_of[axis]) if axis is not None and (trip.check in _OF_A_JOINT or trip.check.is_blow_up) else body
+        body = (
+            int(parts.body_of[axis])
+            if axis is not None and (trip.check in _OF_A_JOINT or trip.check.is_blow_up)
+            else body
+        )
         value, unit, text = _described(subject, trip, shown(parts.bodies[body]), axis)
     has_body = trip.check is not Check.DROPPED_ROWS
     took = 0 if BEFORE_THE_STEP & 1 << trip.check else stretch.dts[min(trip.step, stretch.steps - 1)]

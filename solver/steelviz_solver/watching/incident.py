@@ -94,7 +94,10 @@ class Incident:
         data = self._data
         if not self.findings:
             return Reproduction(False, "The watch had found no fault in this world, so there is none to reproduce.")
-        fault, on_steel = self.findings[0], "" if data.solver == "SolverSteel" else f" on Steel, in place of {data.solver},"
+        fault, on_steel = (
+            self.findings[0],
+            "" if data.solver == "SolverSteel" else f" on Steel, in place of {data.solver},",
+        )
         with np.errstate(all="ignore"):
             shows = _shown_in(run, fault, fault.time - data.scene_began)
         if shows:
@@ -103,8 +106,12 @@ class Incident:
             return Reproduction(True, f"Running it again{on_steel} reproduces the fault: {what} {when}.")
         start = f"Running it again{on_steel} does not reproduce the fault"
         if data.missing:
-            return Reproduction(False, f"{start}, because {data.missing}.{' Nothing else goes wrong in it.' * run.health.ok}")
-        return Reproduction(False, f"{start}: the run has no {fault.symptom}. Its notes say how it differs from the program.")
+            return Reproduction(
+                False, f"{start}, because {data.missing}.{' Nothing else goes wrong in it.' * run.health.ok}"
+            )
+        return Reproduction(
+            False, f"{start}: the run has no {fault.symptom}. Its notes say how it differs from the program."
+        )
 
 
 def _shown_in(run: Run, fault: Finding, due: float) -> tuple[float, str] | None:
@@ -122,7 +129,9 @@ def _shown_in(run: Run, fault: Finding, due: float) -> tuple[float, str] | None:
             how = f"reaches {rounded(abs(rates[at]))} {fault.unit}" if np.isfinite(rates[at]) else "blows up"
             return float(run.time[at]), f"{fault.joint or fault.body!r} {how}"
     wanted = {fault.symptom, *(["non_finite"] if fault.symptom == "runaway" else [])}
-    return min(((each.time, f"it has {each.symptom}") for each in run.health.findings if each.symptom in wanted), default=None)
+    return min(
+        ((each.time, f"it has {each.symptom}") for each in run.health.findings if each.symptom in wanted), default=None
+    )
 
 
 def _rates(run: Run, fault: Finding) -> Any:

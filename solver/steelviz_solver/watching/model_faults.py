@@ -29,7 +29,9 @@ def least_moments(inertias: Array) -> Array:
 
 def is_impossible(masses: Array, inertias: Array) -> Array:
     moments = np.diagonal(inertias, axis1=1, axis2=2)
-    fits = (least_moments(inertias) >= -1e-9) & (moments.max(axis=1) <= LOPSIDED * (moments.sum(axis=1) - moments.max(axis=1)))
+    fits = (least_moments(inertias) >= -1e-9) & (
+        moments.max(axis=1) <= LOPSIDED * (moments.sum(axis=1) - moments.max(axis=1))
+    )
     return np.asarray(~(np.isfinite(masses) & (masses >= 0) & fits))
 
 
@@ -41,7 +43,9 @@ def impossible_body(subject: Subject) -> str | None:
     for body in np.flatnonzero((is_impossible(masses, model["body_inertia"]) | has_vanished) & parts.is_movable)[:1]:
         is_mass = not 0 < masses[body] < np.inf
         moments = ", ".join(f"{each:.3g}" for each in model["body_inertia"][body].diagonal())
-        what = f"a mass of {masses[body]:.3g} kg" if is_mass else f"an impossible inertia, with moments of {moments} kg·m²"
+        what = (
+            f"a mass of {masses[body]:.3g} kg" if is_mass else f"an impossible inertia, with moments of {moments} kg·m²"
+        )
         return f"{shown(parts.bodies[body])} has {what}"
     for name in ("joint_target_ke", "joint_target_kd", "joint_stiffness", "joint_armature", "joint_damping"):
         values = model.get(name, np.zeros(0))
@@ -55,7 +59,7 @@ def odd_value(subject: Subject) -> str | None:
     found, parts = [], subject.parts
     for name, usual in subject.usual_model.items():
         own = subject.stretch.model[name]
-        own, usual = (least_moments(own), least_moments(usual)) if name == "body_inertia" else (own, usual)  # noqa: PLW2901
+        own, usual = (least_moments(own), least_moments(usual)) if name == "body_inertia" else (own, usual)
         is_body = name.startswith("body")
         counts = (usual > 0) & (parts.is_movable if is_body else True)
         factors = np.where(counts, np.maximum(own / usual, usual / np.where(own > 0, own, usual / (2 * ODD))), 1)
@@ -64,7 +68,12 @@ def odd_value(subject: Subject) -> str | None:
             others = "most worlds have" if subject.is_usual_among_worlds else "it began with"
             text = f"the {words} of {shown((parts.bodies if is_body else parts.axes)[at])} is {rounded(own[at])}{unit}"
             # An inertia that was scaled with its mass is told as that mass.
-            found.append((factors[at] * (1.5 if name == "body_mass" else 1), f"{text}, where {others} {rounded(usual[at])}{unit}"))
+            found.append(
+                (
+                    factors[at] * (1.5 if name == "body_mass" else 1),
+                    f"{text}, where {others} {rounded(usual[at])}{unit}",
+                )
+            )
     return max(found)[1] if found else None
 
 

@@ -60,7 +60,9 @@ def add_inputs(contents: Contents, subject: Subject) -> None:
         for quantity, values in {"pos": poses[:, body, :3], "quat_xyzw": poses[:, body, 3:]}.items():
             if np.ptp(values, axis=0).any():
                 add_track(contents, Track(of=name, quantity=quantity, times=times.tolist(), values=values.tolist()))  # type: ignore[arg-type]
-    contents.notes.append(f"the recording ends at {times[-1]:.3g} s. From there targets hold, and recorded efforts stop.")
+    contents.notes.append(
+        f"the recording ends at {times[-1]:.3g} s. From there targets hold, and recorded efforts stop."
+    )
 
 
 def _add_joint_inputs(contents: Contents, subject: Subject, efforts: Array, times: Array) -> None:

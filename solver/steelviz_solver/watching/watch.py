@@ -10,9 +10,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, expanded
@@ -27,7 +28,7 @@ from steelviz_solver.watching.stretch import Stretch
 from steelviz_solver.watching.writing import replay_of_incident
 
 DEFAULT_OUTPUT, DEFAULT_STEPS, DEFAULT_MEGABYTES = "incident.json", 256, 512
-_FEWEST_STEPS, _MOST_STEPS = 8, 100_000
+_STEPS = kinds.Kind(Annotated[kinds.Whole, Field(ge=8, le=100_000)], "a whole number from 8 to 100,000")
 _log = logging.getLogger("steelviz.watch")
 # These outlive their solvers, so that the end of the program can tell of their causes.
 with_findings: dict["Watch", None] = {}
@@ -54,7 +55,9 @@ def watch(
         megabytes: The most memory that the watch takes on the solver's device.
     """
     if not (callable(getattr(solver, "step", None)) and hasattr(getattr(solver, "model", None), "body_world_start")):
-        raise SteelvizError(f"watch takes a Newton solver, such as newton.solvers.SolverSteel(model); got {shown(solver)}.")
+        raise SteelvizError(
+            f"watch takes a Newton solver, such as newton.solvers.SolverSteel(model); got {shown(solver)}."
+        )
     if isinstance(earlier := getattr(solver.step, "watch", None), Watch):
         return earlier._asked_again(output, steps, megabytes)
     return Watch(solver, output, steps, megabytes)
@@ -81,14 +84,13 @@ class Watch:
         from steelviz_solver.watching.device.reading import Reader
         from steelviz_solver.watching.device.recorder import Recorder
 
-        if isinstance(steps, bool) or not (isinstance(steps, numbers.Integral) and _FEWEST_STEPS <= int(steps) <= _MOST_STEPS):
-            raise SteelvizError(f"steps must be a whole number from {_FEWEST_STEPS} to {_MOST_STEPS:,}; got {shown(steps)}.")
+        steps = _STEPS.check(steps, "watch", "steps")
         if not solver.model.body_count:
             raise SteelvizError("watch checks rigid bodies, and this solver's model has none.")
         if solver.model.device.is_capturing:
             raise SteelvizError("watch cannot start while a graph is being captured. Call it before the capture.")
         self._output = None if output is None else checked_output(output)
-        self._recorder = Recorder(solver, int(steps), kinds.POSITIVE.check(megabytes, "watch", "megabytes"))
+        self._recorder = Recorder(solver, steps, kinds.POSITIVE.check(megabytes, "watch", "megabytes"))
         self._reader, self._solver_name = Reader(solver, self._recorder), type(solver).__name__
         self.steps, self.bytes = self._recorder.steps - 1, self._recorder.bytes
         self._script = running_script()
@@ -124,8 +126,8 @@ class Watch:
         return self._examined(self._recorder.latest_stretch(world or 0))[1].save(path)
 
     def __repr__(self) -> str:
-        worlds = self._recorder.model.world_count
-        return f"<Watch of {self._solver_name}: the last {self.steps} steps of {worlds:,} world(s), in {self.bytes / 2**20:.3g} MB>"
+        worlds, size = self._recorder.model.world_count, f"{self.bytes / 2**20:.3g} MB"
+        return f"<Watch of {self._solver_name}: the last {self.steps} steps of {worlds:,} world(s), in {size}>"
 
     def _asked_again(self, output: PathLike | None, steps: int, megabytes: float) -> "Watch":
         if output != DEFAULT_OUTPUT:
@@ -143,7 +145,9 @@ class Watch:
 
         @functools.wraps(step)
         def watched(*arguments: Any, **keywords: Any) -> Any:
-            given = dict(zip(("state_in", "state_out", "control", "contacts", "dt"), arguments, strict=False)) | keywords
+            given = (
+                dict(zip(("state_in", "state_out", "control", "contacts", "dt"), arguments, strict=False)) | keywords
+            )
             before, after, control, dt = (given.get(name) for name in ("state_in", "state_out", "control", "dt"))
             if not (recorder.fits(before) and recorder.fits(after) and isinstance(dt, numbers.Real) and float(dt) > 0):
                 return step(*arguments, **keywords)  # What is wrong with this call is the solver's to say.
@@ -190,7 +194,9 @@ class Watch:
             with_findings[self] = None
         if not earlier:
             where = f" See {kept.path}." if kept.path else ""
-            _log.warning("steelviz: %s at %.6g s. %s%s", findings[0].symptom, findings[0].time, findings[0].message, where)
+            _log.warning(
+                "steelviz: %s at %.6g s. %s%s", findings[0].symptom, findings[0].time, findings[0].message, where
+            )
 
     def _examined(self, stretch: Stretch) -> tuple[list[Finding], Replay]:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):

@@ -28,7 +28,12 @@ _SPEED = 0.1  # An incident is over in a second or less.
 
 
 def replay_of_incident(
-    reader: "Reader", subject: Subject, findings: Sequence[Finding], cause: Cause | None, device: str, script: Path | None
+    reader: "Reader",
+    subject: Subject,
+    findings: Sequence[Finding],
+    cause: Cause | None,
+    device: str,
+    script: Path | None,
 ) -> Replay:
     stretch, first = subject.stretch, first_step(subject)
     times, dt = stretch.times, float(stretch.dts[stretch.fault_step])
@@ -47,7 +52,9 @@ def replay_of_incident(
         frames=stretch.steps + 1,
         poses=stretch.fields["body_q"],
         shapes=reader.shapes_of(stretch),
-        metric=[rounded_metrics({name: float(values[at]) for name, values in series.items()}) for at in range(len(times))],
+        metric=[
+            rounded_metrics({name: float(values[at]) for name, values in series.items()}) for at in range(len(times))
+        ],
         wall_s=0.0,
         overflow=stretch.has_dropped_rows,
         body_names=subject.parts.bodies,
@@ -55,8 +62,12 @@ def replay_of_incident(
         units=units,
         settings={**subject.options, "dt": dt},
         notes=notes,
-        steps=Steps(dt=dt, count=len(times), metric=series, time=times.astype(np.float32) if np.ptp(stretch.dts) else None),
-        events=[event_of(replace(each, time=float(np.clip(each.time - stretch.began, 0, times[-1])))) for each in findings],
+        steps=Steps(
+            dt=dt, count=len(times), metric=series, time=times.astype(np.float32) if np.ptp(stretch.dts) else None
+        ),
+        events=[
+            event_of(replace(each, time=float(np.clip(each.time - stretch.began, 0, times[-1])))) for each in findings
+        ],
     )
     data = IncidentData(
         world=stretch.world,
@@ -65,7 +76,9 @@ def replay_of_incident(
         began=stretch.began,
         scene_began=round(stretch.began + float(times[first]), 9),
         seconds=round(float(times[-1] - times[first]), 9),
-        findings=[RecordedFinding(**{key: getattr(each, key) for key in RecordedFinding.model_fields}) for each in findings],
+        findings=[
+            RecordedFinding(**{key: getattr(each, key) for key in RecordedFinding.model_fields}) for each in findings
+        ],
         origin=cause.origin if cause else None,
         missing=cause.missing if cause else None,
         scene=scene,

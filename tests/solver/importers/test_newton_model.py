@@ -45,7 +45,9 @@ def test_a_model_stands_in_for_a_scene_and_the_run_says_which_world_it_took():
 def test_a_heightfield_becomes_a_mesh_that_holds_a_body_at_its_height():
     builder = boxes()
     slope = np.tile(np.linspace(0, 0.2, 5), (3, 1))
-    builder.add_shape_heightfield(heightfield=newton.Heightfield(slope, 3, 5, hx=2, hy=1), xform=wp.transform((-1, 0, -0.15)))
+    builder.add_shape_heightfield(
+        heightfield=newton.Heightfield(slope, 3, 5, hx=2, hy=1), xform=wp.transform((-1, 0, -0.15))
+    )
     run = sv.simulate(builder.finalize(), seconds=0.4)
     assert run.position("box0")[-1] == approx((0, 0, 0.1), abs=0.006)
 

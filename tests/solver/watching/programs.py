@@ -20,7 +20,9 @@ def arm(limit=None, **joint):
         link = builder.add_link(label=name)
         builder.add_shape_capsule(link, radius=0.02, half_height=0.12)
         frames = {"parent_xform": wp.transform(anchor), "child_xform": wp.transform((0, 0, 0.15))}
-        joints.append(builder.add_joint_revolute(parent, link, axis=(0, 1, 0), label=joint_name, **frames, **limits, **joint))
+        joints.append(
+            builder.add_joint_revolute(parent, link, axis=(0, 1, 0), label=joint_name, **frames, **limits, **joint)
+        )
         parent = link
     builder.add_articulation(joints)
     return builder
@@ -40,7 +42,11 @@ def go1(kp=0.0, kd=0.0):
     builder.rigid_gap = 0.02  # With Newton's own, a Go1 needs more rows than Steel makes room for.
     builder.add_mjcf(str(robot_path("mjlab", "go1.xml")))
     builder.joint_q[2], builder.joint_q[7:], builder.joint_target_q[7:] = 0.3, STANCE, STANCE
-    builder.joint_target_ke[6:], builder.joint_target_kd[6:], builder.joint_armature[6:] = [kp] * 12, [kd] * 12, [0.005] * 12
+    builder.joint_target_ke[6:], builder.joint_target_kd[6:], builder.joint_armature[6:] = (
+        [kp] * 12,
+        [kd] * 12,
+        [0.005] * 12,
+    )
     return builder
 
 
@@ -70,7 +76,13 @@ class Program:
         else:  # A model with no worlds of its own.
             builder.add_builder(world)
         self.model = model = builder.finalize(device=device)
-        self.worlds, self.dt, self.substeps, self.frames, self._collide_each = worlds or 1, dt, substeps, 0, collide_each
+        self.worlds, self.dt, self.substeps, self.frames, self._collide_each = (
+            worlds or 1,
+            dt,
+            substeps,
+            0,
+            collide_each,
+        )
         self.pipeline = newton.CollisionPipeline(model)
         self.contacts, self.control = self.pipeline.contacts(), model.control()
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
@@ -125,7 +137,12 @@ class Program:
         """With their inertias, as randomization does."""
         model, scales = self.model, np.ones_like(self.get(self.model.body_mass))
         scales[where] = factors
-        for array, power in ((model.body_mass, 1), (model.body_inertia, 1), (model.body_inv_mass, -1), (model.body_inv_inertia, -1)):
+        for array, power in (
+            (model.body_mass, 1),
+            (model.body_inertia, 1),
+            (model.body_inv_mass, -1),
+            (model.body_inv_inertia, -1),
+        ):
             array.assign((array.numpy().T * scales.ravel() ** power).T)
         self.solver.notify_model_changed(newton.ModelFlags.BODY_INERTIAL_PROPERTIES)
 

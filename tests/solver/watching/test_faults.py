@@ -3,6 +3,7 @@
 import newton
 import numpy as np
 import pytest
+import warp as wp
 from pytest import approx
 
 import steelviz as sv
@@ -136,7 +137,11 @@ def test_a_pose_written_only_to_body_q_is_found_though_nothing_blows_up(after):
 
 @pytest.mark.parametrize(
     ("q", "qd", "symptom", "words"),
-    [([np.nan, 0], 0, "non_finite", "was not finite"), ([0, 0], 3e4, "runaway", "was given"), ([0, 2], 0, "joint_limit", "was put at 2")],
+    [
+        ([np.nan, 0], 0, "non_finite", "was not finite"),
+        ([0, 0], 3e4, "runaway", "was given"),
+        ([0, 2], 0, "joint_limit", "was put at 2"),
+    ],
 )
 def test_a_state_that_was_bad_as_written_is_blamed(q, qd, symptom, words, tmp_path):
     program = Program(arm(limit=1)).run(0.1)
@@ -196,7 +201,10 @@ def test_the_first_incidents_are_kept_and_the_rest_counted_and_lesser_ones_leave
     program = Program(boxes(2), free_body_constraint_max=16, warn_constraint_overflow=False).run(0.02)
     health = program.watch.health
     assert [(each.symptom, each.world) for each in health.findings] == [("dropped_rows", world) for world in range(3)]
-    assert (health.status, health.notes) == ("invalid", ("5 more incident(s) were counted and not kept: 5 of dropped_rows.",))
+    assert (health.status, health.notes) == (
+        "invalid",
+        ("5 more incident(s) were counted and not kept: 5 of dropped_rows.",),
+    )
     with pytest.warns(sv.OverflowWarning):
         assert run_again(program.incident(tmp_path)).reproduced
     program.run(DT, lambda p: p.put(p.state.body_f, np.nan, (BAD, 0)))
@@ -212,6 +220,34 @@ def test_what_was_kept_is_not_overwritten_by_a_reset_or_by_later_steps(tmp_path)
     assert (variant.frames, variant.bodies, variant.events[0].world) == (16, 2, BAD)
     assert variant.events[0].time == approx(15 * DT)
     assert np.array_equal(variant.poses[-1].ravel(), thrown)
+
+
+@wp.kernel(enable_backward=False)
+def _reset_if_fast(joint_q: wp.array[float], joint_qd: wp.array[float], masses: wp.array[float]):
+    world = wp.tid()
+    if wp.abs(joint_qd[2 * world + 1]) > 100.0:
+        for index in range(2 * world, 2 * world + 2):
+            joint_q[index] = 0.0
+            joint_qd[index] = 0.0
+            masses[index] = 0.5
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_a_reset_and_a_new_draw_inside_the_same_graph_lose_nothing(device, tmp_path):
+    program = Program(arm(), captured=False, device=device).run(0.05)
+    state, mass = program.state, program.get(program.model.body_mass)[BAD, 1]
+    with wp.ScopedCapture(device=device) as capture:
+        for _ in range(3):
+            program.run(DT)
+            wp.launch(_reset_if_fast, 8, [state.joint_q, state.joint_qd, program.model.body_mass], device=device)
+            program.control.joint_f.zero_()
+    program.put(program.control.joint_f, 800, (BAD, 1))
+    wp.capture_launch(capture.graph)
+    assert np.abs(program.get(state.joint_qd)).max() < 1
+    assert "spiked to 800" in only_finding(program, "runaway", 0.05).cause
+    incident = program.incident(tmp_path)
+    assert sv.simulate(incident.replay, seconds=DT).mass("lower") == approx(mass)
+    assert run_again(incident).reproduced
 
 
 @pytest.mark.parametrize(("solver", "unchecked"), [("XPBD", "joint limits"), ("Featherstone", "Dropped rows")])

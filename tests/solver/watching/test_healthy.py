@@ -20,7 +20,9 @@ def test_results_are_the_same_bit_for_bit_also_through_an_incident(captured, dev
     def drive(program):
         program.pd(program.swing(), program.only(4, 400 if program.time > 0.1 else 4), 0.1, 200)
 
-    plain, watched = (Program(arm(), captured=captured, watch=watch, device=device).run(0.4, drive) for watch in (False, {}))
+    plain, watched = (
+        Program(arm(), captured=captured, watch=watch, device=device).run(0.4, drive) for watch in (False, {})
+    )
     assert {each.world for each in watched.watch.health.findings} == {BAD}
     for name in ("joint_q", "joint_qd", "body_q", "body_qd"):
         assert getattr(plain.state, name).numpy().tobytes() == getattr(watched.state, name).numpy().tobytes()
@@ -85,7 +87,9 @@ def test_a_rotor_that_is_told_to_spin_fast_in_one_world_is_no_fault():
     rotor = newton.ModelBuilder()
     disc = rotor.add_link()
     rotor.add_shape_cylinder(disc, radius=0.1, half_height=0.005)
-    rotor.add_articulation([rotor.add_joint_revolute(-1, disc, axis=(0, 0, 1), parent_xform=wp.transform((0, 0, 1)), target_kd=1)])
+    rotor.add_articulation(
+        [rotor.add_joint_revolute(-1, disc, axis=(0, 0, 1), parent_xform=wp.transform((0, 0, 1)), target_kd=1)]
+    )
     program = Program(rotor).run(0.1)
     program.run(0.3, lambda p: p.put(p.control.joint_target_qd, 900, BAD))
     assert program.get(program.state.joint_qd)[BAD] > 800
@@ -113,7 +117,9 @@ def test_a_kinematic_body_that_all_worlds_share_is_an_input_and_goes_into_the_sc
 
 def test_a_healthy_worlds_last_steps_run_again_as_they_were(tmp_path):
     program = Program(arm(target_ke=20, target_kd=0.5), substeps=4, iterations=20, watch={"steps": 64})
-    program.run(1, lambda p: (p.put(p.control.joint_target_q, p.swing()), p.put(p.control.joint_f, 0.3 * p.swing()[::-1])))
+    program.run(
+        1, lambda p: (p.put(p.control.joint_target_q, p.swing()), p.put(p.control.joint_f, 0.3 * p.swing()[::-1]))
+    )
     run = sv.simulate(program.watch.save(tmp_path / "world.json", world=3), seconds=63 / 200)
     assert (run.settings.dt, run.settings.iterations) == (1 / 200, 20)
     ends = [run.joint_position(name)[-1] for name in ("shoulder", "elbow")]
@@ -133,7 +139,9 @@ class Training:
         random, worlds = self._random, program.worlds
         if program.frames * program.substeps % 4 == 0:
             self._targets = STANCE + 0.4 * random.normal(size=(worlds, 12))
-            done = np.flatnonzero((program.get(program.state.joint_q)[:, 2] < 0.12) | (random.random(worlds) < reset_share))
+            done = np.flatnonzero(
+                (program.get(program.state.joint_q)[:, 2] < 0.12) | (random.random(worlds) < reset_share)
+            )
             q = program.get(program.model.joint_q)[done]
             q[:, :3] += random.uniform((-20, -20, 0.03), (20, 20, 0.15), (len(done), 3))
             program.reset(done, q, random.uniform(-0.5, 0.5, (len(done), 18)))

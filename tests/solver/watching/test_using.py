@@ -56,7 +56,12 @@ def test_a_scripts_output_errors_and_status_are_its_own(tmp_path):
 
 @pytest.mark.parametrize(
     ("ending", "status"),
-    [("", 1), ("os._exit(7)", 7), ("raise KeyboardInterrupt", 130), ("signal.raise_signal(signal.SIGTERM)", -signal.SIGTERM)],
+    [
+        ("", 1),
+        ("os._exit(7)", 7),
+        ("raise KeyboardInterrupt", 130),
+        ("signal.raise_signal(signal.SIGTERM)", -signal.SIGTERM),
+    ],
 )
 def test_the_incident_is_written_however_the_script_ends(ending, status, tmp_path):
     (tmp_path / "out.json").write_text("from the run before")
@@ -131,7 +136,9 @@ def test_a_world_that_no_scene_can_hold_still_plays(tmp_path):
 
 def test_an_incident_of_the_first_format_opens_and_runs_again():
     incident = incident_in(SAVED)
-    assert [(each.symptom, each.world, each.joint, each.time) for each in incident.findings] == [("runaway", 37, "lower_joint", 1.01)]
+    assert [(each.symptom, each.world, each.joint, each.time) for each in incident.findings] == [
+        ("runaway", 37, "lower_joint", 1.01)
+    ]
     assert sv.Scene.load(SAVED).settings.dt == 1 / 200
     assert incident.reproduced_by(sv.simulate(sv.load(SAVED), seconds=incident.seconds)).sentence == (
         "Running it again reproduces the fault: 'lower_joint' reaches 366 rad/s at 0.01 s of the run, and the program "
@@ -146,8 +153,11 @@ def test_sweep_takes_an_incident():
 
 
 def test_explore_takes_an_incident():
-    with lab_on(SAVED, "dt", "kd_scale", seconds=0.05) as lab:
-        assert np.abs(lab.run.joint_velocity("lower_joint")).max() > 300
+    lab = sv.explore(SAVED, "dt", kd_scale=[1, 0.02], kp_scale=0.1, seconds=0.05)
+    assert np.abs(lab.run.joint_velocity("lower_joint")).max() > 300
+    lab.controls["kd_scale"].value = 0.02
+    assert np.abs(lab.run.joint_velocity("lower_joint")).max() < 100
+    lab.close()
 
 
 def test_crosscheck_takes_an_incident_or_a_scene(tmp_path):
@@ -163,7 +173,9 @@ def test_crosscheck_takes_an_incident_or_a_scene(tmp_path):
 
 def test_what_is_no_incident_or_is_damaged_is_told_apart(tmp_path):
     replay = SAMPLES / "overlap.json"
-    assert [incident_in(each) for each in (replay, sv.load(replay), one_box().save(tmp_path / "s.json"), one_box())] == [None] * 4
+    assert [
+        incident_in(each) for each in (replay, sv.load(replay), one_box().save(tmp_path / "s.json"), one_box())
+    ] == [None] * 4
     with pytest.raises(sv.SteelvizError, match="only an incident holds a scene"):
         sv.simulate(sv.load(replay))
     damaged = json.loads(SAVED.read_text())

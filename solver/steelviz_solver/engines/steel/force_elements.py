@@ -52,7 +52,9 @@ def elements_of(
         for index, each in enumerate(forces)
     ]
     gains: list[tuple[Any, ...]] = [
-        (each, *(max(0, -each.bias[at]) + abs(each.gain[at]) for at in (1, 2))) for each in forces if each.update_period is None
+        (each, *(max(0, -each.bias[at]) + abs(each.gain[at]) for at in (1, 2)))
+        for each in forces
+        if each.update_period is None
     ]
     for tendon in contents.tendons.values():
         elements += _of_tendon(tendon, masses.along(tendon, with_damping=False), dt)

@@ -6,7 +6,7 @@ from typing import Any
 import newton
 import numpy as np
 
-from steelviz_solver.importers.usd.parsing import UNSET_GAP
+from steelviz_solver.importers.newton_lists import UNSET_GAP
 
 _NO_LIMIT = 1e10  # What Newton writes for a position limit that is absent.
 # The powers of length and of mass in each list of the builder.

@@ -25,7 +25,7 @@ def crosscheck(
     file: SceneLike,
     settings: SettingsLike = None,
     *,
-    seconds: float | None = None,
+    seconds: float = DEFAULT_SECONDS,
     keyframe: int | str | None = 0,
     tolerance: float = 0.05,
     device: str | None = None,
@@ -37,7 +37,7 @@ def crosscheck(
     unless you give one. `tolerance` is a share of how far a joint or body has moved.
 
     A `Scene`, its .json file, a `newton.Model` or an incident has no MJCF file, and is run on the engine "mujoco"
-    with its settings translated. `seconds` is by default an incident's own length, or else 2.
+    with its settings translated. An incident is compared no further than it was recorded.
     """
     from steelviz_solver.search.crosscheck.checking import check  # These load MuJoCo.
     from steelviz_solver.search.crosscheck.scenes import check_scene
@@ -45,12 +45,14 @@ def crosscheck(
     given = Settings(**Settings.flatten(values_of(settings), values)).explicit()
     tolerance = _TOLERANCE.check(tolerance, "crosscheck", "tolerance")
     if isinstance(file, str | os.PathLike) and Path(file).suffix.lower() != ".json":
-        return check(file, given, DEFAULT_SECONDS if seconds is None else seconds, keyframe, tolerance, device)
+        return check(file, given, seconds, keyframe, tolerance, device)
     incident = incident_in(file)
     if not isinstance(scene := incident.scene() if incident else opened(file), EditableScene):
-        raise SteelvizError(f"crosscheck takes an MJCF file's path, MJCF text, a Scene or an incident; got {shown(file)}.")
+        raise SteelvizError(
+            f"crosscheck takes an MJCF file's path, MJCF text, a Scene or an incident; got {shown(file)}."
+        )
     if keyframe not in (0, None):
         raise SteelvizError("Only an MJCF file has keyframes. Leave keyframe out.")
-    if seconds is None:
-        seconds = incident.seconds if incident else DEFAULT_SECONDS
+    if incident:
+        seconds = min(kinds.POSITIVE.check(seconds, "crosscheck", "seconds"), incident.seconds)
     return check_scene(scene, given, seconds, tolerance, device)

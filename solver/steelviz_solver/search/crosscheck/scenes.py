@@ -62,9 +62,11 @@ def check_scene(
 
     parting, causes = between(run, other), list[Difference]()
     if parting:
-        differences = list(_differences(scene, run.settings))
+        differences = list(_differences(scene, record_of(run).asked_settings))
         with TaskProgress("Trying runs without a difference") as progress:
-            for count, tried in enumerate(each for size in (1, 2) for each in itertools.combinations(differences, size)):
+            for count, tried in enumerate(
+                each for size in (1, 2) for each in itertools.combinations(differences, size)
+            ):
                 progress.show(str(count))
                 if agree_without(tried):
                     causes = list(tried)
@@ -103,7 +105,8 @@ def check_scene(
 def _steel_only(values: Mapping[str, Any]) -> list[str]:
     """The keys that a run on MuJoCo would refuse."""
     dialect = find_engine("mujoco").translation
-    assert dialect and dialect.from_steel
+    assert dialect
+    assert dialect.from_steel
     carried = carry(Settings(**values), dialect.from_steel, dialect.settings, defaults=False)
     return [key for key, entry in carried.entries.items() if entry.reason]
 
@@ -111,7 +114,9 @@ def _steel_only(values: Mapping[str, Any]) -> list[str]:
 def _differences(scene: EditableScene, settings: Settings) -> Iterator[Difference]:
     """Each one's settings are for both engines."""
     if any(each.update_period == 0 for each in contents_of(scene).actuators.values()):
-        explanation = "The scene's explicit PD controller is too stiff for this step, and each solver fails in its own way."
+        explanation = (
+            "The scene's explicit PD controller is too stiff for this step, and each solver fails in its own way."
+        )
         yield Difference("the time step", explanation, {"dt": settings.dt / 20})
     else:
         yield Difference("the time step", "It is too long for the two to follow one motion.", {"dt": settings.dt / 5})

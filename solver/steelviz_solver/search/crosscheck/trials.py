@@ -132,7 +132,9 @@ def motion_at(run: Run, parts: Parts, times: Array) -> tuple[Array, Array]:
 
 def _parts_of(scene: Scene, reference: Reference) -> Parts:
     (robot,) = contents_of(scene).sources
-    return parts_of(contents_of(scene), *([f"{robot}/{name}" for name in each] for each in (reference.bodies, reference.axes)))
+    return parts_of(
+        contents_of(scene), *([f"{robot}/{name}" for name in each] for each in (reference.bodies, reference.axes))
+    )
 
 
 def parts_of(contents: Contents, bodies: list[str], names: list[str]) -> Parts:

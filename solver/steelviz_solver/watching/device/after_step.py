@@ -95,7 +95,7 @@ def check_contacts(
         age = steps[0] - worlds[info.world].placed_at
         # After a write to joint_q alone, it takes a second look for contacts to find the overlap.
         passes = generation[0] - worlds[info.world].placed_generation
-        is_placed = 0 <= passes and passes <= 1 and depth > 2.0 * pace * dt * float(age)
+        is_placed = passes >= 0 and passes <= 1 and depth > 2.0 * pace * dt * float(age)
         if tally.marks[info.world] & checks.POSE_WRITTEN != 0 or steps[0] == 0:
             is_placed = True
             before = 0.0  # body_qd may be what it was before the write.
@@ -236,7 +236,9 @@ def check_joints(
 
     position = joint_q[info.coordinate]
     excess = wp.max(lower[index] - position, position - upper[index])
-    far = wp.where(info.is_linear, wp.clamp(checks.FAR_TRAVEL * (upper[index] - lower[index]), 0.005, 0.25), checks.FAR_ANGLE)
+    far = wp.where(
+        info.is_linear, wp.clamp(checks.FAR_TRAVEL * (upper[index] - lower[index]), 0.005, 0.25), checks.FAR_ANGLE
+    )
     memory.steps_past_limit = wp.where(excess > far and lower[index] <= upper[index], memory.steps_past_limit + 1, 0)
     if memory.steps_past_limit >= 2:
         trip(tally, info.world, wp.static(Check.JOINT_LIMIT.value), index, excess)

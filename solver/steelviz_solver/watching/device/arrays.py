@@ -1,5 +1,8 @@
 """The arrays that the kernels share, and the few functions that all of them use."""
 
+from typing import Any
+
+import numpy as np
 import warp as wp
 
 wp.set_module_options({"enable_backward": False})
@@ -93,6 +96,11 @@ class Tally:
     worst: wp.array2d[wp.int64]  # By world and check: a value in the upper half, and its element in the lower.
     given: wp.array2d[float]  # By world: a speed and a spin.
     fastest: wp.array2d[float]  # Likewise.
+
+
+def zeroed(count: int, struct: Any) -> Any:
+    """A NumPy array of one of these structs, to fill in by field."""
+    return np.zeros(count, struct.numpy_dtype())
 
 
 @wp.func

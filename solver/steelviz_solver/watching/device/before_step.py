@@ -2,7 +2,14 @@
 
 import warp as wp
 
-from steelviz_solver.watching.checks import FASTEST_ROTOR, LOPSIDED, MODEL_CHANGED, POSE_WRITTEN, VELOCITY_WRITTEN, Check
+from steelviz_solver.watching.checks import (
+    FASTEST_ROTOR,
+    LOPSIDED,
+    MODEL_CHANGED,
+    POSE_WRITTEN,
+    VELOCITY_WRITTEN,
+    Check,
+)
 from steelviz_solver.watching.device.arrays import (
     BodyInfo,
     BodyMemory,

@@ -110,7 +110,9 @@ def judge_worlds(
 
     # What was given is forgotten over seconds, but not while the world still moves that fast.
     for kind in range(2):
-        kept = wp.max(memory.given[kind] * wp.max(0.0, 1.0 - 0.5 * dt), wp.min(memory.given[kind], tally.fastest[world, kind]))
+        kept = wp.max(
+            memory.given[kind] * wp.max(0.0, 1.0 - 0.5 * dt), wp.min(memory.given[kind], tally.fastest[world, kind])
+        )
         if wp.isfinite(tally.given[world, kind]):
             kept = wp.max(kept, wp.min(tally.given[world, kind], checks.SPIN_CEILING))
         memory.given[kind] = kept
@@ -151,7 +153,8 @@ def judge_worlds(
     is_new_episode = is_placed and (quiet > 1 or marks & memory.seen == 0)
     slot = memory.slot
     if slot >= 0 and slots.cases[slot, arrays.IS_OPEN] != 0:
-        if marks & checks.WRITTEN != 0 or step > slots.cases[slot, arrays.TRIP_STEP] + checks.STEPS_AFTER:
+        is_disturbed = marks & (checks.WRITTEN | checks.MODEL_CHANGED) != 0
+        if is_disturbed or step > slots.cases[slot, arrays.TRIP_STEP] + checks.STEPS_AFTER:
             slots.cases[slot, arrays.IS_OPEN] = 0
             slots.news[0] = step + 1
     if quiet > 4 * checks.STEPS_AFTER or is_new_episode:
@@ -224,7 +227,9 @@ def copy_out(
     now = ring.steps[0] + step_offset
     is_new = now == slots.cases[slot, arrays.TRIP_STEP]
     slots.cases[slot, arrays.LAST_STEP] = now
-    for step in range(wp.where(is_new, first, now) + thread, now + 2, threads):  # With the state that this step returned.
+    for step in range(
+        wp.where(is_new, first, now) + thread, now + 2, threads
+    ):  # With the state that this step returned.
         for index in range(ring_fields.shape[0]):
             field = ring_fields[index]
             for place in range(starts[field[0], starts.shape[1] - 1]):

@@ -65,7 +65,8 @@ class Layout:
         if fitting < FEWEST_STEPS:
             needed = megabytes + ((FEWEST_STEPS - fitting) * for_a_step) / 2**20
             raise SteelvizError(
-                f"{megabytes:g} MB cannot hold {FEWEST_STEPS} steps of this model. Give megabytes={np.ceil(needed):g} or more."
+                f"{megabytes:g} MB cannot hold {FEWEST_STEPS} steps of this model. "
+                f"Give megabytes={np.ceil(needed):g} or more."
             )
         return min(asked, fitting)
 

@@ -24,7 +24,9 @@ from steelviz_solver.watching.subject import Parts, Subject
 class Reader:
     def __init__(self, solver: Any, recorder: Recorder) -> None:
         self._solver, self._recorder, self._model = solver, recorder, recorder.model
-        self._at_first = {name: getattr(self._model, name).numpy().copy() for name in COMPARED if name in recorder.layout.model}
+        self._at_first = {
+            name: getattr(self._model, name).numpy().copy() for name in COMPARED if name in recorder.layout.model
+        }
 
     def subject_of(self, stretch: Stretch) -> Subject:
         recorder, own = self._recorder, ModelWorld(self._model, stretch.world, stretch.model)
@@ -50,7 +52,9 @@ class Reader:
         kinematics, samples = WorldKinematics(own), []
         convert = kinematics.from_joints if self._recorder.in_joint_space else kinematics.from_bodies
         for sample in range(stretch.steps + 1):
-            samples.append(convert({name: stretch.fields[name][sample] for name in STATE_FIELDS if name in stretch.fields}))
+            samples.append(
+                convert({name: stretch.fields[name][sample] for name in STATE_FIELDS if name in stretch.fields})
+            )
         return {name: np.array([each[name] for each in samples]) for name in samples[0]}
 
     def _parts(self, own: ModelWorld) -> Parts:
@@ -59,7 +63,11 @@ class Reader:
         counts = own.joint_dof_dim.sum(axis=1) if own.joint_count else []
         return Parts(
             bodies=names.bodies,
-            axes=[name + f"/{axis}" * bool(count > 1) for name, count in zip(names.joints, counts, strict=True) for axis in range(count)],
+            axes=[
+                name + f"/{axis}" * bool(count > 1)
+                for name, count in zip(names.joints, counts, strict=True)
+                for axis in range(count)
+            ],
             shapes={
                 int(index): names.bodies[body] if body >= 0 else label.rpartition("/")[2]
                 for index, body, label in zip(own.indices["shape"], own.shape_body, own.shape_label, strict=True)
@@ -87,7 +95,11 @@ class Reader:
         """The world as it was at `sample`, and the settings that its model holds."""
         stretch = subject.stretch
         own = ModelWorld(self._model, stretch.world, stretch.model)
-        state = {name: held_finite(stretch.fields[name], own.values[name])[sample] for name in STATE_FIELDS if name in own.values}
+        state = {
+            name: held_finite(stretch.fields[name], own.values[name])[sample]
+            for name in STATE_FIELDS
+            if name in own.values
+        }
         own.values |= WorldKinematics(own).from_joints(state) if self._recorder.in_joint_space else state
         # A usual value stands in for one that no scene can hold.
         usual = subject.usual_model

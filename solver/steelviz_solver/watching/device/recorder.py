@@ -34,11 +34,11 @@ class Recorder:
         self.structure = Structure(self.model, in_joint_space=self.in_joint_space)
         self.layout = Layout(self.model, in_joint_space=self.in_joint_space)
         self.compares_worlds = self.model.world_count >= checks.FEWEST_WORLDS and self.layout.worlds_are_alike
-        self.bytes = 0
+        self.bytes: int = 0
         self.contact_room: int | None = None
         with quietly(), wp.ScopedDevice(self.device):
             self._allocate_memories()
-            self.steps = self.layout.steps_within(steps, int(megabytes * 2**20) - self.bytes, megabytes)
+            self.steps: int = self.layout.steps_within(steps, int(megabytes * 2**20) - self.bytes, megabytes)
             self._allocate_rows()
             self._point_at_model()
             for module in (before_step, after_step, keeping):  # Not every CUDA driver can load one during a capture.
@@ -55,10 +55,10 @@ class Recorder:
         bodies, worlds = model.body_count, model.world_count
         self._bodies, self._dofs = new(structure.bodies, arrays.BodyInfo), new(structure.dofs, arrays.DofInfo)
         self._is_carried, self._body_of = new(structure.is_carried, bool), new(structure.body_of_coordinate, int)
-        unwritten = np.zeros(bodies, arrays.BodyMemory.numpy_dtype())
+        unwritten = arrays.zeroed(bodies, arrays.BodyMemory)
         unwritten["written_at"] = -1
         self._body_memory, self._dof_memory = new(unwritten, arrays.BodyMemory), new(len(self._dofs), arrays.DofMemory)
-        memory = np.zeros(worlds, arrays.WorldMemory.numpy_dtype())
+        memory = arrays.zeroed(worlds, arrays.WorldMemory)
         memory["extent"], memory["slot"] = structure.extents, -1
         self._worlds = new(memory, arrays.WorldMemory)
         self._poses, self._depths, self._partners = new(bodies, wp.transform), new(bodies, float), new(bodies, int)
@@ -152,7 +152,9 @@ class Recorder:
             limits = model.joint_limit_lower, model.joint_limit_upper, self._dof_memory
             self._launch(after_step.check_joints, model.joint_coord_count, ring, tally, dt, *joints, *limits)
         if self.compares_worlds:
-            self._launch(keeping.count_speeds, model.world_count, self._clock, dt, self._speeds, self._bins, self._histogram)
+            self._launch(
+                keeping.count_speeds, model.world_count, self._clock, dt, self._speeds, self._bins, self._histogram
+            )
         overflow = self._solver.constraint_overflow if self.is_steel else self._no_flags
         self._launch(
             keeping.judge_worlds,
@@ -178,7 +180,9 @@ class Recorder:
 
     def _copy_out(self, slots: int, step_offset: int) -> None:
         tables = self._starts, self._ring_fields, self._model_fields, self._pointers
-        self._launch(keeping.copy_out, (slots, _COPY_THREADS), self._ring, self._slots, step_offset, _COPY_THREADS, *tables)
+        self._launch(
+            keeping.copy_out, (slots, _COPY_THREADS), self._ring, self._slots, step_offset, _COPY_THREADS, *tables
+        )
 
     # What follows waits for the device, and copies from it.
 
@@ -227,7 +231,9 @@ class Recorder:
         trips = sorted(
             (
                 Trip(check, int(step) - first, float(time), int(element), float(value), float(other))
-                for check, (step, time, element, value, other) in zip(Check, self._slots.findings.numpy()[slot], strict=True)
+                for check, (step, time, element, value, other) in zip(
+                    Check, self._slots.findings.numpy()[slot], strict=True
+                )
                 if step >= 0
             ),
             key=lambda trip: trip.step,
@@ -239,7 +245,9 @@ class Recorder:
             world,
             max(0.0, round(float(began), 9)),
             dts,
-            *(each.astype(int) for each in (marks, generations, counts)),
+            marks.astype(int),
+            generations.astype(int),
+            counts.astype(int),
             fields={name: values if name in STATE_FIELDS else values[:-1] for name, values in fields.items()},
             model=self.layout.of_world(self._slots.models[slot].numpy(), self.layout.model, world),
             trips=tuple(trips),

@@ -8,7 +8,7 @@ import numpy as np
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import rotate, transform
 from steelviz_solver.watching import checks
-from steelviz_solver.watching.device.arrays import BodyInfo, DofInfo
+from steelviz_solver.watching.device.arrays import BodyInfo, DofInfo, zeroed
 
 _NO_SHAPE = 0.05  # m: the radius of a body that has no collider.
 _SMALLEST_WORLD, _LARGEST_WORLD = 0.05, 1.0  # m
@@ -31,13 +31,15 @@ class Structure:
         self.is_carried = carrier >= 0
         kind_of = np.append(kinds, newton.JointType.FREE)[carrier]
 
-        self.bodies = bodies = np.zeros(model.body_count, BodyInfo.numpy_dtype())
+        self.bodies = bodies = zeroed(model.body_count, BodyInfo)
         bodies["world"] = np.maximum(model.body_world.numpy(), 0)
         bodies["parent"] = parents = np.append(self._host("joint_parent", int), -1)[carrier]
         is_kinematic = model.body_flags.numpy() & int(newton.BodyFlags.KINEMATIC) != 0
         is_loose = ~self.is_carried & (in_joint_space | (model.body_mass.numpy() == 0))
         bodies["is_dynamic"] = is_movable = ~is_kinematic & ~is_loose
-        while (welded := is_movable & (kind_of == newton.JointType.FIXED) & ~np.append(is_movable, False)[parents]).any():
+        while (
+            welded := is_movable & (kind_of == newton.JointType.FIXED) & ~np.append(is_movable, False)[parents]
+        ).any():
             is_movable = is_movable & ~welded
         bodies["is_movable"] = is_movable
         bodies["radius"], bodies["thickness"] = self._sizes()
@@ -54,7 +56,7 @@ class Structure:
         self.body_of_coordinate = np.repeat(children, np.diff(q_starts))
         joint = np.repeat(np.arange(len(kinds)), np.diff(dof_starts))
         axis = np.arange(len(joint)) - dof_starts[joint]
-        self.dofs = dofs = np.zeros(len(joint), DofInfo.numpy_dtype())
+        self.dofs = dofs = zeroed(len(joint), DofInfo)
         dofs["body"], dofs["world"] = children[joint], bodies["world"][children[joint]]
         dofs["coordinate"] = np.where(np.isin(kinds, _WITH_AXES)[joint], q_starts[joint] + axis, -1)
         dofs["is_linear"] = axis < self._host("joint_dof_dim", int).reshape(-1, 2)[joint, 0]

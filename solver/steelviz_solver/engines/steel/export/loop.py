@@ -127,7 +127,9 @@ class Loop:
             if np.ptp(activations):
                 self._writer.comment(f"The control of {shown(along.name)} changes in the run. Here it keeps its start.")
             if element.held_for:
-                self._writer.comment(f"The force of {shown(along.name)} is held for several steps in the run, not here.")
+                self._writer.comment(
+                    f"The force of {shown(along.name)} is held for several steps in the run, not here."
+                )
             terms = np.multiply(element.gain, activations[0]) + element.bias
             columns = [
                 *(f"[{', '.join(each)}]" for each in places),
