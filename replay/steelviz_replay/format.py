@@ -239,7 +239,8 @@ class Replay(Record):
     opening: Opening = Opening()
     code_sha256: str | None = None
     claims: Items[dict[str, Anything]] = []
-    incident: Annotated[dict[str, Anything] | None, _IF_GIVEN] = None  # What a watch adds, so that it can be run again.
+    # What a watch adds, so that it can be run again.
+    incident: dict[str, Anything] | None = Field(default=None, exclude_if=lambda incident: incident is None)
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""

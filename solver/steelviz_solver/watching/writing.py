@@ -24,6 +24,8 @@ from steelviz_solver.watching.subject import Subject
 if TYPE_CHECKING:
     from steelviz_solver.watching.device.reading import Reader
 
+_CHARTED = 1e4  # rad/s. Later values, on their way to infinity, would flatten the rest of the chart.
+_LEAD = 4  # Steps before the fault, at which it opens.
 _SPEED = 0.1  # An incident is over in a second or less.
 
 
@@ -43,6 +45,7 @@ def replay_of_incident(
     except (SteelvizError, ValidationError) as error:
         scene = None
         notes.append(f"It cannot be run again. {error}")
+    notes += [cause.text] if cause else []
     series, units = _series(subject)
     variant = Variant(
         label=f"world {stretch.world}",
@@ -84,7 +87,10 @@ def replay_of_incident(
         scene=scene,
     )
     replay = new_replay([variant], fps=variant.fps, device_name=device, script=script)
-    return replay.model_copy(update={"incident": data.model_dump(), "opening": Opening(speed=_SPEED)})
+    opening: dict[str, Any] = {"speed": _SPEED}
+    if findings:
+        opening |= {"time": float(times[max(0, stretch.fault_step - _LEAD)]), "caption": findings[0].message}
+    return replay.model_copy(update={"incident": data.model_dump(), "opening": Opening(**opening)})
 
 
 def _scene_of(reader: "Reader", subject: Subject) -> dict[str, Any]:
@@ -100,5 +106,7 @@ def _series(subject: Subject) -> tuple[dict[str, Array], dict[str, str]]:
     if "joint_f" in fields and fields["joint_f"].any():
         efforts = np.abs(fields["joint_f"]).max(axis=1)
         series["largest effort"], units["largest effort"] = np.append(efforts, efforts[-1]), "N·m or N"
-    with np.errstate(over="ignore"):
-        return {name: values.astype(np.float32) for name, values in series.items()}, units
+    is_charted = np.logical_and.accumulate(series["fastest spin"] < _CHARTED) | (
+        np.arange(subject.stretch.steps + 1) <= subject.stretch.fault_step + 1
+    )
+    return {name: np.where(is_charted, values, np.nan).astype(np.float32) for name, values in series.items()}, units

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import newton
 import numpy as np
 
 from steelviz_replay.format import Shape
@@ -122,12 +123,16 @@ class _Host:
 
 
 class _DrawnWorld:
-    """One world, as a model of its own."""
+    """One world, as a model of its own. Colliders stand in for what is visible: they are what met, and far smaller."""
 
     world_count = 1
 
     def __init__(self, own: ModelWorld) -> None:
         mesh_heightfields(own)
+        if "shape_flags" in own.values:
+            collides = own.shape_flags & newton.ShapeFlags.COLLIDE_SHAPES != 0
+            own.shape_flags[np.isin(own.shape_body, own.shape_body[collides])] &= ~int(newton.ShapeFlags.VISIBLE)
+            own.shape_flags[collides] |= int(newton.ShapeFlags.VISIBLE)
         self.shape_count, self.shape_source = len(own.shape_body), own.shape_source
         for name in ("shape_body", "shape_type", "shape_flags", "shape_scale", "shape_transform"):
             setattr(self, name, _Host(own.values.get(name, np.zeros(0))))
