@@ -128,7 +128,7 @@ def test_the_two_play_overlaid_with_the_joint_on_the_chart(tmp_path):
     [
         (ROBOTS / "stiff_hinge.urdf", {}, "is not MJCF"),
         (ROBOTS / "gone.xml", {}, "gone.xml"),
-        (sv.Scene(), {}, "takes an MJCF file's path"),
+        (3, {}, "takes an MJCF file's path"),
         (mjcf(pendulum().replace("<geom", '<geom material="gone"')), {}, "MuJoCo refuses .* nothing to compare with"),
         (mjcf(pendulum()), {"keyframe": "home"}, "no keyframe 'home'"),
         (mjcf(pendulum()), {"tolerance": 0}, "tolerance must be a share"),

@@ -106,7 +106,6 @@ def _series(subject: Subject) -> tuple[dict[str, Array], dict[str, str]]:
     if "joint_f" in fields and fields["joint_f"].any():
         efforts = np.abs(fields["joint_f"]).max(axis=1)
         series["largest effort"], units["largest effort"] = np.append(efforts, efforts[-1]), "N·m or N"
-    is_charted = np.logical_and.accumulate(series["fastest spin"] < _CHARTED) | (
-        np.arange(subject.stretch.steps + 1) <= subject.stretch.fault_step + 1
-    )
+    is_charted = np.logical_and.accumulate(series["fastest spin"] < _CHARTED)
+    is_charted[: subject.stretch.fault_step + 2] = True
     return {name: np.where(is_charted, values, np.nan).astype(np.float32) for name, values in series.items()}, units

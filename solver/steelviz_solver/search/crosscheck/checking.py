@@ -49,12 +49,12 @@ def check(
     remedies = {key: value for each in causes for key, value in each.remedy.items()}
     has_others = any(each.change or each.edit for each in causes)
     remedied = trials.parting([Difference("", "", remedies)]) if remedies and has_others else remaining
-    is_joint = parting is not None and parting.kind == "joint"
+    joint, body = parts.where(parting)
     return Crosscheck(
         agrees=parting is None,
         parts_at=parting.time if parting else None,
-        joint=parts.axes[parting.index] if parting and is_joint else None,
-        body=(parts.children if is_joint else parts.bodies)[parting.index] if parting else None,
+        joint=joint,
+        body=body,
         causes=tuple(map(str, causes)),
         unexplained_at=remaining.time if remaining else None,
         settings=as_json({**given, **remedies}, run),

@@ -24,6 +24,12 @@ class Parts:
     is_linear: Array
     children: list[str]  # For each axis, the body that it moves.
 
+    def where(self, parting: "Parting | None") -> tuple[str | None, str | None]:
+        """The joint and the body."""
+        if parting and parting.kind == "joint":
+            return self.axes[parting.index], self.children[parting.index]
+        return None, self.bodies[parting.index] if parting else None
+
 
 @dataclass(frozen=True)
 class Parting:

@@ -76,14 +76,14 @@ def check_scene(
     is_remedy = all(each.settings != _NO_CONTACT for each in causes)
     remedies = {key: value for each in causes for key, value in each.settings.items()} if is_remedy else {}
     theirs = Motion(*motion_at(other, parts, run.time), tuple(note for note in other.notes if note not in run.notes))
-    is_joint = parting is not None and parting.kind == "joint"
+    joint, body = parts.where(parting)
     with np.errstate(all="ignore"):
         replay = overlay_of(run, motion_at(run, parts, run.time), theirs, parts, parting)
     return Crosscheck(
         agrees=parting is None,
         parts_at=parting.time if parting else None,
-        joint=parts.axes[parting.index] if parting and is_joint else None,
-        body=(parts.children if is_joint else parts.bodies)[parting.index] if parting else None,
+        joint=joint,
+        body=body,
         causes=tuple(map(str, causes)),
         unexplained_at=remaining.time if remaining else None,
         settings=as_json({**given, **remedies}, run),
