@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.settings.isaaclab.on_builders import builder_lines
 from steelviz_solver.settings.resolve import changed_keys
 
 # By key, the lists of a `newton.ModelBuilder` that it is a factor on.
@@ -13,6 +14,19 @@ SCALED_LISTS = {
     "mass_scale": ("body_mass", "body_inertia"),
     "friction_scale": ("shape_material_mu",),
 }
+_SHARING_PIPELINE = """
+
+class SharedPasses(newton.CollisionPipeline):
+    \"""Call `collide` before every step, as usual. A captured graph must hold a multiple of {interval} steps.\"""
+
+    calls = 0
+
+    def collide(self, state, contacts, **options):
+        if self.calls % {interval} == 0:  # collision_interval
+            super().collide(state, contacts, **options)
+        self.calls += 1
+
+"""
 
 
 def solver_arguments(settings: Any) -> dict[str, Any]:
@@ -37,23 +51,28 @@ def pipeline_arguments(settings: Any) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def newton_code(settings: Any) -> str:
+def refuse_relative(settings: Any, taker: str, method: str) -> None:
     for key, value in settings.explicit().items():
         if settings.declaration(key).relative_to and value > 0:
             raise SettingsError(
-                f"Setting {key!r} depends on a scene's size, and Newton takes only absolute values. "
-                "Simulate the scene, and call run.settings.to_newton()."
+                f"Setting {key!r} depends on a scene's size, and {taker} takes only absolute values. "
+                f"Simulate the scene, and call run.settings.{method}()."
             )
+
+
+def newton_code(settings: Any) -> str:
+    refuse_relative(settings, "Newton", "to_newton")
     explicit = settings.explicit()
     # One that was set to Steel's default is kept, since a USD file may have given bodies another.
     per_body = {key: getattr(settings, key) for key in settings.per_body_keys() if key in explicit}
     lines = ["import newton", *["import warp as wp"] * bool(settings.deterministic or not settings.enable_contact)]
+    lines[:0] = ["import re", ""] * any(asset.actuators for asset in settings.isaaclab.assets)
     lines += ["", "# `builder` is your newton.ModelBuilder, with its bodies and shapes added."]
     if per_body:
         lines.append("newton.solvers.SolverSteel.register_custom_attributes(builder)")
     if "contact_gap" in explicit:
         lines.append(f"builder.shape_gap = [{settings.contact_gap!r}] * builder.shape_count")
-    lines += [*_scaling_lines(settings), "model = builder.finalize()"]
+    lines += [*builder_lines(settings.isaaclab), *_scaling_lines(settings), "model = builder.finalize()"]
     if "gravity" in explicit:
         lines.append(f"model.set_gravity({settings.gravity!r})")
     lines += [f"model.steel.rigid_body_{key}.fill_({_literal(key, value)})" for key, value in per_body.items()]
@@ -91,9 +110,11 @@ def solver_lines(settings: Any) -> list[str]:
             "# Steel solves joint friction only on CUDA. On the CPU, steelviz has a stand-in, and this has none."
         )
         solver["enable_joint_friction"] = "model.device.is_cuda"
+    shares_passes = settings.collision_interval > 1
     return [
+        *[_SHARING_PIPELINE.format(interval=settings.collision_interval)] * shares_passes,
         *remarks,
-        _call("pipeline = newton.CollisionPipeline", pipeline),
+        _call(f"pipeline = {'SharedPasses' if shares_passes else 'newton.CollisionPipeline'}", pipeline),
         "contacts = pipeline.contacts()",
         _call("solver = newton.solvers.SolverSteel", solver),
         f"dt = {_time_step(settings.dt)}",
