@@ -13,15 +13,12 @@ from steelviz_solver.watching.checks import BEFORE_THE_STEP, Check
 from steelviz_solver.watching.stretch import Trip
 from steelviz_solver.watching.subject import Subject
 
-_LESSONS = {"runaway": 33, "bad_inertia": 5, "ignored": 43}
 _OF_A_JOINT = (Check.JOINT_LIMIT, Check.JITTER)
 
 
 def labelled(finding: Finding) -> Finding:
-    """With its symptom's lesson."""
-    if finding.symptom in SYMPTOMS:
-        return SYMPTOMS[finding.symptom].label(finding)
-    return replace(finding, lesson=_LESSONS.get(finding.symptom, 44), _invalidates=finding.symptom == "runaway")
+    """With its symptom's lesson. A later release's file may have a symptom that this one lacks."""
+    return SYMPTOMS[finding.symptom].label(finding) if finding.symptom in SYMPTOMS else finding
 
 
 def findings_of(subject: Subject, cause: Cause) -> list[Finding]:

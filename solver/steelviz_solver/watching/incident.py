@@ -1,7 +1,7 @@
 """An incident as it is read from a replay: what was found, and the scene that goes through it again."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,10 +54,11 @@ class IncidentData(Record):
 
 @dataclass(frozen=True)
 class Reproduction:
-    """`sentence` says whether a run went wrong as the program did."""
+    """`sentence` says whether a run went wrong as the program did. If so, `finding` is that fault in the run."""
 
     reproduced: bool
     sentence: str
+    finding: Finding | None = None
 
 
 class Incident:
@@ -103,7 +104,9 @@ class Incident:
         if shows:
             time, what = shows
             when = f"at {time:.3g} s of the run, and the program had it at {fault.time - data.scene_began:.3g} s"
-            return Reproduction(True, f"Running it again{on_steel} reproduces the fault: {what} {when}.")
+            sentence = f"Running it again{on_steel} reproduces the fault: {what} {when}."
+            body = run.names.index(fault.body) if fault.body in run.names else None
+            return Reproduction(True, sentence, replace(fault, time=time, _index=body))
         start = f"Running it again{on_steel} does not reproduce the fault"
         if data.missing:
             return Reproduction(

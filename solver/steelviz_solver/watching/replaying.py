@@ -14,6 +14,7 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import ZERO, Actuator, Track
 from steelviz_solver.watching.causes import steps_between_collisions
+from steelviz_solver.watching.checks import MODEL_CHANGED, WRITTEN
 from steelviz_solver.watching.subject import Subject
 
 _LARGEST = 1e12  # That a scene takes.
@@ -25,7 +26,13 @@ _OWN_CHOICE = {"friction_anchor_beta": 0.2}
 
 def first_step(subject: Subject) -> int:
     """That from which the scene starts."""
-    return subject.controller.first if subject.controller else subject.stretch.undisturbed_from
+    stretch = subject.stretch
+    if subject.controller:
+        return subject.controller.first
+    if stretch.last_step_with(WRITTEN | MODEL_CHANGED) is not None:
+        return stretch.undisturbed_from
+    passes = np.flatnonzero(np.diff(stretch.generations[: stretch.fault_step + 1])) + 1  # A run begins with one.
+    return int(passes[0]) if len(passes) and steps_between_collisions(subject) > 1 else 0
 
 
 def held_finite(values: Array, fallback: Array | float = 0.0) -> Array:
@@ -127,7 +134,9 @@ def settings_of(subject: Subject, of_the_model: Mapping[str, Any], notes: list[s
     if (stretch.generations < 0).all() and subject.solver != "SolverMuJoCo":  # That one finds its own.
         settings = settings.replace(enable_contact=False)
     elif (every := steps_between_collisions(subject)) > 1:
-        notes.append(f"the program looks for contacts every {every} steps, and the scene at every step.")
+        settings = settings.replace(collision_interval=every)
+        if first and stretch.generations[first] == stretch.generations[first - 1]:
+            notes.append("the scene starts between two of the program's collision passes, and not with one.")
     if subject.solver != "SolverSteel":
         notes.append(f"the program ran on {subject.solver}, and the scene runs on Steel, with joint limits.")
         return settings.replace(enable_joint_limits=True)

@@ -1,7 +1,7 @@
 """What a watch has kept of one world, on the host."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -92,6 +92,16 @@ class Stretch:
     def has_dropped_rows(self) -> bool:
         """By the time of the fault, and perhaps long before it."""
         return self.last_step_with(OVERFLOWED) is not None
+
+    def from_step(self, first: int) -> "Stretch":
+        steps = {name: getattr(self, name)[first:] for name in ("dts", "marks", "generations", "contact_counts")}
+        return replace(
+            self,
+            began=round(self.began + float(self.times[first]), 9),
+            fields={name: values[first:] for name, values in self.fields.items()},
+            trips=tuple(replace(trip, step=trip.step - first) for trip in self.trips),
+            **steps,
+        )
 
     def trip_of(self, *checks: Check) -> Trip | None:
         """The first, up to the fault."""

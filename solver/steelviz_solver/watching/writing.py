@@ -10,13 +10,16 @@ from pydantic import ValidationError
 
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay, Steps, Variant, rounded_metrics
+from steelviz_replay.joints import Joints
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import new_replay
 from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.health.findings import Finding
 from steelviz_solver.replay_export.events import event_of
 from steelviz_solver.scene.document import to_document
 from steelviz_solver.watching.causes import Cause
+from steelviz_solver.watching.checks import POSE_WRITTEN
 from steelviz_solver.watching.incident import IncidentData, RecordedFinding
 from steelviz_solver.watching.replaying import add_inputs, first_step, settings_of
 from steelviz_solver.watching.subject import Subject
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from steelviz_solver.watching.device.reading import Reader
 
 _CHARTED = 1e4  # rad/s. Later values, on their way to infinity, would flatten the rest of the chart.
+_FAR = 2.0  # m
 _LEAD = 4  # Steps before the fault, at which it opens.
 _SPEED = 0.1  # An incident is over in a second or less.
 
@@ -37,6 +41,7 @@ def replay_of_incident(
     device: str,
     script: Path | None,
 ) -> Replay:
+    subject = _in_one_place(subject)
     stretch, first = subject.stretch, first_step(subject)
     times, dt = stretch.times, float(stretch.dts[stretch.fault_step])
     notes = [f"This is world {stretch.world} of {subject.worlds:,}, from {stretch.when(0)} of the program's time."]
@@ -62,6 +67,7 @@ def replay_of_incident(
         overflow=stretch.has_dropped_rows,
         body_names=subject.parts.bodies,
         body_masses=[float(str(mass)) for mass in stretch.model["body_mass"]],
+        joints=_joints(subject),
         units=units,
         settings={**subject.options, "dt": dt},
         notes=notes,
@@ -93,10 +99,34 @@ def replay_of_incident(
     return replay.model_copy(update={"incident": data.model_dump(), "opening": Opening(**opening)})
 
 
+def _in_one_place(subject: Subject) -> Subject:
+    """Without what came before a reset to somewhere far away. A picture of both places would show neither."""
+    stretch = subject.stretch
+    positions = stretch.fields["body_q"][: stretch.fault_step + 1, :, :3]
+    jumps = np.linalg.norm(np.diff(positions, axis=0), axis=-1).max(axis=1, initial=0)
+    far = np.flatnonzero((jumps > _FAR) & (stretch.marks[1 : len(positions)] & POSE_WRITTEN != 0))
+    return replace(subject, stretch=stretch.from_step(int(far[-1]) + 1)) if len(far) else subject
+
+
 def _scene_of(reader: "Reader", subject: Subject) -> dict[str, Any]:
     contents, of_the_model = reader.contents_of(subject, first_step(subject))
     add_inputs(contents, subject)
     return to_document(contents, settings_of(subject, of_the_model, contents.notes))
+
+
+def _joints(subject: Subject) -> Joints | None:
+    parts, stretch = subject.parts, subject.stretch
+    if not (axes := np.flatnonzero(parts.coordinate_of >= 0)).size:
+        return None
+    limits = np.column_stack([stretch.model[f"joint_limit_{end}"][axes] for end in ("lower", "upper")])
+    return Joints(
+        names=[parts.axes[axis] for axis in axes],
+        bodies=parts.body_of[axes].tolist(),
+        linear=parts.is_linear[axes].tolist(),
+        limits=np.where(np.abs(limits) < NO_BOUND, limits, np.copysign(np.inf, limits)),
+        positions=subject.along_axes("joint_q")[:, axes],
+        velocities=stretch.fields["joint_qd"][:, axes],
+    )
 
 
 def _series(subject: Subject) -> tuple[dict[str, Array], dict[str, str]]:

@@ -41,7 +41,8 @@ def test_an_explicit_pd_that_is_too_stiff_is_named_with_its_gains_and_can_be_cur
         assert actuator["bias"] == approx([0, -400, -8], rel=0.06)
     run = sv.simulate(incident.replay, seconds=incident.seconds)
     assert abs(run.joint_velocity("elbow")[2]) == approx(finding.value, rel=1e-3)
-    assert incident.reproduced_by(run).reproduced
+    again = incident.reproduced_by(run).finding
+    assert (again.symptom, again.time, again.cause) == ("runaway", approx(2 * DT), finding.cause)
     assert not run_again(incident, dt=DT / 50).reproduced
     assert not run_again(incident, kp_scale=0.01, kd_scale=0.0125).reproduced
 
@@ -220,6 +221,17 @@ def test_what_was_kept_is_not_overwritten_by_a_reset_or_by_later_steps(tmp_path)
     assert (variant.frames, variant.bodies, variant.events[0].world) == (16, 2, BAD)
     assert variant.events[0].time == approx(15 * DT)
     assert np.array_equal(variant.poses[-1].ravel(), thrown)
+
+
+def test_the_replay_leaves_out_an_episode_that_took_place_far_away(tmp_path):
+    program = Program(boxes()).run(0.1)
+    program.reset(BAD, [30, 0, 0.1, 0, 0, 0, 1])
+    program.run(0.05).run(DT, lambda p: p.put(p.state.body_f, 2e5, (BAD, 2)))
+    incident = program.incident(tmp_path)
+    (variant,) = incident.replay.variants
+    assert (variant.poses[:, 0, 0], variant.events[0].time) == (approx([30] * 12, abs=0.01), approx(11 * DT))
+    assert (incident.replay.incident["began"], incident.replay.opening.time) == approx((0.1, 6 * DT))
+    assert run_again(incident).finding.time == approx(11 * DT)
 
 
 @wp.kernel(enable_backward=False)

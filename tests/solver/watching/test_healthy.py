@@ -126,6 +126,12 @@ def test_a_healthy_worlds_last_steps_run_again_as_they_were(tmp_path):
     assert ends == pytest.approx(program.get(program.state.joint_q)[3], abs=1e-5)
 
 
+def test_how_often_the_program_collides_becomes_a_setting(tmp_path):
+    program = Program(boxes(), substeps=4, collide_each=False, watch={"steps": 16}).run(0.2)
+    incident = program.incident(tmp_path)
+    assert (incident.scene().settings.collision_interval, incident.seconds) == (4, pytest.approx(12 / 200))
+
+
 class Training:
     """A policy that knows nothing yet, at 50 Hz, with resets after a fall, random start poses and pushes."""
 
