@@ -22,6 +22,7 @@ from steelviz_solver.watching.checks import REVERSALS
 from steelviz_solver.watching.findings import labelled
 
 _NEAR = 0.5  # A run shows the fault again if it reaches this share of the recorded speed.
+_BUZZING, _LEAST_BUZZ = 32, 0.5  # Steps, and the change of speed in each [rad/s or m/s].
 _MOMENT, _OVERLAP = 0.02, 0.002  # s, m
 
 
@@ -131,10 +132,24 @@ def _shown_in(run: Run, fault: Finding, due: float) -> tuple[float, str] | None:
             at = int(max(is_fast.argmax(), (is_fast & ~(np.abs(rates) < 0.95 * fault.value)).argmax()))
             how = f"reaches {rounded(abs(rates[at]))} {fault.unit}" if np.isfinite(rates[at]) else "blows up"
             return float(run.time[at]), f"{fault.joint or fault.body!r} {how}"
+    if fault.symptom in ("runaway", "jitter") and (buzz := _buzz(run)):
+        return buzz
     wanted = {fault.symptom, *(["non_finite"] if fault.symptom == "runaway" else [])}
     return min(
         ((each.time, f"it has {each.symptom}") for each in run.health.findings if each.symptom in wanted), default=None
     )
+
+
+def _buzz(run: Run) -> tuple[float, str] | None:
+    """A shorter step first makes an unstable controller's swings smaller, and only then ends them."""
+    for name in run.joint_names:
+        if (rates := run.joint_velocity(name)).ndim == 1 and len(rates) > _BUZZING + 2:
+            kicks = np.diff(rates)
+            turns = (kicks[1:] * kicks[:-1] < 0) & (np.abs(kicks[1:]) > _LEAST_BUZZ)
+            if (is_buzzing := np.convolve(turns, np.ones(_BUZZING), "valid") >= 0.9 * _BUZZING).any():
+                at = int(is_buzzing.argmax())
+                return float(run.time[at]), f"{name!r} buzzes to and fro"
+    return None
 
 
 def _rates(run: Run, fault: Finding) -> Any:

@@ -43,6 +43,7 @@ def test_an_explicit_pd_that_is_too_stiff_is_named_with_its_gains_and_can_be_cur
     assert abs(run.joint_velocity("elbow")[2]) == approx(finding.value, rel=1e-3)
     again = incident.reproduced_by(run).finding
     assert (again.symptom, again.time, again.cause) == ("runaway", approx(2 * DT), finding.cause)
+    assert run_again(incident, dt=DT / 4).reproduced  # Its swings are smaller, but it is still unstable.
     assert not run_again(incident, dt=DT / 50).reproduced
     assert not run_again(incident, kp_scale=0.01, kd_scale=0.0125).reproduced
 
