@@ -20,6 +20,7 @@ NAMES = (
     "deformables",
     "notebook",
     "searches",
+    "doctor.robots",
     "lessons",
 )
 
