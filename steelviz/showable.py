@@ -40,7 +40,9 @@ def as_replay(item: Showable, metrics: Measures | None = None, every_step: bool 
         fix = item.fix or item.closest
         if fix and isinstance(before, Run):
             before = Comparison({"before": before, f"after: {_in_short(fix)}": fix.run})
-        return _opened_on_its_fault(as_replay(before, metrics, every_step), report_of(item).worst)
+        replay = as_replay(before, metrics, every_step)
+        # An incident's own replay has its own clock, and already opens on its fault.
+        return replay if replay.incident else _opened_on_its_fault(replay, report_of(item).worst)
     if isinstance(item, Run | Comparison):
         runs = {"run": item} if isinstance(item, Run) else item
         return replay_of(runs, metrics=metrics_of(metrics), every_step=every_step)

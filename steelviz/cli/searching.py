@@ -58,7 +58,7 @@ Budget = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long 
 
 def doctor(
     target: Annotated[
-        str, typer.Argument(metavar="FILE", help="A scene, MJCF, URDF, USD or replay file, or a lesson.")
+        str, typer.Argument(metavar="FILE", help="A scene, MJCF, URDF, USD, replay or incident file, or a lesson.")
     ],
     settings: SettingsFile = None,
     assignments: Assignments = None,
@@ -117,7 +117,7 @@ def _names(options: list[str] | None) -> str | None:
 
 
 def crosscheck(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An MJCF file.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An MJCF file, a saved scene or an incident.")],
     settings: SettingsFile = None,
     assignments: Assignments = None,
     seconds: Annotated[float, typer.Option(help="Simulated time.")] = DEFAULT_SECONDS,

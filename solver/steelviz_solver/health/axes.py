@@ -13,6 +13,7 @@ from steelviz_solver.health.findings import Finding, length, speed
 
 _ANGLE = np.radians(5)
 _TRAVEL, _LEAST_TRAVEL, _MOST_TRAVEL = 0.1, 0.002, 0.02  # A share of a slider's range or length, and metres.
+_TURNS = 6  # In a second.
 _SIDES = re.compile(r"(?i)left|right|front|rear|hind|back|(?<![a-z])(?:[fhrb][lr]|[lr][fhrb]?)(?![a-z])")
 
 
@@ -57,6 +58,14 @@ class Axes:
     def is_driven(self) -> Array:
         """Whether it has a position target, or a speed to keep. A `kd` alone, with no speed, is only a damper."""
         return np.asarray((self.kp > 0) | ((self.kd > 0) & self.target_speed.any(axis=0)))
+
+    @functools.cached_property
+    def is_erratic(self) -> Array:
+        """Whether its target darts about, as a policy's does. Such a target is a way to push, and no place to be."""
+        moves = np.sign(np.diff(self.target, axis=0))
+        latest = np.maximum.accumulate(np.where(moves != 0, np.arange(len(moves))[:, None], 0), axis=0)
+        turns = (np.abs(np.diff(np.take_along_axis(moves, latest, axis=0), axis=0)) == 2).sum(axis=0)
+        return np.asarray((self.kp > 0) & (turns > _TURNS * max(1, self._evidence.time[-1])))
 
     @functools.cached_property
     def _entries(self) -> dict[tuple[int, int], int]:

@@ -34,7 +34,6 @@ class Evidence:
     settings: By key; empty where they are not known.
     solved: The engine's own contacts, if it reports them. Otherwise `measure` finds them from the shapes.
     pushed, teleported, steered: Whether something outside acted on a body in the step that ended in a sample.
-    commanded: The part of `steered` that was a controller's doing.
     contents: The scene as it was run. It is empty for a replay, and for a `newton.ModelBuilder`.
     pulled: The bodies whose joints a tendon acts on, or an actuator that is no drive.
     gravcomp: For each body, the share of its weight that is taken off it.
@@ -52,7 +51,6 @@ class Evidence:
     pushed: Array
     teleported: Array
     steered: Array
-    commanded: Array
     links: Array  # (pairs, 2): bodies that a joint holds together.
     mechanism: Mechanism | None = None
     watermarks: Mapping[str, int] = field(default_factory=dict)

@@ -50,19 +50,20 @@ def examine(record: RunRecord, evidence: Evidence | None = None) -> Health:
 
 
 def _unchecked_drives(evidence: Evidence) -> Iterator[Note]:
-    axes, what = axes_of(evidence), "tracking, ringing and saturation"
-    if axes and axes.is_driven.any() and evidence.whole.time[-1] < SHORTEST_RUN:
-        yield Note(
-            "unchecked", "seconds", f"In a run of under {SHORTEST_RUN} s, tracking and saturation are not checked."
-        )
-    if servos := [name for name, each in evidence.contents.actuators.items() if any(servo_gains(each))]:
-        yield Note(
-            "unchecked", None, f"The servos {listed(servos)} move several axes each, so their {what} are not checked."
-        )
-    if axes and np.ptp(axes.effort[:, ~axes.is_driven], axis=0).any():
-        yield Note(
-            "unchecked", None, f"Joints that are given only efforts have no target, so their {what} are not checked."
-        )
+    if (axes := axes_of(evidence)) is None:
+        return
+    has_efforts = (np.ptp(axes.effort, axis=0) > 0) & ~axes.is_driven & ~np.isin(axes.body, evidence.pulled)
+    servos = [name for name, each in evidence.contents.actuators.items() if any(servo_gains(each))]
+    every = "tracking, ringing and saturation"
+    texts = {
+        f"In a run of under {SHORTEST_RUN} s, tracking and saturation are not checked.": (
+            axes.is_driven.any() and evidence.whole.time[-1] < SHORTEST_RUN
+        ),
+        f"The servos {listed(servos)} are applied as forces, so their {every} are not checked.": servos,
+        f"Joints that are given only efforts have no target, so their {every} are not checked.": has_efforts.any(),
+        "Targets that dart about, as a policy's do, are not checked for tracking or ringing.": axes.is_erratic.any(),
+    }
+    yield from (Note("unchecked", None, text) for text, holds in texts.items() if holds)
 
 
 def _is_told_otherwise(note: Note) -> bool:

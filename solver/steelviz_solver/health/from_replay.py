@@ -1,7 +1,6 @@
 """The evidence in a bare replay: poses at the frames, and little else."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 
@@ -57,9 +56,8 @@ def evidence_of(variant: Variant) -> Evidence:
     )
     settings, no_links = variant.settings or {}, np.zeros((0, 2), int)
     dt = min(Settings().dt, 1 / variant.fps)  # A replay from a plain loop does not say.
-    unmoved: dict[str, Any] = dict.fromkeys(("pushed", "teleported", "steered", "commanded"), never)
     evidence = Evidence(
-        layout, path, geometry, dt, settings, None, measure_contacts, links=no_links, is_bare=True, **unmoved
+        layout, path, geometry, dt, settings, None, measure_contacts, never, never, never, no_links, is_bare=True
     )
     evidence.links = _pivots(evidence) if count and evidence.samples > 2 else no_links
     return evidence

@@ -63,7 +63,6 @@ def _disturbances(record: RunRecord) -> dict[str, Any]:
     for command in record.commands:
         first, last = (kept_samples(step, record.keep_every) - 1 for step in (command.first, command.last))
         flags[command.kind][first : last + 1, command.bodies] = True
-    commanded = flags["steer"].copy()
     if record.layout.deformables:
         flags["push"] |= record.trajectory.point_reactions.any(axis=-1)
     for push in contents.pushes:
@@ -86,7 +85,7 @@ def _disturbances(record: RunRecord) -> dict[str, Any]:
             flags["steer"][:, _moved_by([actuator], joints)] = True
         elif actuator.dynamics == "filter" and actuator.control != actuator.activation:
             flags["steer"][:, _moved_by([actuator], joints)] |= time[:, None] < _SETTLING * actuator.time_constant
-    return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"], "commanded": commanded}
+    return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"]}
 
 
 def _moved_by(transmissions: Iterable[Transmission], joints: Joints) -> list[int]:

@@ -104,10 +104,10 @@ class _Drive:
         sign = float(np.sign(self._errors[half].mean()))
         early, late = (sign * float(part.mean()) for part in np.array_split(self._errors[half], 2))
         error, is_saturated = (early + late) / 2, (sign * self._demand[half] >= 0.98 * limit).mean() > _AT_LIMIT
-        if min(early, late) < self._allowed * (0.25 if is_saturated else 1):
+        if not (is_steady or is_saturated) and axes.is_erratic[axis]:
             return None
-        if not (is_steady or is_saturated) and evidence.commanded[half, axes.body[axis]].any():
-            return None  # A controller may aim past where it wants the joint, as a policy does.
+        if min(early, late) < self._allowed * (0.25 if is_saturated else 1):
+            return None if is_steady or axes.is_erratic[axis] else self._outrun(half)
         stance, seconds = evidence.derived(Stance, axes, end - 2), evidence.time[end - 1] - evidence.time[start]
         inertia, speeds = stance.inertia(axis), axes.speed[half, axis]
         force = sign * float(np.clip(self._demand[half], -limit, limit).mean())
@@ -135,8 +135,19 @@ class _Drive:
         else:
             is_short, need = not is_on_its_way and (now > 0.5 * force or not may_press), max(need, load)
         if not is_short:
-            return None
+            return None if is_steady or axes.is_erratic[axis] else self._outrun(half)
         return Shortfall(axis, first, kind, error, self._allowed, need, weight, inertia)
+
+    def _outrun(self, half: slice) -> Shortfall | None:
+        """By a target that moves to and fro faster than its effort limit lets it."""
+        axes, axis = self._axes, self._axis
+        error, is_at_limit = np.abs(self._errors[half]), np.abs(self._demand[half]) >= 0.98 * axes.effort_limit[axis]
+        if is_at_limit.mean() < _AT_LIMIT or error.mean() < 2 * self._allowed or self._may_press(half):
+            return None
+        first = int(np.argmax(np.abs(self._errors) > self._allowed))
+        return (
+            Shortfall(axis, first, "saturated", float(error.mean()), self._allowed, 0, 0, 0) if self._is_servo else None
+        )
 
     def _static_loads(self, sample: int, sign: float) -> tuple[float, float, float]:
         """Against the drive: all that is no squeeze, now and at the targets; and the links' weight at the targets."""
@@ -157,12 +168,28 @@ class _Drive:
     def _spring(self, position: float) -> float:
         return float(self._axes.stiffness[self._axis] * (position - self._axes.rest[self._axis]))
 
+    def _only_rolls(self, half: slice) -> bool:
+        """Whether it is a wheel whose vehicle has nothing in its way, and touches only what it stands on."""
+        evidence, table, body = self._evidence, self._evidence.contacts, self._axes.body[self._axis]
+        if self._is_servo or self._axes.is_linear[self._axis] or evidence.is_mounted[body]:
+            return False
+        own = table.between(half.stop - 2, half.stop - 2)
+        own = own[
+            ((evidence.articulation[table.bodies[own]] == evidence.articulation[body]) & (table.bodies[own] >= 0)).any(
+                axis=1
+            )
+        ]
+        return bool(
+            len(own) and (np.abs(table.normals[own] @ evidence.layout.gravity[body]) > 0.5 * evidence.g[body]).all()
+        )
+
     def _may_press(self, half: slice) -> bool:
         """Whether a contact, a loop, a tendon or a limit may be what holds it back."""
         evidence, axes, axis = self._evidence, self._axes, self._axis
         topology = evidence.derived(Topology)
         forces = evidence.path.contact_forces[half, topology.moved_by(axes, axis)]
-        if (forces != 0).any(axis=(1, 2)).mean() > 0.2 or axes.body[axis] in {*topology.looped, *evidence.pulled}:
+        is_touched = (forces != 0).any(axis=(1, 2)).mean() > 0.2 and not self._only_rolls(half)
+        if is_touched or axes.body[axis] in {*topology.looped, *evidence.pulled}:
             return True
         stopped = [each for each, _ in geared(axes, axis)][int(self._is_servo) :]  # A servo's own goal is within them.
         q, room = axes.q[half][-1, stopped], 0.2 * axes.tolerance[stopped]

@@ -40,7 +40,7 @@ class Sliding:
         rubbing = np.linalg.norm(self.forces - self.pressing[:, None] * self.normals, axis=1)[chosen]
         is_frictionless = rubbing.sum() < 1e-5 * self.pressing[chosen].sum()
         available = rubbing if is_frictionless or np.isnan(mixed).any() else mixed * self.pressing[chosen]
-        return float(available.sum() / max(self.pressing[chosen].sum(), 1e-300))
+        return round(float(available.sum() / max(self.pressing[chosen].sum(), 1e-300)), 4)
 
 
 def loaded_contacts(evidence: Evidence) -> Array:

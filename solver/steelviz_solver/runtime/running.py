@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.engines.engine import Session
 from steelviz_solver.engines.registry import DEFAULT_ENGINE, find_engine
@@ -23,6 +25,7 @@ from steelviz_solver.runtime.simulation import Simulation, raise_if_strict, run_
 from steelviz_solver.scene.editable import EditableScene
 
 Controller = Callable[[Simulation], object]
+_BLOWN_UP = 1e6  # m/s and rad/s
 
 
 def checked_controller(controller: Controller | None) -> Controller | None:
@@ -48,7 +51,12 @@ class RunInProgress:
             self._simulation.step(steps=steps)
             return
         for step in range(self.session.steps_done, self.session.steps_done + steps):
-            self._controller(self._simulation)
+            try:
+                self._controller(self._simulation)
+            except SteelvizError:
+                # Once the run has blown up, a controller's commands are no numbers either. The run is what tells why.
+                if (np.abs(self.session.latest().twists) < _BLOWN_UP).all():
+                    raise
             if self.session.steps_done != step:
                 raise SteelvizError("A controller must not step or reset. To do that yourself, use scene.build().")
             self._simulation.step()

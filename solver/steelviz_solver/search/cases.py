@@ -9,7 +9,7 @@ import numpy as np
 from steelviz_solver.core.progress import TaskProgress
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examined_run import examined
-from steelviz_solver.health.findings import Finding
+from steelviz_solver.health.findings import Finding, Health
 from steelviz_solver.health.registry import SYMPTOMS
 from steelviz_solver.health.symptoms.dropped_rows import ENOUGH_ROOM, needs
 from steelviz_solver.results.run_readings import record_of
@@ -77,7 +77,10 @@ class Cases:
         tolerate: Collection[str] = (),
         deadline: float = math.inf,
         workers: int | None = None,
+        recheck: Callable[[Run], Finding | None] = lambda _run: None,
     ) -> None:
+        """`recheck` looks for one more fault, which the health checks may not see."""
+        self._recheck = recheck
         self.tolerate, self._task = tolerate, job.metrics.get("required")
         self.trials, self.progress = Trials(job, rerunner, deadline, workers), TaskProgress("Trying changes")
         self.first, self.tried = self._case_of(first), 0
@@ -131,6 +134,9 @@ class Cases:
 
     def _case_of(self, run: Run) -> Case:
         evidence = examined(run)
+        if fault := self._recheck(run):
+            others = (each for each in run.health.findings if each.symptom != fault.symptom)
+            run.health = Health((fault, *others), run.health.notes)
         symptoms = tuple(each for each in run.health.symptoms if each not in self.tolerate)
         with np.errstate(all="ignore"):
             return Case((), run, evidence, symptoms, self._task is None or bool(self._task(run)))

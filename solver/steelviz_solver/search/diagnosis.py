@@ -56,6 +56,7 @@ class Diagnosis:
     meets_requirement: Whether the first run passed `require`, or None without one.
     closest: If nothing passed `require`: the changes that left the fewest symptoms, or None.
     interrupted: Whether Ctrl-C ended the search.
+    reproduced: For an incident: whether its scene went wrong as the program did. Else None.
     """
 
     health: Health
@@ -68,6 +69,7 @@ class Diagnosis:
     meets_requirement: bool | None = None
     closest: Fix | None = None
     interrupted: bool = False
+    reproduced: bool | None = None
 
     @property
     def status(self) -> Status:
@@ -94,6 +96,7 @@ class Diagnosis:
             "meets_requirement": self.meets_requirement,
             "closest": self.closest and self.closest.to_dict(),
             "interrupted": self.interrupted,
+            "reproduced": self.reproduced,
         }
 
     def __repr__(self) -> str:

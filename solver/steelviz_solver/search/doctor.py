@@ -1,14 +1,10 @@
 """`doctor`: from a symptom to changes that are shown to fix it."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError
-from steelviz_replay.files import read_text
 from steelviz_replay.format import Replay
-from steelviz_replay.reader import MAX_MEGABYTES, parse_replay
 from steelviz_solver.core.notes import Note
 from steelviz_solver.core.progress import Commentary
 from steelviz_solver.health.findings import Health
@@ -24,14 +20,16 @@ from steelviz_solver.search.cells import Job
 from steelviz_solver.search.conditions import Requirement, deadline_of, task_of, the_scenes_own, tolerated
 from steelviz_solver.search.cost import work_of
 from steelviz_solver.search.diagnosis import Diagnosis, Fix
-from steelviz_solver.search.editing import edited, task_with
+from steelviz_solver.search.editing import edited, from_the_start, task_with
 from steelviz_solver.search.file_lines import lines_to_change
 from steelviz_solver.search.fixing import UNCHECKED, Search
 from steelviz_solver.search.formatting import as_json
-from steelviz_solver.search.replays import diagnose_replay
+from steelviz_solver.search.incidents import as_recorded
+from steelviz_solver.search.replays import diagnose_replay, replay_in
 from steelviz_solver.search.report import grouped, line_of, report_for, without
 from steelviz_solver.search.verdict import leading_symptom, sections_of
 from steelviz_solver.settings import Settings
+from steelviz_solver.watching.incident import Reproduction, incident_in
 
 
 def doctor(
@@ -51,7 +49,8 @@ def doctor(
 
     The arguments that are not named here are those of `simulate`. A controller is called for every trial, and so
     must start afresh when the time is 0. A replay, or its file, can stand in for the scene: it gets findings, and
-    untried suggestions. After Ctrl-C, the best fix so far is returned.
+    untried suggestions. An incident is run again, for as long as it lasted. After Ctrl-C, the best fix so far is
+    returned.
 
     Args:
         require: A test of your task, such as `lambda run: run.position("cube")[-1, 2] > 0.2`. A fix must pass it.
@@ -63,39 +62,60 @@ def doctor(
     asked |= dict.fromkeys(own)
     task, allowed, deadline = task_of(asked["require"]), tolerated(asked["tolerate"]), deadline_of(asked["budget"])
     given = Settings.flatten(values_of(settings, engine), values, own)
-    if (replay := _replay_in(scene)) is not None:
-        if (
-            given
-            or task
-            or engine != "steel"
-            or any(each is not None for each in (seconds, budget, controller, device))
-        ):
+    incident = incident_in(scene)
+    if incident and not incident.has_scene:
+        return as_recorded(incident, None, None, allowed)
+    if not incident and (replay := replay_in(scene)) is not None:
+        has_more = engine != "steel" or any(each is not None for each in (seconds, budget, controller, device))
+        if given or task or has_more:
             raise SteelvizError(
                 "A replay cannot be run again, so it takes no settings, length, task or budget. Give its scene."
             )
         return diagnose_replay(replay, allowed)
-    rerunner = Rerunner(scene, DEFAULT_SECONDS if seconds is None else seconds, controller, engine, device)
-    job = Job(rerunner.scene, given | UNCHECKED, rerunner.seconds, controller, engine, device, task)
-    cases, commentary = Cases(job, rerunner, rerunner.run(job.values), allowed, deadline), Commentary()
-    for group in grouped(without(cases.first.run.health, allowed).findings):
-        commentary.tell(f"Found {line_of(group)}")
+    length = (incident.seconds if incident else DEFAULT_SECONDS) if seconds is None else seconds
+    rerunner = Rerunner(incident.scene() if incident else scene, length, controller, engine, device)
+    job = Job(rerunner.scene, given | UNCHECKED, length, controller, engine, device, task)
+    first, commentary = rerunner.run(job.values), Commentary()
+    again = incident.reproduced_by(first) if incident else None
+    if incident and again and incident.findings and not (again.reproduced and incident.settings_can_cure):
+        return as_recorded(incident, first, again, allowed)
+    cases = Cases(
+        job,
+        rerunner,
+        first,
+        allowed,
+        deadline,
+        recheck=lambda run: incident.reproduced_by(run).finding if incident else None,
+    )
+    for line in [
+        *([again.sentence] if again else []),
+        *(f"Found {line_of(each)}" for each in grouped(without(first.health, allowed).findings)),
+    ]:
+        commentary.tell(line)
     built = rerunner.built_for(job.values)
     editable = built if isinstance(built, EditableScene) else None
     cases.say, search = commentary.tell, Search(cases, may_edit=editable is not None)
     search.cure()
     commentary.end(search.tried)
     fix = _fix(search, given, editable) if search.best.candidate else None
-    return _diagnosis(search, fix, given, allowed, has_task=bool(task))
+    return _diagnosis(search, fix, given, allowed, again, has_task=bool(task))
 
 
 def _diagnosis(
-    search: Search, fix: Fix | None, given: Mapping[str, Any], allowed: Collection[str], *, has_task: bool
+    search: Search,
+    fix: Fix | None,
+    given: Mapping[str, Any],
+    allowed: Collection[str],
+    again: Reproduction | None,
+    *,
+    has_task: bool,
 ) -> Diagnosis:
     first, best = search.first, search.best
     idle = [Note("idle", key, f"Setting {key!r} is off while the doctor looks.") for key in UNCHECKED if given.get(key)]
     health = without(Health(first.run.health.findings, (*first.run.health.notes, *idle)), allowed)
     status = "degraded" if health.ok and not first.serves_the_task else health.status
-    opening = "" if first.serves_the_task else "The run fails the task that you require."
+    opening = " ".join([again.sentence] if again else [])
+    opening = f"{opening} {'The run fails the task that you require.' * (not first.serves_the_task)}".strip()
     sections = sections_of(search, fix) | {"To mend in the scene": scene_advice(best.evidence) if best.symptoms else []}
     return Diagnosis(
         health,
@@ -107,11 +127,16 @@ def _diagnosis(
         meets_requirement=first.serves_the_task if has_task else None,
         closest=None if best.serves_the_task else fix,
         interrupted=search.stopped_by == "Ctrl-C",
+        reproduced=again.reproduced if again else None,
     )
 
 
 def _fix(search: Search, given: Mapping[str, Any], original: EditableScene | None) -> Fix:
-    run, changes, edits = search.best.run, search.best.candidate.changes, search.best.candidate.edits
+    run, changes, edits = (
+        search.best.run,
+        search.best.candidate.changes,
+        from_the_start(search.best.candidate.edits, search.first.run),
+    )
     settings = as_json(Settings.flatten(given, changes), run)
     scene = edited(original, edits) if original else None
     if scene:
@@ -128,11 +153,3 @@ def _fix(search: Search, given: Mapping[str, Any], original: EditableScene | Non
         scene=scene,
         lines=tuple(lines_to_change(in_files, contents_of(original))) if original else (),
     )
-
-
-def _replay_in(scene: object) -> Replay | None:
-    if isinstance(scene, str | os.PathLike) and Path(scene).suffix.lower() == ".json":
-        text = read_text(scene, max_megabytes=MAX_MEGABYTES)
-        if '"variants"' in text and '"script_sha256"' in text:
-            return parse_replay(text, str(scene))
-    return scene if isinstance(scene, Replay) else None

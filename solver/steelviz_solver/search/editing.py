@@ -65,6 +65,14 @@ def in_the_scenes_terms(repair: Repair, contents: Contents, settings: Settings) 
     return tuple(edits)
 
 
+def from_the_start(edits: Repair, first: Run) -> Repair:
+    """With the values that they replace in the scene as it was given. A step before them may have been dropped."""
+    record = record_of(first)
+    fields = [Edit(each.target, each.field.removeprefix("shape_"), each.old, each.new) for each in edits]
+    again = in_the_scenes_terms(tuple(fields), record.contents, record.asked_settings) or edits
+    return tuple(replace(edit, old=other.old) for edit, other in zip(edits, again, strict=True))
+
+
 def task_with(edits: Repair, run: Run) -> dict[str, Any]:
     """An Isaac Lab task's gains replace the scene's, so they must change too. It is empty if none of them does."""
     task = record_of(run).asked_settings.isaaclab
@@ -74,7 +82,7 @@ def task_with(edits: Repair, run: Run) -> dict[str, Any]:
 
 def _present(contents: Contents, edit: Edit) -> Any:
     if edit.field == "friction":
-        return max(geom.friction for geom in contents.body(edit.target).geoms if geom.collides)
+        return max(geom.friction for geom in contents.body(edit.target).geoms)
     return getattr(contents.axis(edit.target)[1], edit.field) if edit.field in JOINT_FIELDS else edit.old
 
 

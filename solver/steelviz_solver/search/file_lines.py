@@ -78,6 +78,8 @@ def _in_urdf(root: Element, name: str, edit: Edit, _: Contents) -> Instruction:
         values = dict(zip(("ixx", "iyy", "izz", "ixy", "ixz", "iyz"), _tensor(edit), strict=True))
         element, text = _set(link.find("inertial/inertia"), **values)
         return element, text + ", with no rpy in its <origin>" * (link.find("inertial/origin[@rpy]") is not None)
+    if edit.field == "center_of_mass" and (link := _named(root, "link", name)) is not None:
+        return _set(link.find("inertial/origin"), xyz=edit.new)
     tags = {"effort_limit": ("limit", "effort"), "damping": ("dynamics", "damping")}
     if edit.field in tags and (joint := _named(root, "joint", name)) is not None:
         return _set(joint.find(tags[edit.field][0]), **{tags[edit.field][1]: edit.new})
@@ -103,6 +105,8 @@ def _in_mjcf(root: Element, name: str, edit: Edit, contents: Contents) -> Instru
     if edit.field == "inertia":
         element, text = _set(body.find("inertial"), fullinertia=_tensor(edit))
         return element, f"{text}, in place of its inertia and orientation"
+    if edit.field == "center_of_mass":
+        return _set(body.find("inertial"), pos=edit.new)
     if edit.field == "gravcomp":
         return _set(body, gravcomp=edit.new)
     if edit.field.endswith("friction"):

@@ -34,6 +34,6 @@ def efforts(finding: Finding, evidence: Evidence) -> Iterator[Change]:
 def more_work(evidence: Evidence, *, iterations: bool) -> Iterator[Change]:
     least = 1.4 * evidence.settings.get("iterations", 12) if iterations else math.inf
     for divisor in _STEP_DIVISORS:
-        step = {"dt": evidence.dt / divisor} if divisor > 1 else {}
+        step = {"dt": evidence.settings.get("dt", evidence.dt) / divisor} if divisor > 1 else {}
         yield from [step] if step else []
         yield from (step | {"iterations": count} for count in _ITERATIONS if count > least)

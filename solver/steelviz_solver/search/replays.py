@@ -1,12 +1,16 @@
 """The doctor on a replay, which can be read but not run again."""
 
 import dataclasses
+import os
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from steelviz_replay.files import read_text
 from steelviz_replay.format import Replay, Variant
+from steelviz_replay.reader import MAX_MEGABYTES, load
 from steelviz_solver.core.notes import Note
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import findings_in
@@ -14,6 +18,7 @@ from steelviz_solver.health.findings import Finding, Health
 from steelviz_solver.health.from_replay import evidence_of
 from steelviz_solver.health.registry import SYMPTOMS
 from steelviz_solver.replay_export.events import event_of
+from steelviz_solver.scene.document import KIND
 from steelviz_solver.search.advice import scene_advice
 from steelviz_solver.search.diagnosis import Diagnosis
 from steelviz_solver.search.formatting import spelt
@@ -22,6 +27,7 @@ from steelviz_solver.search.report import report_for, without
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.keys.capacities import NEWTON_FREE_BODY_ROWS
 
+_KEYS = (("variants", "script_sha256"), ("model", "states"))
 _BARE = Note(
     "unchecked",
     None,
@@ -29,6 +35,15 @@ _BARE = Note(
     "defaults. It was not checked for creep, slip, energy_gain, bad_inertia or the symptoms of joints and drives. "
     "Give the scene for those.",
 )
+
+
+def replay_in(target: object) -> Replay | None:
+    """A replay, or that of a file: one of ours, or a recording of Newton's. None for a scene."""
+    if isinstance(target, str | os.PathLike) and (suffix := Path(target).suffix.lower()) in (".json", ".bin"):
+        text = read_text(target, max_megabytes=MAX_MEGABYTES) if suffix == ".json" else ""
+        is_replay = any(all(f'"{key}"' in text for key in keys) for keys in _KEYS)
+        return load(target) if suffix == ".bin" or (is_replay and f'"{KIND}"' not in text[:1000]) else None
+    return target if isinstance(target, Replay) else None
 
 
 @np.errstate(all="ignore")  # The run may have blown up.

@@ -74,4 +74,4 @@ def _untried(search: Search) -> dict[str, list[str]]:
     left = [name for name in search.best.symptoms if findings_in(evidence, [name])]
     repairs = (next(filter(None, SYMPTOMS[name].repairs(evidence)), ()) for name in left)
     lines = [line for repair in repairs for line in edit_lines(repair)]
-    return {"Suggested, but not tried, since a newton.ModelBuilder cannot be edited": lines}
+    return {"Suggested, but not tried. To have them tried, give the finalized model in place of its builder": lines}

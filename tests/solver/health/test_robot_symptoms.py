@@ -265,5 +265,48 @@ def test_what_is_not_checked_is_said():
     both = '<tendon><fixed name="both"><joint joint="j0" coef="1"/><joint joint="j1" coef="1"/></fixed></tendon>'
     tendon = sv.simulate(mjcf(sliders, f'{both}<actuator><position tendon="both" kp="9"/></actuator>'), seconds=0.3)
     short = sv.simulate(lift(kp=10, kd=1), seconds=0.1)
-    for run, words in ((short, "under 0.25 s"), (tendon, "several axes")):
+    for run, words in ((short, "under 0.25 s"), (tendon, "applied as forces")):
         assert [words in note for note in run.health.notes if note.kind == "unchecked"] == [True]
+
+
+def test_a_ball_that_was_put_on_a_table_escapes_even_if_a_floor_catches_it():
+    def dropped_from(height):
+        scene = grounded()
+        scene.add_box("table", (0.6, 0.6, 0.04), pos=(0, 0, 0.7), static=True)
+        scene.edit("table", collides=False)
+        scene.add_sphere("ball", 0.03, pos=(0, 0, height))
+        return sv.simulate(scene, seconds=1)
+
+    assert only(dropped_from(0.76), "escaped").value == approx(0.73, abs=0.005)
+    assert dropped_from(1.5).health.ok
+
+
+def test_a_centre_of_mass_in_millimetres_and_an_inertia_on_a_link_that_is_only_drawn():
+    astray, drawn = link(0.001), link(1)
+    astray.edit("link", center_of_mass=(20, 0, 0))
+    drawn.edit("link", collides=False)
+    assert "lies 20 m from its shapes" in only(sv.simulate(astray, seconds=0.05), "bad_inertia").cause
+    assert only(sv.simulate(drawn, seconds=0.05), "bad_inertia").value == 1
+
+
+def test_a_moving_target_is_checked_too_unless_it_darts_about():
+    rng = np.random.default_rng(0)
+
+    def aiming(target):
+        return sv.simulate(lift(kp=200, kd=40), controller=lambda sim: sim.set_targets({"lift": target(sim.time)}))
+
+    assert only(aiming(lambda time: 0.02 * np.sin(3 * time)), "tracking").value == approx(2 * G / 200, rel=0.1)
+    policy = aiming(lambda _: rng.normal(0, 0.1)).health
+    assert (policy.ok, "dart about" in policy.notes[-1]) == (True, True)
+    outrun = turntable(kp=50, kd=2, effort_limit=0.5)
+    outrun.set_target("turn", lambda time: np.sin(10 * time))  # That takes 2 N·m.
+    assert sv.simulate(outrun).health.symptoms == ["saturation"]
+
+
+def test_a_controller_that_is_left_with_no_numbers_does_not_hide_the_blow_up():
+    def damper(sim):
+        sim.set_targets({"turn": -100 * sim.state.joint_velocity("turn")}, kind="effort")
+
+    assert sv.simulate(turntable(velocity=1), seconds=0.3, controller=damper).health.symptoms[0] == "runaway"
+    with pytest.raises(sv.SteelvizError, match="finite"):
+        sv.simulate(turntable(), controller=lambda sim: sim.set_targets({"turn": np.nan}, kind="effort"))

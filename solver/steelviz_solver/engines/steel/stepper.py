@@ -214,11 +214,11 @@ class Stepper:
             if kind in self._tables:
                 self._tables[kind].launch(target)
         self._actuators.launch(targets)
-        self._recording.commands(self._control)
         if self._applied is not self._control:
             wp.copy(self._applied.joint_f, self._control.joint_f)
         if self._tendons:
             self._tendons.add(before, self._actuators.activations, dt, self._applied.joint_f)
+        self._recording.commands(self._applied)  # With the tendons' forces, but not the stand-in for friction.
         if self._friction:
             self._friction.add(before, self.solver, self._applied.joint_f)
         if self._deformables:

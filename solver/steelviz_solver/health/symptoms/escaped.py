@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from steelviz_replay.format import ShapeType
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import rotate
-from steelviz_solver.health.contacts import body_poses, middles
+from steelviz_solver.health.contacts import body_poses, into_shape, middles
 from steelviz_solver.health.edits import Edit, Repair
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import Finding, length
@@ -34,20 +35,31 @@ def _escapes(evidence: Evidence) -> list[_Escape]:
     groups, of, topology = evidence.articulation, evidence.geometry.of, evidence.derived(Topology)
     down = evidence.layout.gravity / evidence.g[:, None]
     drops = ((evidence.centers[-1] - evidence.centers[0]) * down).sum(axis=-1)
-    is_falling = ((evidence.path.twists[-1, :, :3] * down).sum(axis=-1) > 0) & evidence.is_dynamic
-    is_falling &= (drops > _DROP * evidence.reach) & ~evidence.is_mounted
-    is_still = ~np.append(np.isin(groups, groups[is_falling]), False)[of.body]
+    has_dropped = evidence.is_dynamic & (drops > _DROP * evidence.reach) & ~evidence.is_mounted
+    is_falling = (evidence.path.twists[-1, :, :3] * down).sum(axis=-1) > 0
+    is_still = ~np.append(np.isin(groups, groups[has_dropped]), False)[of.body]
     found: dict[int, _Escape | None] = {}
-    for body in worst(is_falling * drops / evidence.reach, len(drops)) if is_still.any() else ():
-        if groups[body] not in found and sum(map(bool, found.values())) < 100:
-            is_near = (of.world < 0) | (of.world == evidence.layout.bodies.world_of[body])
-            walls, shapes = (
-                np.flatnonzero(is_still & is_near),
-                np.flatnonzero(np.isin(of.body, topology.below(groups[body]))),
-            )
-            is_lost = not _has_something_below(evidence, body, shapes, walls, down[body])
-            found[groups[body]] = _escape(evidence, shapes, walls, drops) if is_lost else None
+    for body in worst(has_dropped * drops / evidence.reach, len(drops)) if is_still.any() else ():
+        if groups[body] not in found:
+            walls = np.flatnonzero(is_still & ((of.world < 0) | (of.world == evidence.layout.bodies.world_of[body])))
+            shapes = np.flatnonzero(np.isin(of.body, topology.below(groups[body])))
+            if not is_falling[body] or _has_something_below(evidence, body, shapes, walls, down[body]):
+                walls = _meant_to_hold(evidence, body, shapes, walls, down[body])
+            found[groups[body]] = _escape(evidence, shapes, walls, drops)
     return [each for each in found.values() if each]
+
+
+def _meant_to_hold(evidence: Evidence, body: int, shapes: Array, walls: Array, down: Array) -> Array:
+    """Those that it was put right on top of, and cannot touch. Any other that it falls through may be a mere mark."""
+    geometry, reach = evidence.geometry, evidence.reach[body]
+    is_broad = np.median(geometry.half[walls], axis=1) > reach
+    chosen = []
+    for wall in walls[is_broad & (geometry.of.kind[walls] != ShapeType.MESH)].tolist():
+        if not _may_meet(evidence, shapes, wall):
+            line = evidence.centers[0, body] + np.outer(np.linspace(0, 2 * reach, 9), down)
+            distances = geometry.distance(wall, into_shape(evidence, wall, line[None], slice(1))[0][0])
+            chosen += [wall] * bool(distances[0] > 0 and distances.min() < reach / 4)
+    return np.array(chosen, int)
 
 
 def _may_meet(evidence: Evidence, shapes: Array, wall: int) -> bool:

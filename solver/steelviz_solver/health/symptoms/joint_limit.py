@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.health.axes import axes_of
 from steelviz_solver.health.edits import Edit, Repair
 from steelviz_solver.health.energy import dofs_of_joints
@@ -40,7 +41,8 @@ def _excesses(evidence: Evidence, samples: slice) -> Iterator[_Excess]:
     owners, dofs, axes = dofs_of_joints(evidence)
     has_limits = ~joints.is_ball[owners]
     owners, dofs, axes = owners[has_limits], dofs[has_limits], axes[has_limits]
-    low, high = evidence.mechanism.limits[dofs].T
+    limits = evidence.mechanism.limits[dofs]
+    low, high = np.where(np.abs(limits) < NO_BOUND, limits, (-np.inf, np.inf)).T
     q, is_linear = evidence.path.joint_q[samples, joints.q_start[owners] + axes], axes < joints.linear_axes[owners]
     excess = np.maximum(low - q, q - high)
     stroke = np.clip(high - low, 0.1 * evidence.size[joints.child[owners]], 2 * evidence.reach[joints.child[owners]])
@@ -82,7 +84,8 @@ def repairs(evidence: Evidence) -> Iterator[Repair]:
         assert axes is not None
         if (name := axes.name(axis)) in outside:
             (low, high), start, target = outside[name], float(axes.q[0, axis]), float(axes.target[0, axis])
-            inside = float(f"{np.clip(start, low + 0.01 * (high - low), high - 0.01 * (high - low)):.3g}")
+            room = 0.01 * min(high - low, 2 * np.pi)
+            inside = float(f"{np.clip(start, low + room, high - room):.3g}")
             kept = [Edit(name, "target", target, target)] if axes.kp[axis] and low <= target <= high else []
             edits[name] = [Edit(name, "position", start, inside), *kept]
     yield tuple(itertools.chain(*edits.values()))

@@ -6,14 +6,17 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.axes import Axes, axes_of, figure
+from steelviz_solver.health.edits import Repair
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import Finding, speed
+from steelviz_solver.health.gains import raised
 from steelviz_solver.health.instability import instabilities, more_armature
 from steelviz_solver.health.remedies import CONVERGENCE
 from steelviz_solver.health.statics import Stance
 from steelviz_solver.health.symptom import Symptom
 
 _BEYOND, _BEYOND_OTHERS = 10, 3  # Times the speed that is explained: alone, and if no other world is near it.
+_SANE_SPEED, _SANE_SPIN = 3, 30  # What damping holds a joint to, in m/s and rad/s.
 _ABSURD_SPEED, _ABSURD_SPIN = 300, 1000  # m/s and rad/s, for what forces and efforts drive.
 
 
@@ -55,6 +58,18 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         yield evidence.finding(body, sample, float(peaks[body]), "m/s", message, cause=cause)
 
 
+def repairs(evidence: Evidence) -> Iterator[Repair]:
+    yield from more_armature(evidence)
+    if (axes := axes_of(evidence)) is None or instabilities(evidence):
+        return
+    # A real motor loses torque with speed. Without that, a steady effort speeds its joint up for ever.
+    sane, speeds = np.where(axes.is_linear, _SANE_SPEED, _SANE_SPIN), np.abs(axes.speed[:-1])
+    needs = (np.abs(axes.effort[1:]) / np.maximum(speeds, sane)).max(axis=0)
+    wild = np.flatnonzero(speeds.max(axis=0) > _BEYOND * sane).tolist()
+    for factor in (1, 3):
+        yield raised(axes, ((axis, {"damping": factor * needs[axis]}) for axis in wild))
+
+
 def _explained(evidence: Evidence, axes: Axes | None) -> tuple[Array, Array]:
     """For each body, the speed that its island could give it; and whether forces of any size act there."""
     groups, heights = evidence.articulation, -(evidence.centers * evidence.layout.gravity).sum(axis=-1)
@@ -91,7 +106,7 @@ SYMPTOM = Symptom(
     words="A speed grows out of all bounds",
     lesson=33,
     check=check,
-    repairs=more_armature,
+    repairs=repairs,
     suspects=CONVERGENCE,
     effort="shorter step",
 )
