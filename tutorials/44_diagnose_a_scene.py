@@ -41,7 +41,7 @@ lesson.show()
 #   the chart shows what was changed.
 # - That run is left with 1 finding. The part still starts inside the floor, and no setting can move it.
 #
-# The report says that first, because a fault of the scene is best mended in the scene.
+# So the report also has an *edit*, which raises the part. Its `fix.scene` has that and the settings together.
 
 # %%
 lesson.report(lambda: sv.doctor(bench, seconds=0.8))

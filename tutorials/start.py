@@ -37,7 +37,7 @@ sv.explore(scene, "max_depenetration_velocity", "baumgarte", seconds=1.5)
 # %% [markdown]
 # ## Ask
 #
-# The doctor says what is wrong with a scene, and tries settings until one is shown to fix it. In place of `scene`,
+# The doctor says what is wrong with a scene, and tries changes until one is shown to fix it. In place of `scene`,
 # give it the path of your own MJCF, URDF or USD file.
 
 # %%

@@ -14,6 +14,7 @@ from steelviz_solver.health.symptoms.start_overlap import overlaps
 from steelviz_solver.search.candidates import MARGIN, Candidates
 from steelviz_solver.search.cases import DEAREST, Case, Cases
 from steelviz_solver.search.conditions import OutOfTime
+from steelviz_solver.search.report import by_onset
 from steelviz_solver.search.trials import Candidate
 
 # The searches have to run what these would refuse.
@@ -75,6 +76,8 @@ class Search:
         yield from of(_LEFT_OUT, with_effort=False)
         if not set(_BLOW_UPS) & set(self._case.symptoms):
             yield from of(_OF_THE_MODEL, with_effort=False)
+        elif by_onset(self._case.run.health.findings)[0] == "runaway":
+            yield from of(["runaway"], with_effort=True)
         yield from of(SYMPTOMS, with_effort=True)
 
     def _treat(self, symptom: str, with_effort: bool) -> bool:

@@ -14,9 +14,10 @@ from steelviz_replay.reader import MAX_MEGABYTES, load
 from steelviz_solver.core.notes import Note
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import findings_in
-from steelviz_solver.health.findings import Finding, Health
+from steelviz_solver.health.findings import Finding, Health, body_index
 from steelviz_solver.health.from_replay import evidence_of
 from steelviz_solver.health.registry import SYMPTOMS
+from steelviz_solver.health.symptoms.non_finite import is_sudden
 from steelviz_solver.replay_export.events import event_of
 from steelviz_solver.scene.document import KIND
 from steelviz_solver.search.advice import scene_advice
@@ -101,6 +102,8 @@ def _is_steels_number(key: str, value: Any) -> bool:
 
 def _suggestion(finding: Finding, evidence: Evidence) -> dict[str, Any] | None:
     if finding.symptom == "start_overlap" or not evidence.samples:
+        return None
+    if finding.symptom == "non_finite" and is_sudden(evidence, body_index(finding) or 0):
         return None
     known = {key: value for key, value in evidence.settings.items() if _is_steels_number(key, value)}
     if finding.symptom == "dropped_rows":

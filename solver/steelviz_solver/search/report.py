@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from steelviz_solver.core.notes import Note
 from steelviz_solver.health.axes import without_side
 from steelviz_solver.health.edits import Edit, spelt_change
-from steelviz_solver.health.findings import Finding, Health
+from steelviz_solver.health.findings import Finding, Health, symptoms_of
 
 _MOST_NAMED, _MOST_LINES = 4, 8
 
@@ -49,7 +49,8 @@ class Report:
 def report_for(
     health: Health, status: str, sections: Mapping[str, Sequence[str]], lead: str | None = None, opening: str = ""
 ) -> Report:
-    """`lead` is the symptom that matters most; the default is the first. `opening` comes before all findings."""
+    """`lead` is the symptom that matters most; the default is the earliest. `opening` comes before all findings."""
+    lead = lead or next(iter(by_onset(health.findings)), None)
     groups = sorted(grouped(health.findings), key=lambda group: group[0].symptom != lead)
     lines = [Line(opening)] * bool(opening) + list(map(line_of, groups))
     unseen, draws = (_of_kind(health, kind) for kind in ("unchecked", "draws"))
@@ -77,6 +78,11 @@ def without(health: Health, symptoms: Collection[str]) -> Health:
     lines = (line_of(group) for group in grouped([each for each in health.findings if each.symptom in symptoms]))
     notes = [Note("tolerated", None, f"Tolerated: {line}") for line in lines]
     return Health(tuple(each for each in health.findings if each.symptom not in symptoms), (*notes, *health.notes))
+
+
+def by_onset(findings: Iterable[Finding]) -> list[str]:
+    """Their symptoms, in the order in which they first show. What comes later is often only a result."""
+    return symptoms_of(sorted(findings, key=lambda finding: finding.time))
 
 
 def grouped(findings: Sequence[Finding]) -> list[list[Finding]]:

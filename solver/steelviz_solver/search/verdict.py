@@ -9,14 +9,14 @@ from steelviz_solver.search.candidates import MARGIN
 from steelviz_solver.search.diagnosis import Fix
 from steelviz_solver.search.fixing import Search
 from steelviz_solver.search.formatting import spelt
-from steelviz_solver.search.report import abridged, edit_lines
+from steelviz_solver.search.report import abridged, by_onset, edit_lines
 
 _OF_THE_START = ("pos", "position", "target")
 
 
 def leading_symptom(search: Search) -> str | None:
-    """The one whose cure took the most others with it, and else the likeliest cause."""
-    first = search.first.symptoms
+    """The one whose cure took the most others with it, and else the earliest."""
+    first = [name for name in by_onset(search.first.run.health.findings) if name in search.first.symptoms]
     reach = {step.purpose: len(step.removed) for step in search.best.steps if step.purpose in first}
     return max(first, key=lambda symptom: max(1, reach.get(symptom, 1)), default=None)
 
