@@ -48,9 +48,9 @@ def loaded_contacts(evidence: Evidence) -> Array:
     table = evidence.contacts
     if table.forces is None:
         return np.zeros(0, int)
-    return np.flatnonzero(
-        (np.einsum("ci,ci->c", table.forces, table.normals) > 0) & (table.samples < evidence.samples - 1)
-    )
+    # A patch may put its friction on a point that does not press.
+    has_force = np.einsum("ci,ci->c", table.forces, table.forces) > 0
+    return np.flatnonzero(has_force & (table.samples < evidence.samples - 1))
 
 
 def by_key(entries: Array, keys: Array) -> dict[int, Array]:
@@ -80,7 +80,7 @@ def sliding_of(evidence: Evidence, entries: Array, is_second: Array) -> Sliding:
         shapes=np.column_stack([table.shapes[entries, side], table.shapes[entries, 1 - side]]),
         normals=normals,
         forces=forces,
-        pressing=(forces * normals).sum(axis=1),
+        pressing=np.maximum(0, (forces * normals).sum(axis=1)),
         velocities=velocities - (velocities * normals).sum(axis=1, keepdims=True) * normals,
         spins=(spins * normals).sum(axis=1, keepdims=True) * normals,
     )

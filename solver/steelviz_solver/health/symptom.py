@@ -17,10 +17,10 @@ class Symptom:
     words: What a user sees happen.
     lesson: The number of the one to read first.
     check: Yields its findings, the worst first.
-    cause: For a finding that has none of its own: what is behind every case of it.
     remedies: Changes that cost next to nothing, the likeliest first. None may only hide the symptom, as sleeping or
         damping would still a tremble and leave its cause.
     repairs: Changes to the model, the smallest first.
+    cause: For a finding that has none of its own: what is behind every case of it.
     suspects: Settings that can cause it once they are moved from their defaults.
     needs_first_remedy: That is needed whatever the effort.
     effort: Which kind of more work can help: "any" is more iterations or a shorter step.
@@ -35,9 +35,9 @@ class Symptom:
     words: str
     lesson: int
     check: Callable[[Evidence], Iterator[Finding]]
-    cause: str | None = None
     remedies: Callable[[Finding, Evidence], Iterable[Change]] = lambda _finding, _evidence: ()
     repairs: Callable[[Evidence], Iterable[Repair]] = lambda _evidence: ()
+    cause: str | None = None
     suspects: tuple[str, ...] = ()
     needs_first_remedy: bool = False
     effort: Literal["any", "shorter step", "none"] = "any"

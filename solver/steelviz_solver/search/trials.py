@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError
+from steelviz_solver.core.progress import shown_elsewhere
 from steelviz_solver.health.edits import Repair
 from steelviz_solver.health.examine import findings_in
 from steelviz_solver.health.from_run import evidence_of
@@ -94,7 +95,8 @@ def scout(packed_job: bytes, question: bytes) -> float | None:
     """A worker's entry point. Returns the share of the trial that showed it to fail, or None if it is promising."""
     job, rerunner = unpacked(packed_job)
     candidate, fatal, symptom = pickle.loads(question)
-    done = attempt(job, rerunner, candidate, fatal, lambda: True)
+    with shown_elsewhere():
+        done = attempt(job, rerunner, candidate, fatal, lambda: True)
     assert done is not None
     if done.run is None:
         return done.share

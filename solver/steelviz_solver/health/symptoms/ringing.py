@@ -15,7 +15,7 @@ from steelviz_solver.health.shortfalls import axes_by_articulation, shortfalls
 from steelviz_solver.health.statics import Stance
 from steelviz_solver.health.symptom import Symptom
 
-_DECAY = 0.45  # Of one swing to the one before, at a damping ratio of a quarter.
+_DECAY = 0.4  # Of one swing to the one before, at a damping ratio of 0.28.
 _SWING = 0.5  # Of the axis's tolerance, from end to end.
 _UNDERDAMPED = 0.35  # Of critical damping.
 _REGULAR = 1.5  # The longest swing's time over the shortest's.
