@@ -310,17 +310,3 @@ def test_a_controller_that_is_left_with_no_numbers_does_not_hide_the_blow_up():
     assert sv.simulate(turntable(velocity=1), seconds=0.3, controller=damper).health.symptoms[0] == "runaway"
     with pytest.raises(sv.SteelvizError, match="finite"):
         sv.simulate(turntable(), controller=lambda sim: sim.set_targets({"turn": np.nan}, kind="effort"))
-
-
-def test_a_cylinder_that_pivots_between_flat_pads_slips():
-    """Patch friction acts partly on points that do not press."""
-    scene = sv.Scene({"dt": 1 / 1000})
-    scene.add_cylinder("can", 0.02, 0.02, pos=(0.002, 0, 0.5), mass=0.05, friction=0.2)
-    for name, side in (("left", 1), ("right", -1)):
-        scene.add_box(
-            name, (0.03, 0.008, 0.03), pos=(0, 0.0243 * side, 0.502), rpy=(-0.05 * side, 0, 0), mass=0.02, friction=0.2
-        )
-        scene.add_slider(f"{name}_jaw", None, name, axis=(0, -side, 0), kp=300, kd=10, target=0.01, armature=0.1)
-    run = sv.simulate(scene, seconds=1.5)
-    assert abs(run.orientation("can")[-1, 1]) > np.sin(np.radians(15))
-    assert only(run, "slip").unit == "rad"

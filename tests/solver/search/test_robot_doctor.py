@@ -177,6 +177,12 @@ def test_a_random_fault_is_named_and_fixed(kind):
     assert (outcome.is_named, outcome.is_fixed) == (True, True), outcome.report
 
 
+def test_a_harder_grip_is_no_fix_while_the_part_pivots_in_it():
+    """In this draw, the friction of a cylinder's patch acts on points that do not press."""
+    outcome = treated("slippery_fingers", 105)
+    assert outcome.is_fixed or "slip" not in outcome.report.partition("this removed")[2].partition(", at")[0]
+
+
 def is_tight(run):
     return run.penetration().max() < 0.0002
 
