@@ -105,7 +105,7 @@ def measure() -> bool:
     found, fixed = [], []
     for name, (make, _) in FAULTY.items():
         scene = make()
-        *times, runs = zip(*(_ratios(scene) for _ in range(3)), strict=True)
+        *times, runs = zip(*(_ratios(scene) for _ in range(5)), strict=True)
         found.append(statistics.median(times[0]))
         fixed.append(statistics.median(times[1]) if runs[0] and runs[0].health.ok else float("inf"))
         print(f"  {name:<30} {found[-1]:8.2f} {fixed[-1]:6.1f}", flush=True)

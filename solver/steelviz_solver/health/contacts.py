@@ -26,6 +26,10 @@ def into_shape(evidence: Evidence, shape: int, points: Array, samples: Array | s
 
 
 def middles(evidence: Evidence, shape: int) -> Array:
+    return evidence.derived(_middles, int(shape))
+
+
+def _middles(evidence: Evidence, shape: int) -> Array:
     return transform(body_poses(evidence, evidence.geometry.of.body[shape]), evidence.geometry.middle[shape])
 
 
@@ -36,13 +40,17 @@ def neighbours(evidence: Evidence, shape: int) -> Iterator[int]:
     others = np.flatnonzero(
         geometry.is_known & (of.body != body) & ((of.world == world) | (of.world < 0) | (world < 0))
     )
-    moving = np.maximum(of.body[others], 0)
-    is_fixed = (of.body[others] < 0)[:, None]
-    places = np.where(is_fixed, geometry.middle[others], evidence.centers[:, moving])
-    radii = np.where(is_fixed[:, 0], geometry.radius[others], evidence.reach[moving]) + geometry.radius[shape]
-    offsets = places - middles(evidence, shape)[:, None]
-    closing = np.linalg.norm(np.diff(offsets, axis=0, append=offsets[-1:]), axis=-1)
-    for other in others[(np.linalg.norm(offsets, axis=-1) < radii + closing).any(axis=0)].tolist():
+    fixed, bodies = others[of.body[others] < 0], np.unique(of.body[others][of.body[others] >= 0])
+    own = middles(evidence, shape)[:, None]
+    offsets = np.concatenate([geometry.middle[fixed] - own, evidence.centers[:, bodies] - own], axis=1)
+    apart, closing = (
+        np.sqrt(np.einsum("sbi,sbi->sb", each, each))
+        for each in (offsets, np.diff(offsets, axis=0, append=offsets[-1:]))
+    )
+    radii = np.concatenate([geometry.radius[fixed], evidence.reach[bodies]]) + geometry.radius[shape]
+    is_near = (apart < radii + closing).any(axis=0)
+    near = np.isin(others, fixed[is_near[: len(fixed)]]) | np.isin(of.body[others], bodies[is_near[len(fixed) :]])
+    for other in others[near].tolist():
         is_tied = of.body[other] >= 0 and evidence.articulation[of.body[other]] == evidence.articulation[body]
         if of.may_meet(shape, other) if of.may_meet else not is_tied:
             yield other

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from steelviz_replay.format import ShapeType
+from steelviz_replay.format import MESH_TYPES, ShapeType
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.contacts import into_shape, middles
 from steelviz_solver.health.evidence import Evidence, stretches
@@ -16,6 +16,13 @@ def passage(evidence: Evidence, mover: int, wall: int, least_move: float = 0.0) 
     A wall of triangles is tested only against the steps that are longer than `least_move`.
     """
     geometry = evidence.geometry
+    if (
+        geometry.is_known[wall] and geometry.of.kind[wall] not in MESH_TYPES
+    ):  # A mesh may reach further from its middle.
+        offsets = middles(evidence, mover) - middles(evidence, wall)
+        apart, closing = (np.sqrt(np.einsum("si,si->s", each, each)) for each in (offsets, np.diff(offsets, axis=0)))
+        if (apart[1:] > geometry.radius[wall] + closing).all():
+            return None
     path = into_shape(evidence, wall, middles(evidence, mover)[:, None], slice(None))[0][:, 0]
     bodies = [body for body in geometry.of.body[[mover, wall]] if body >= 0]
     is_travel, moves = ~evidence.teleported[1 : evidence.samples, bodies].any(axis=1), np.diff(path, axis=0)

@@ -47,8 +47,7 @@ def _shortfalls(evidence: Evidence, margin: float) -> list[Shortfall]:
     axes = axes_of(evidence)
     if axes is None or not axes.is_driven.any() or evidence.time[-1] < SHORTEST_RUN:
         return []
-    has_limits = evidence.settings.get("enable_joint_limits", True)
-    goals = np.clip(axes.target, axes.low, axes.high) if has_limits else axes.target
+    goals = evidence.derived(_goals, axes)
     errors = np.where(axes.kp > 0, goals - axes.q, axes.target_speed - axes.speed)
     allowed = margin**0.5 * np.where(axes.kp > 0, axes.tolerance, _SPEED * np.abs(axes.target_speed).max(axis=0))
     allowed = allowed * np.where(_has_toppled(evidence, axes) & (axes.kp > 0), _FALLEN, 1)
@@ -58,6 +57,17 @@ def _shortfalls(evidence: Evidence, margin: float) -> list[Shortfall]:
         drive = _Drive(evidence, axes, axis, goals, errors[:, axis].astype(float), float(allowed[axis]))
         found += sorted(filter(None, (drive.shortfall(*each) for each in drive.holds())), key=_badness)[-1:]
     return sorted(found, key=_badness, reverse=True)
+
+
+def _goals(evidence: Evidence, axes: Axes) -> Array:
+    """The targets, as far as the limits let the joints go."""
+    return axes.target if evidence.leaves_out("limits") else np.asarray(np.clip(axes.target, axes.low, axes.high))
+
+
+def _at_the_targets(evidence: Evidence, axes: Axes, sample: int, articulation: int) -> Stance:
+    servos = (each for each in evidence.derived(axes_by_articulation, axes)[articulation] if axes.kp[each])
+    goals = evidence.derived(_goals, axes)[sample]
+    return evidence.derived(Stance, axes, sample).moved({each: float(goals[each]) for each in servos})
 
 
 def _has_toppled(evidence: Evidence, axes: Axes) -> Array:
@@ -115,9 +125,10 @@ class _Drive:
         load -= sign * float(axes.damping[axis] * speeds.mean()) * self._is_servo
         first = start + int(np.argmax(sign * self._errors[start:end] > min(error, self._allowed)))
         # A robot that has given way lies on more than its feet, so the load counts as it was when that began, too.
-        now, need, weight = np.max(
-            [self._static_loads(at, sign) for at in {min(first, end - 2), end - 2}], axis=0
-        ).tolist()
+        onset = evidence.derived(Stance, axes, min(first, end - 2))
+        there = evidence.derived(_at_the_targets, axes, end - 2, int(evidence.articulation[axes.body[axis]]))
+        loads = [self._static_loads(stance, there, sign), self._static_loads(onset, onset, sign)]
+        now, need, weight = np.max(loads, axis=0).tolist()
         may_press = self._may_press(half) or not is_steady
         is_on_its_way = late - self._allowed < _PATIENCE * seconds * (early - late) / (seconds / 4)
         kind: Literal["soft", "overdamped", "saturated"] = "saturated" if is_saturated else "soft"
@@ -149,13 +160,11 @@ class _Drive:
             Shortfall(axis, first, "saturated", float(error.mean()), self._allowed, 0, 0, 0) if self._is_servo else None
         )
 
-    def _static_loads(self, sample: int, sign: float) -> tuple[float, float, float]:
+    def _static_loads(self, stance: Stance, there: Stance, sign: float) -> tuple[float, float, float]:
         """Against the drive: all that is no squeeze, now and at the targets; and the links' weight at the targets."""
         evidence, axes, axis = self._evidence, self._axes, self._axis
-        stance = evidence.derived(Stance, axes, sample)
+        sample = stance.sample
         supports = stance.supports(int(evidence.island[axes.body[axis]]))
-        group = evidence.derived(axes_by_articulation, axes)[int(evidence.articulation[axes.body[axis]])]
-        there = stance.moved({each: float(self._goals[sample, each]) for each in group if axes.kp[each]})
         goal = self._goals[sample, axis] if self._is_servo else axes.q[sample, axis]
         dry = axes.friction[axis] * (not evidence.leaves_out("friction"))
         now = sign * (stance.holding(axis, supports) + self._spring(axes.q[sample, axis])) + dry

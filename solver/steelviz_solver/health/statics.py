@@ -69,7 +69,7 @@ class Stance:
     """The bodies as they stand in one sample, or with some joints elsewhere."""
 
     def __init__(self, evidence: Evidence, axes: Axes, sample: int) -> None:
-        self._evidence, self._axes, self._sample = evidence, axes, sample
+        self._evidence, self._axes, self.sample = evidence, axes, sample
         self._topology = evidence.derived(Topology)
         self._poses: dict[int, Array] = {-1: np.array(IDENTITY_POSE)}
         self._coordinates: dict[int, float] = {}
@@ -77,7 +77,7 @@ class Stance:
 
     def moved(self, positions: Mapping[int, float]) -> "Stance":
         """With these axes at these positions. Their roots stay where they are."""
-        joints, other = self._evidence.layout.joints, Stance(self._evidence, self._axes, self._sample)
+        joints, other = self._evidence.layout.joints, Stance(self._evidence, self._axes, self.sample)
         other._coordinates = {int(self._axes.coordinate[axis]): value for axis, value in positions.items()}
         turned = {int(self._axes.joint[axis]) for axis in positions}
         for root in {self._topology.above(self._axes.body[axis])[-1] for axis in positions}:
@@ -92,7 +92,7 @@ class Stance:
         return other
 
     def pose(self, body: int) -> Array:
-        return self._poses[body] if body in self._poses else self._evidence.path.poses[self._sample, body].astype(float)
+        return self._poses[body] if body in self._poses else self._evidence.path.poses[self.sample, body].astype(float)
 
     def _poses_of(self, bodies: Iterable[int]) -> Array:
         return np.array([self.pose(int(body)) for body in bodies]).reshape(-1, 7)
@@ -102,7 +102,7 @@ class Stance:
         frame = compose(self.pose(int(joints.parent[joint])), joints.parent_frame[joint])
         for place in range(axes_before):
             at = int(joints.q_start[joint]) + place
-            position = self._coordinates.get(at, self._evidence.path.joint_q[self._sample, at])
+            position = self._coordinates.get(at, self._evidence.path.joint_q[self.sample, at])
             travel = joints.directions[joints.qd_start[joint] + place] * position
             is_linear = place < joints.linear_axes[joint]
             frame = compose(frame, [*travel, *IDENTITY_QUAT] if is_linear else [0, 0, 0, *from_rotation_vector(travel)])
@@ -162,7 +162,7 @@ class Stance:
 
     def _least_supports(self, island: int) -> Forces:
         evidence, table = self._evidence, self._evidence.contacts
-        own = table.between(self._sample, self._sample)
+        own = table.between(self.sample, self.sample)
         own = own[((evidence.island[table.bodies[own]] == island) & (table.bodies[own] >= 0)).any(axis=1)][
             :_MOST_CONTACTS
         ]
