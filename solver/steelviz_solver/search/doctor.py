@@ -63,42 +63,40 @@ def doctor(
     task, allowed, deadline = task_of(asked["require"]), tolerated(asked["tolerate"]), deadline_of(asked["budget"])
     given = Settings.flatten(values_of(settings, engine), values, own)
     incident = incident_in(scene)
-    if incident and not incident.has_scene:
-        return as_recorded(incident, None, None, allowed)
-    if not incident and (replay := replay_in(scene)) is not None:
+    if (replay := None if incident and incident.has_scene else replay_in(scene)) is not None:
         has_more = engine != "steel" or any(each is not None for each in (seconds, budget, controller, device))
         if given or task or has_more:
             raise SteelvizError(
                 "A replay cannot be run again, so it takes no settings, length, task or budget. Give its scene."
             )
-        return diagnose_replay(replay, allowed)
+        return as_recorded(incident, None, None, allowed) if incident else diagnose_replay(replay, allowed)
     length = (incident.seconds if incident else DEFAULT_SECONDS) if seconds is None else seconds
     rerunner = Rerunner(incident.scene() if incident else scene, length, controller, engine, device)
     job = Job(rerunner.scene, given | UNCHECKED, length, controller, engine, device, task)
-    first, commentary = rerunner.run(job.values), Commentary()
+    first = rerunner.run(job.values)
     again = incident.reproduced_by(first) if incident else None
-    if incident and again and incident.findings and not (again.reproduced and incident.settings_can_cure):
+    # Under other settings than the program's, a fault that does not come again may simply be cured.
+    if incident and again and incident.findings and not (incident.settings_can_cure and (again.reproduced or given)):
         return as_recorded(incident, first, again, allowed)
-    cases = Cases(
-        job,
-        rerunner,
-        first,
-        allowed,
-        deadline,
-        recheck=lambda run: incident.reproduced_by(run).finding if incident else None,
-    )
-    for line in [
-        *([again.sentence] if again else []),
-        *(f"Found {line_of(each)}" for each in grouped(without(first.health, allowed).findings)),
-    ]:
-        commentary.tell(line)
+    recheck = (lambda run: incident.reproduced_by(run).finding) if incident else lambda _run: None
     built = rerunner.built_for(job.values)
     editable = built if isinstance(built, EditableScene) else None
-    cases.say, search = commentary.tell, Search(cases, may_edit=editable is not None)
-    search.cure()
-    commentary.end(search.tried)
+    search = _searched(Cases(job, rerunner, first, allowed, deadline, recheck=recheck), again, editable is not None)
     fix = _fix(search, given, editable) if search.best.candidate else None
     return _diagnosis(search, fix, given, allowed, again, has_task=bool(task))
+
+
+def _searched(cases: Cases, again: Reproduction | None, may_edit: bool) -> Search:
+    """It tells the findings first, and then each trial."""
+    commentary, search = Commentary(), Search(cases, may_edit=may_edit)
+    if again:
+        commentary.tell(again.sentence)
+    for group in grouped(without(cases.first.run.health, cases.tolerate).findings):
+        commentary.tell(f"Found {line_of(group)}")
+    cases.say = commentary.tell
+    search.cure()
+    commentary.end(search.tried)
+    return search
 
 
 def _diagnosis(
@@ -114,8 +112,11 @@ def _diagnosis(
     idle = [Note("idle", key, f"Setting {key!r} is off while the doctor looks.") for key in UNCHECKED if given.get(key)]
     health = without(Health(first.run.health.findings, (*first.run.health.notes, *idle)), allowed)
     status = "degraded" if health.ok and not first.serves_the_task else health.status
-    opening = " ".join([again.sentence] if again else [])
-    opening = f"{opening} {'The run fails the task that you require.' * (not first.serves_the_task)}".strip()
+    openings = [
+        again.sentence if again else "",
+        "" if first.serves_the_task else "The run fails the task that you require.",
+    ]
+    opening = " ".join(filter(None, openings))
     sections = sections_of(search, fix) | {"To mend in the scene": scene_advice(best.evidence) if best.symptoms else []}
     return Diagnosis(
         health,

@@ -23,6 +23,8 @@ def test_it_says_first_that_the_fault_comes_again_and_then_cures_it(cli):
     assert repr(report).splitlines()[1].startswith("Running it again reproduces the fault")
     assert (report.reproduced, report.findings[0].symptom, report.findings[0].world) == (True, "runaway", 37)
     assert np.abs(sv.simulate(report.fix.scene, seconds=0.2).joint_velocity("lower_joint")).max() < 20
+    cured = sv.doctor(SAVED, kp_scale=0.01, kd_scale=0.0125)
+    assert (cured.reproduced, cured.status) == (False, "ok")
     done = cli("doctor", SAVED, "--json")
     assert (done.status, json.loads(done.out)["reproduced"], json.loads(done.out)["fix"]["remaining"]) == (1, True, [])
 
