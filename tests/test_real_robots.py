@@ -79,3 +79,23 @@ def test_go1_stands_in_its_own_newton_code_too():
     poses = plain_loop(names["model"], names["pipeline"], names["solver"], dt=names["dt"], steps=60)
     trunk = next(at for at, label in enumerate(names["model"].body_label) if label.endswith("trunk"))
     assert np.abs(poses[:, trunk, :3] - run.position("trunk")).max() < 1e-3
+
+
+@pytest.mark.parametrize("is_rough", [False, True])
+def test_go1s_four_feet_bear_its_weight_on_level_ground_and_on_terrain(is_rough):
+    scene, feet, x = sv.Scene({"dt": 0.005, "contact_gap": 0.01}), ("FR", "FL", "RR", "RL"), np.linspace(-1, 1, 21)
+    if is_rough:
+        scene.add_terrain("ground", 0.02 * np.outer(np.cos(3 * x), np.sin(4 * x)), (2, 2))
+    else:
+        scene.add_ground()
+    stance = {f"{foot}_{part}_joint": angle for foot in feet for part, angle in (("thigh", 0.9), ("calf", -1.8))}
+    scene.add_robot("go1", path_of("go1"), kp=150, kd=8, joint_positions=stance)
+    scene.edit("go1/trunk", pos=(0, 0, 0.32))
+    run = sv.simulate(scene, seconds=1.2)
+    forces = sum(run.contact_force(foot, against="ground") for foot in feet)
+    mass, momentum = sum(map(run.mass, run.names)), sum(run.mass(name) * run.velocity(name)[-1] for name in run.names)
+    assert forces[-1, 2] == approx(9.81 * mass, rel=0.01)
+    assert 0.005 * forces.sum(axis=0) - (0, 0, 9.81 * mass * 1.2) == approx(momentum, abs=0.05)
+    assert all(run.touching(foot, against="ground")[-1] for foot in feet)
+    assert not run.touching("trunk").any()
+    assert np.array_equal(run.contact_force("FR"), run.contact_force("FR_foot_collision"))

@@ -15,6 +15,7 @@ from steelviz_replay.arrays import PackedFloats
 from steelviz_replay.deformables import ParticleGroup, Rod
 from steelviz_replay.errors import ReplayError, SteelvizError, shown
 from steelviz_replay.files import PathLike, write_atomically
+from steelviz_replay.fixtures import Conveyor, Tether
 from steelviz_replay.joints import Joints
 from steelviz_replay.opening import Opening
 from steelviz_replay.record import (
@@ -91,6 +92,7 @@ class Shape(Record):
     # Format 1 adds a colour, and the world that the shape is in where there are several.
     c: Color | None = Field(default=None, exclude_if=lambda c: c is None)
     w: Annotated[Count, Field(lt=MAX_BODIES)] | None = Field(default=None, exclude_if=lambda w: w is None)
+    g: bool = Field(default=False, exclude_if=lambda g: not g)  # Whether it is terrain.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -184,6 +186,8 @@ class Variant(Record):
     states: States | None = None
     events: Items[Event] = []
     rods: Items[Rod] = Field(default=[], exclude_if=lambda rods: not rods)
+    tethers: Items[Tether] = Field(default=[], exclude_if=lambda tethers: not tethers)
+    conveyors: Items[Conveyor] = Field(default=[], exclude_if=lambda conveyors: not conveyors)
     # Of a recorded program. No health check has seen its `frame_states`, as they have the `states` of a run.
     body_worlds: Annotated[Items[Annotated[Count, Field(lt=MAX_BODIES)] | None] | None, IF_GIVEN] = None
     joints: Annotated[Joints | None, IF_GIVEN] = None
@@ -193,9 +197,10 @@ class Variant(Record):
     def _check(self) -> Self:
         self.poses = shaped("poses", self.poses, frames=self.frames, bodies=self.bodies, values=7)
         check_length("metric", self.metric, "frames", self.frames)
-        for index, shape in enumerate(self.shapes):
-            if shape.b >= self.bodies:
-                raise InconsistentError(f"shapes[{index}].b", f"is {shape.b}, but 'bodies' is {self.bodies}")
+        for key in ("shapes", "tethers", "conveyors"):
+            for index, item in enumerate(getattr(self, key)):
+                if item.b >= self.bodies:
+                    raise InconsistentError(f"{key}[{index}].b", f"is {item.b}, but 'bodies' is {self.bodies}")
         for index, event in enumerate(self.events):
             if event.body is not None and event.body >= self.bodies:
                 raise InconsistentError(f"events[{index}].body", f"is {event.body}, but 'bodies' is {self.bodies}")

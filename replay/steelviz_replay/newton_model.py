@@ -13,6 +13,7 @@ import numpy as np
 from steelviz_replay.arrays import Floats
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import MESH_TYPES, Shape, ShapeType
+from steelviz_replay.height_fields import grid_triangles
 from steelviz_replay.joints import Joints
 
 
@@ -44,30 +45,49 @@ def drawn_shapes(model: Any, colors: Sequence[str | None] = ()) -> list[Shape]:
     visible = flags & int(newton.ShapeFlags.VISIBLE) != 0
     collides = flags & int(newton.ShapeFlags.COLLIDE_SHAPES) != 0
     stands_in = collides & (bodies >= 0) & ~np.isin(bodies, bodies[visible])
-    worlds = model.shape_world.numpy() if model.world_count > 1 else np.full(model.shape_count, -1)
+    worlds = model.shape_world.numpy().copy() if model.world_count > 1 else np.full(model.shape_count, -1)
     # Each world may have its own endless ground, but side by side they would all lie in one place.
     repeats = (types == ShapeType.PLANE) & ~sizes[:, :2].all(axis=1) & (worlds > 0)
+    is_terrain = types == int(newton.GeoType.HFIELD)
+    copies: dict[tuple[int, bytes], list[int]] = {}
+    for index in np.flatnonzero(is_terrain).tolist():
+        copies.setdefault(
+            (hash(model.shape_source[index]), poses[index].tobytes() + sizes[index].tobytes()), []
+        ).append(index)
+    for first, *others in copies.values():  # Terrain is large, so one that all worlds have is written once.
+        if len(set(worlds[[first, *others]])) == model.world_count:
+            repeats[others], worlds[first] = True, -1
     shapes = []
     for index in np.flatnonzero((visible | stands_in) & ~repeats).tolist():
-        kind = int(types[index])
+        kind = int(ShapeType.MESH if is_terrain[index] else types[index])
         if kind not in tuple(ShapeType):
             message = f"A replay cannot show {newton.GeoType(kind).name} shapes, so they are left out."
             warnings.warn(message, stacklevel=2)
             continue
-        mesh = model.shape_source[index] if kind in MESH_TYPES else None
+        mesh = triangles_of_source(model.shape_source[index]) if kind in MESH_TYPES else None
         shapes.append(
             Shape(
                 b=int(bodies[index]),
                 t=kind,
                 s=_short(sizes[index]),
                 x=_short(poses[index]),
-                v=None if mesh is None else _short(mesh.vertices),
-                i=None if mesh is None else np.ravel(mesh.indices).tolist(),
+                v=None if mesh is None else _short(mesh[0]),
+                i=None if mesh is None else mesh[1].ravel().tolist(),
                 c=colors[index] if colors else None,
                 w=int(worlds[index]) if worlds[index] >= 0 else None,
+                g=bool(is_terrain[index]),
             )
         )
     return shapes
+
+
+def triangles_of_source(source: Any) -> tuple[Floats, Any]:
+    """The vertices and faces of a `newton.Mesh` or a `newton.Heightfield`, before its shape's scale."""
+    import newton
+
+    if isinstance(source, newton.Heightfield):
+        return grid_triangles(source.min_z + source.data * (source.max_z - source.min_z), source.hx, source.hy)
+    return source.vertices, np.reshape(source.indices, (-1, 3))
 
 
 def _short(values: Any) -> list[float]:

@@ -39,6 +39,15 @@ def opened_on(replay: Replay, *, world: World = None, time: float | None = None,
     return replay.model_copy(update={"opening": replay.opening.model_copy(update=changes)})
 
 
+def only_world(variant: Variant, world: int | None) -> Variant:
+    """With the shapes, tethers and conveyors of one world, as `shapes_in` picks them."""
+    fixtures = {
+        key: [each.model_copy(update={"w": None}) for each in getattr(variant, key) if each.w in (None, world)]
+        for key in (("tethers", "conveyors") if world is not None else ())
+    }
+    return variant.model_copy(update={"shapes": shapes_in(variant, world), **fixtures})
+
+
 def shapes_in(variant: Variant, world: int | None) -> list[Shape]:
     """Those of one world and those that all share, as if there were no other. None keeps every world."""
     if world is None:

@@ -53,7 +53,11 @@ class Painter:
             corners = transform(cast.poses(frame)[owner, None], np.vstack([piece.triangles for piece in cast.pieces]))
             biases = 1 + _BIAS * (2 + cast.bodies % len(PALETTE["shades"])) * (not cast.is_ghost)
             opacities = np.array([piece.opacity for piece in cast.pieces])
-            parts.append((corners, colors[owner], opacities[owner], biases[owner]))
+            shades = np.concatenate([piece.shades() for piece in cast.pieces])[:, None]
+            parts.append((corners, colors[owner] * shades, opacities[owner], biases[owner]))
+        if len(bars := cast.fixtures(frame)):
+            ones, tints = np.ones(len(bars)), np.tile(rgb(PALETTE["fixtures"]), (len(bars), 1)).astype(float)
+            parts.append((bars, tints, ones * (GHOST_OPACITY if cast.is_ghost else 1), ones))
         if (cloud := variant.particles) and variant.frames:
             points = cloud.frames[frame].astype(float)
             ball = Shape(

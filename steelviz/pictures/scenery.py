@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from steelviz.pictures.fixtures import arrowheads_of, cord_of
 from steelviz.pictures.meshes import is_endless, triangles_of
 from steelviz.pictures.palette import PALETTE, shaded, variant_color
 from steelviz_replay.format import Replay, Variant
-from steelviz_replay.worlds import shapes_in
+from steelviz_replay.worlds import only_world
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, transform
 
@@ -26,6 +27,14 @@ class Piece:
     triangles: Array  # In the body's frame.
     color: str
     opacity: float
+    is_terrain: bool = False
+
+    def shades(self) -> Array:
+        """A factor on the colour of each triangle. Terrain is darker where it is lower."""
+        if not self.is_terrain:
+            return np.ones(len(self.triangles))
+        heights = self.triangles[..., 2].mean(axis=1)
+        return np.asarray(1.1 - 0.37 * (heights.max() - heights) / (np.ptp(heights) or 1))
 
 
 class Cast:
@@ -47,11 +56,13 @@ class Cast:
                 continue
             triangles = triangles_of(shape, segments)
             triangles = triangles if tuple(shape.x) == IDENTITY_POSE else transform(shape.x, triangles)
-            is_glass = not shape.c and (has_liquid or (shape.b < 0 and triangles[..., 2].max() > highest_start))
+            is_glass = not (shape.c or shape.g) and (
+                has_liquid or (shape.b < 0 and triangles[..., 2].max() > highest_start)
+            )
             usual = PALETTE["scenery"] if shape.b < 0 else shades[0 if shape.b in in_rods else shape.b % len(shades)]
             color = usual if is_ghost else shape.c or usual
             opacity = GLASS_OPACITY if is_glass else GHOST_OPACITY if is_ghost else 1
-            self.pieces.append(Piece(shape.b, shape.w or 0, triangles, color, opacity))
+            self.pieces.append(Piece(shape.b, shape.w or 0, triangles, color, opacity, shape.g))
         self.bodies = np.array([piece.body for piece in self.pieces], int)
         self.worlds = np.array([piece.world for piece in self.pieces], int)
 
@@ -63,6 +74,20 @@ class Cast:
         poses, (columns, across, deep) = poses[..., self.bodies, :], self.grid
         poses[..., :2] += np.column_stack([across * (self.worlds % columns), deep * (self.worlds // columns)])
         return np.asarray(poses)
+
+    def fixtures(self, frame: int) -> Array:
+        """The triangles of its tethers, and of the marks on its conveyors."""
+        variant, parts = self.variant, [np.zeros((0, 3, 3))]
+        if variant.frames:
+            poses, time = np.vstack([variant.poses[frame], IDENTITY_POSE]), frame / variant.fps
+            parts += [cord_of(each, poses[each.b], self._offset(each.w)) for each in variant.tethers]
+            parts += [arrowheads_of(each, poses[each.b], self._offset(each.w), time) for each in variant.conveyors]
+        return np.concatenate(parts)
+
+    def _offset(self, world: int | None) -> Array:
+        columns, across, deep = self.grid
+        row, column = divmod(world or 0, columns)
+        return np.array([across * column, deep * row, 0.0])
 
     def extents(self) -> tuple[Array, Array, Array]:
         """Points around the moving things at the start and ever, and around the fixed ones."""
@@ -77,16 +102,17 @@ class Cast:
         below = [point * (1, 1, 0) + pose[:3] * (0, 0, 1) for pose in self.grounds for point in moving[0, :1]]
         if below and all(np.hypot(*pose[3:5]) < 0.007 for pose in self.grounds):  # What falls through is hidden.
             moving[..., 2] = np.maximum(moving[..., 2], np.vstack([moving[0], *below])[:, 2].min())
+        anchors = [each.anchor + self._offset(each.w) for each in self.variant.tethers]
         return (
-            np.vstack([moving[0], cloud, *below]),
-            np.vstack([*moving, cloud]),
+            np.vstack([moving[0], cloud, *below, *anchors]),
+            np.vstack([*moving, cloud, *anchors]),
             points[0, self.bodies < 0].reshape(-1, 3),
         )
 
 
 def views_of(replay: Replay) -> list[list[Cast]]:
     """Each view's variants, with the worlds in their grid. A ghost joins the run in place `slot`."""
-    variants = [each.model_copy(update={"shapes": shapes_in(each, replay.opening.world)}) for each in replay.variants]
+    variants = [only_world(each, replay.opening.world) for each in replay.variants]
     segments = 24 if sum(len(variant.shapes) for variant in variants) < 100 else 12
     solid = next((variant for variant in variants if not variant.ghost), None)
     claimed = {variant.slot for variant in variants if not variant.ghost}
@@ -100,7 +126,8 @@ def views_of(replay: Replay) -> list[list[Cast]]:
         places.setdefault(place, []).append(Cast(variant, index, is_ghost, segments))
     views = [places[place] for place in sorted(places)]
     worlds = 1 + max((cast.worlds.max(initial=0) for view in views for cast in view), default=0)
-    if worlds > 1:
+    is_shared = any(shape.g and shape.w is None for variant in variants for shape in variant.shapes)
+    if worlds > 1 and not is_shared:  # Worlds that share one terrain stay where they are on it.
         x, y, _ = np.ptp(action_of(views), axis=0)
         across, deep = _ROOM_BETWEEN_WORLDS * max(x, y / 8), _ROOM_BETWEEN_WORLDS * max(y, x / 8)
         columns = int(np.clip(np.ceil(np.sqrt(worlds * deep / (across or 1)) - 0.05), 1, worlds))

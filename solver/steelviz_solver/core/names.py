@@ -1,5 +1,6 @@
 """Finding things by name. `robot/link` also answers to `link`, while only one thing does."""
 
+import fnmatch
 import itertools
 from collections.abc import Collection, Container, Iterable
 from unicodedata import normalize
@@ -14,9 +15,7 @@ def full_name(name: str, names: Collection[str], what: str) -> str:
     """The one of `names` that `name` means. `what` is a noun for the error, such as "joint"."""
     if isinstance(name, str) and name in names:
         return name
-    # An accent can be stored as one character or as two, and macOS stores file names as two.
-    wanted = normalize("NFC", f"/{name}")
-    matches = [full for full in names if normalize("NFC", f"/{full}").endswith(wanted)]
+    matches = ending_in(name, names)
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -24,6 +23,19 @@ def full_name(name: str, names: Collection[str], what: str) -> str:
     hint = did_you_mean(name, [*names, *(full.rpartition("/")[2] for full in names)])
     choices = f"The choices are {listed(names)}." if names else "There are none."
     raise SceneError(f"No {what} is named {shown(name)}.{hint} {choices}")
+
+
+def ending_in(name: str, names: Iterable[str]) -> list[str]:
+    """Those of `names` that are `name`, or that have it after a `/`."""
+    # An accent can be stored as one character or as two, and macOS stores file names as two.
+    wanted = normalize("NFC", f"/{name}")
+    return [full for full in names if normalize("NFC", f"/{full}").endswith(wanted)]
+
+
+def fits(pattern: str, name: str) -> bool:
+    """Whether a glob matches `name`, or what follows a `/` in it."""
+    pattern, name = normalize("NFC", pattern), normalize("NFC", name)
+    return fnmatch.fnmatchcase(name, pattern) or fnmatch.fnmatchcase(name, f"*/{pattern}")
 
 
 def unused(name: str, taken: Container[str | None]) -> str:

@@ -13,6 +13,7 @@ class Abilities:
         hulls: The primitives that it lacks, and gets as convex hulls.
         mixing: How it combines two shapes' friction or restitution, where that is not by Steel's mean.
         has_margins: Its shapes can hold others off by a margin.
+        has_fixtures: It runs height fields, moving surfaces and tethers.
         drag_key: Its setting for linear damping.
         takes_builders: It runs a user's own `newton.ModelBuilder`.
     """
@@ -21,5 +22,6 @@ class Abilities:
     joint_coordinates: bool = False
     mixing: dict[str, str] = field(default_factory=dict)
     has_margins: bool = False
+    has_fixtures: bool = False
     drag_key: str | None = None
     takes_builders: bool = False

@@ -8,6 +8,7 @@ import numpy as np
 from steelviz_solver.health.contact_table import ContactTable
 from steelviz_solver.health.contacts import measure_contacts
 from steelviz_solver.health.evidence import Evidence
+from steelviz_solver.health.fixtures import conveyed
 from steelviz_solver.health.geometry import Geometry, colliders_from
 from steelviz_solver.results.history import kept_samples
 from steelviz_solver.results.run_record import RunRecord
@@ -34,6 +35,8 @@ def evidence_of(record: RunRecord) -> Evidence:
         solved = ContactTable(
             contacts.steps, contacts.shapes, bodies, depths, contacts.normals, contacts.points, contacts.forces
         )
+    disturbances = _disturbances(record)
+    disturbances["pushed"] |= conveyed(record.trajectory, colliders)
     return Evidence(
         layout=layout,
         whole=record.trajectory,
@@ -48,7 +51,7 @@ def evidence_of(record: RunRecord) -> Evidence:
         contents=contents,
         pulled=_moved_by([*forces, *contents.tendons.values()], joints),
         gravcomp=np.array([shares.get(name, 0.0) for name in layout.bodies.names]),
-        **_disturbances(record),
+        **disturbances,
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.evidence import Evidence
+from steelviz_solver.health.fixtures import surface_twists
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def sliding_of(evidence: Evidence, entries: Array, is_second: Array) -> Sliding:
         twists[:, :3] += np.cross(twists[:, 3:], table.points[entries] - evidence.centers[samples, bodies])  # type: ignore[index]
         return np.asarray(twists)
 
-    velocities, spins = np.split(motion(own) - motion(other), 2, axis=1)
+    velocities, spins = np.split(motion(own) - motion(other) + sign * surface_twists(evidence, entries), 2, axis=1)
     return Sliding(
         samples=samples,
         other=other,

@@ -52,6 +52,12 @@ def refuse_unrunnable(contents: Contents, settings: Settings, idle_notes: list[N
     """Raise for what would pass through what, and for settings that would change nothing."""
     if not contents.deformables:
         return
+    for body in contents.bodies.values():
+        if any(geom.heights or geom.is_conveyor for geom in body.geoms):
+            raise SceneError(
+                f"{listed(contents.deformables)} cannot share a scene with {shown(body.name)}: the solvers of cloth, "
+                "soft bodies and liquids are not run on terrain or conveyors. Use a static mesh or a kinematic body."
+            )
     changed = [key for key, value in settings.explicit().items() if value != settings.declaration(key).default]
     steel_keys = [key for key in changed if key not in _FOR_EVERY_SOLVER]
     if steel_keys and not any(body.motion == "dynamic" for body in contents.bodies.values()):

@@ -42,7 +42,7 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
     gains = [(axis.kp, axis.kd) for joint in contents.carrier.values() for axis in joint.axes]
     gains += map(servo_gains, contents.actuators.values())
     present: dict[Feature, object] = {
-        "joints": contents.joints,
+        "joints": contents.joints or contents.tethers,
         "drives with a kp": any(kp for kp, _ in gains),
         "drives with a kd": any(kd for _, kd in gains),
         "restitution": bounces or any(field == "restitution" for _, field in contents.randomizations),
@@ -90,6 +90,10 @@ def _setting_notes(contents: Contents, settings: Settings) -> Iterator[Note]:
     if gravity and "gravity" in explicit:
         what = "has no effect" if isinstance(gravity.low, tuple) else "gives only the direction"
         yield Note("idle", "gravity", f"Setting 'gravity' {what}, because gravity is random.")
+    if contents.tethers and not settings.enable_joint_limits:
+        tethers = listed([each.name for each in contents.tethers.values()])
+        text = f"Steel ignores the tether(s) {tethers}, because enable_joint_limits is off."
+        yield Note("ignored", "enable_joint_limits", text)
     limited = [each.name for each in contents.tendons.values() if each.limits]
     if limited and not settings.enable_joint_limits:
         yield Note(

@@ -12,6 +12,7 @@ from steelviz_replay.provenance import new_replay
 from steelviz_solver.health.examined_run import ExaminedRun
 from steelviz_solver.replay_export.deformables import particles_of, rods_of
 from steelviz_solver.replay_export.events import events_of
+from steelviz_solver.replay_export.fixtures import conveyors_of, tethers_of
 from steelviz_solver.replay_export.metrics import DEFAULT_METRICS, Metric
 from steelviz_solver.replay_export.states import kept_steps, states_of
 from steelviz_solver.results.run_readings import record_of
@@ -73,6 +74,8 @@ def variant_of(
         awake=record.trajectory.awake[steps].astype(int).tolist() if run.settings.enable_sleeping else None,
         particles=particles_of(record, steps),
         rods=rods_of(record),
+        tethers=tethers_of(record.layout),
+        conveyors=conveyors_of(record),
         wall_s=round(run.wall_seconds, 3),
         overflow=run.overflow,
         body_names=record.layout.bodies.names,

@@ -23,6 +23,18 @@ class Colliders:
     mesh: Callable[[int], tuple[Array, Array]]  # Unscaled vertices, and triangles.
     may_meet: Callable[[int, int], bool] | None = None
     margin: Array | None = None  # A contact's depth includes those of its two shapes.
+    surface_twist: Array | None = None  # If any is a conveyor: each surface's velocity and spin, in its own frame.
+
+
+class PlacedTether(NamedTuple):
+    """From `anchor`, in the world, to `point`, in the body's frame."""
+
+    name: str
+    body: int
+    anchor: Array
+    point: Array
+    shortest: float
+    longest: float
 
 
 class Closure(NamedTuple):

@@ -14,38 +14,33 @@ from steelviz_solver.core.rotations import (
     rotate,
     transform,
 )
-from steelviz_solver.results.deformable_readings import DeformableReadings
+from steelviz_solver.results.contact_readings import ContactReadings
 from steelviz_solver.results.trajectory import Layout, Trajectory, WorldIndex
 
 
-class Readings(DeformableReadings):
+class Readings(ContactReadings):
     """Each reading is of world 0, unless `world` names another. With "all", a worlds axis comes before the last."""
 
     def __init__(self, layout: Layout, trajectory: Trajectory) -> None:
         self._layout, self._trajectory = layout, trajectory
 
     def position(self, body: str, world: WorldIndex = 0) -> Array:
-        """Of the body's origin [m], or of the centre of mass of a cloth, a soft body or a liquid."""
-        return self._of_body(self._trajectory.poses[..., :3], body, world)
+        """Of the body's origin [m], of an MJCF site, or of the centre of mass of a cloth, a soft body or a liquid."""
+        return np.array(self._frame(body, world)[..., :3])
 
     def orientation(self, body: str, world: WorldIndex = 0) -> Array:
         """A quaternion xyzw."""
         self._require_rigid(body, "orientation")
-        return self._of_body(self._trajectory.poses[..., 3:], body, world)
+        return np.array(self._frame(body, world)[..., 3:])
 
     def velocity(self, body: str, world: WorldIndex = 0) -> Array:
-        """Of the centre of mass [m/s], in the world's frame."""
-        return self._of_body(self._trajectory.twists[..., :3], body, world)
+        """Of the centre of mass [m/s], or of a site, in the world's frame."""
+        return np.array(self._twist(body, world)[..., :3])
 
     def spin(self, body: str, world: WorldIndex = 0) -> Array:
         """Angular velocity [rad/s], in the world's frame."""
         self._require_rigid(body, "spin")
-        return self._of_body(self._trajectory.twists[..., 3:], body, world)
-
-    def contact_force(self, body: str, world: WorldIndex = 0) -> Array:
-        """The sum [N] over the body's contacts, in the step that has just ended."""
-        self._require_rigid(body, "contact force")
-        return self._of_body(self._trajectory.contact_forces, body, world)
+        return np.array(self._twist(body, world)[..., 3:])
 
     def awake(self, body: str, world: WorldIndex = 0) -> Array:
         """False while the body sleeps."""

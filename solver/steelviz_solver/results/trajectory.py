@@ -14,7 +14,8 @@ from steelviz_replay.format import Shape
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import full_name
 from steelviz_solver.core.notes import Note
-from steelviz_solver.results.model_info import Colliders, Mechanism
+from steelviz_solver.results.model_info import Colliders, Mechanism, PlacedTether
+from steelviz_solver.results.parts import Parts
 from steelviz_solver.settings.other import EngineSettings
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.deformable_data import Clamp, Deformable
@@ -140,6 +141,8 @@ class Layout:
     # Without these, the health checks take the drawn shapes for colliders, and know of no limits or springs.
     colliders: Callable[[], Colliders] | None = None
     mechanism: Callable[[], Mechanism] | None = None
+    parts: Callable[[], Parts] | None = None
+    tethers: tuple[PlacedTether, ...] = ()
     rods: Mapping[str, Chain] = field(default_factory=dict)
     deformables: Mapping[str, Piece] = field(default_factory=dict)
 
@@ -162,6 +165,7 @@ class Trajectory:
     joint_qd: Floats
     joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
     overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
+    pair_contacts: NDArray[Any] = field(default_factory=_absent)  # As `pair_contacts.py` packs them.
     # For each degree of freedom, in the step that ended here: its position target, velocity target and effort.
     joint_commands: Floats = field(default_factory=_absent)
     # What each sample's step started from, where there are joints and that is not the sample before.

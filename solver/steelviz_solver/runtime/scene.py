@@ -15,7 +15,7 @@ class Scene(EditableScene):
         settings: The scene's own. They hold unless `simulate` is given others.
         worlds: How many copies run side by side, without meeting.
         seed: For everything that is random. The same seed gives the same run.
-        roots: Folders of saved scenes, in which `add_object` looks before its built-in library.
+        roots: Folders of saved scenes and of scanned objects, in which `add_object` looks.
         cloth_accuracy: How hard the solver works to keep cloth from stretching.
         liquid_accuracy: How close together a liquid's particles are: 3.3 mm, or 2 mm for "super".
     """

@@ -40,6 +40,7 @@ class Document(data.Data):
     mimics: Items[data.Mimic] = []
     actuators: Items[data.Actuator] = []
     tendons: Items[data.Tendon] = []
+    tethers: Items[data.Tether] = []
     never_collide: Items[tuple[data.GeomReference, data.GeomReference]] = []
     contact_pairs: Items[data.ContactPair] = []
     pair_frictions: Items[data.PairFriction] = []
@@ -102,6 +103,8 @@ def _contents_of(document: Document) -> Contents:
         contents.add_body(body.but(overrides=checked_overrides(body.overrides, f"Body {shown(body.name)}")))
     for joint in document.joints:
         contents.add_joint(joint)
+    for tether in document.tethers:
+        contents.add_tether(tether)
     for mimic in document.mimics:
         contents.add_mimic(mimic)
     contents.add_transmissions(document.actuators, contents.actuators)

@@ -17,12 +17,14 @@ from steelviz_solver.core.names import listed
 from steelviz_solver.scene.deformables import DeformableMethods
 from steelviz_solver.scene.document import from_document, parse_document, to_document
 from steelviz_solver.scene.editing import EditMethods
+from steelviz_solver.scene.fixtures import FixtureMethods
 from steelviz_solver.scene.joints import JointMethods
 from steelviz_solver.scene.keywords import Keywords
 from steelviz_solver.scene.library import CARDS
 from steelviz_solver.scene.motion import MotionMethods
-from steelviz_solver.scene.objects import place_object
+from steelviz_solver.scene.objects import place_object, place_scan
 from steelviz_solver.scene.robots import place_robot, place_whole_file
+from steelviz_solver.scene.scans import find_scan, scan_names
 from steelviz_solver.scene.solids import SolidMethods
 from steelviz_solver.scene.summary import summary_of
 from steelviz_solver.settings import Settings
@@ -36,7 +38,14 @@ from steelviz_solver.spec.randomness import add_randomization
 _WORLDS = kinds.Kind(Annotated[kinds.Whole, Field(ge=1, le=MAX_WORLDS)], f"a whole number from 1 to {MAX_WORLDS:,}")
 
 
-class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods, EditMethods):
+class _Default(str):
+    """A default that can be told from the same word when a caller gives it."""
+
+
+_UNCHOSEN: Any = _Default("center")
+
+
+class EditableScene(SolidMethods, FixtureMethods, DeformableMethods, JointMethods, MotionMethods, EditMethods):
     def __init__(
         self,
         settings: Settings | Mapping[str, Any] | None = None,
@@ -61,17 +70,31 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
         name: str,
         card: PathLike,
         *,
-        anchor: Literal["center", "base", "origin"] = "center",
+        anchor: Literal["center", "base", "origin"] = _UNCHOSEN,
+        collision: Literal["convex", "decompose", "mesh"] | None = None,
         **keywords: Unpack[Keywords],
     ) -> str:
-        """Place a saved scene, less its ground, as one object, and return its name.
+        """Place a saved scene, less its ground, or a scanned object, and return its name.
 
-        `card` is "bin", "cup", "peg" or "table", the name of a .json scene in `roots`, or a path. `pos` is where
-        the `anchor` goes: the middle of the box around the object, the middle of that box's underside, or the
-        card's origin. A card without joints becomes one rigid body; one with joints keeps its parts, as `name/part`.
+        `card` is "bin", "cup", "peg" or "table", the name of a .json scene or of an object's folder in `roots`, or
+        a path. Such a folder has an OBJ, MJCF or URDF file, as those of YCB and Google Scanned Objects do, and
+        `collision` is as in `add_robot`. A card without joints becomes one rigid body; one with joints keeps its
+        parts, as `name/part`.
+
+        `pos` is where the `anchor` goes: the middle of the box around the object, the middle of that box's
+        underside, or the card's origin. Unless you give one, a scanned object stands on its base.
         """
-        kinds.subject_of("Object", name)
-        return place_object(self._contents, name, self._card(card)._contents, anchor, keywords)
+        subject, found = kinds.subject_of("Object", name), self._card(card)
+        if isinstance(found, Path):
+            return place_scan(
+                self._contents, name, found, "base" if anchor is _UNCHOSEN else anchor, collision, keywords
+            )
+        if collision is not None:
+            raise SceneError(f"{subject}: collision is for scanned objects, and a card has its own. Leave it out.")
+        place_object(self._contents, name, found._contents, anchor, keywords)
+        if found._contents.tethers:
+            self._ask_for_joint_limits()
+        return name
 
     def add_robot(
         self,
@@ -194,7 +217,8 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
         scene._contents, scene.settings = from_document(raw, source)
         return scene
 
-    def _card(self, card: PathLike) -> "EditableScene":
+    def _card(self, card: PathLike) -> "EditableScene | Path":
+        """A scene, or the folder of a scanned object."""
         text = os.fspath(card) if isinstance(card, os.PathLike) else str(card)
         file = text if text.lower().endswith(".json") else f"{text}.json"
         for path in [*(root / file for root in self._roots), *([Path(text)] if file == text else [])]:
@@ -203,7 +227,13 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
         if text.lower() in CARDS:
             CARDS[text.lower()](scene := EditableScene())
             return scene
-        names = [*(path.stem for root in self._roots for path in sorted(root.glob("*.json"))), *CARDS]
+        if folder := find_scan(text, self._roots):
+            return folder
+        names = [
+            *(path.stem for root in self._roots for path in sorted(root.glob("*.json"))),
+            *CARDS,
+            *scan_names(self._roots),
+        ]
         raise SceneError(f"There is no card {shown(text)}.{did_you_mean(text, names)} The cards are {listed(names)}.")
 
     def __repr__(self) -> str:

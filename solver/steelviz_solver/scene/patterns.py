@@ -1,13 +1,11 @@
 """Finding a scene's bodies, shapes and joints by a name or a glob."""
 
-import fnmatch
 from collections.abc import Collection
 from dataclasses import dataclass
-from unicodedata import normalize
 
 from steelviz_replay.errors import did_you_mean, shown
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.names import listed
+from steelviz_solver.core.names import ending_in, fits, listed
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import GeomReference
@@ -37,7 +35,7 @@ def find(contents: Contents, pattern: str, subject: str) -> Matches:
     is_group = pattern in contents.groups and pattern not in names
     found = [name for name in names if name.startswith(f"{pattern}/")] if is_group else _named(pattern, names, subject)
     is_glob = not found
-    chosen = set(found or (name for name in names if _fits(pattern, name)))
+    chosen = set(found or (name for name in names if fits(pattern, name)))
     if not chosen:
         hint = did_you_mean(pattern, [*names, *(name.rpartition("/")[2] for name in names), *contents.groups])
         raise SceneError(
@@ -64,13 +62,7 @@ def find(contents: Contents, pattern: str, subject: str) -> Matches:
 
 
 def _named(name: str, names: Collection[str], subject: str) -> list[str]:
-    wanted = normalize("NFC", f"/{name}")
-    found = [name] if name in names else [each for each in names if normalize("NFC", f"/{each}").endswith(wanted)]
+    found = [name] if name in names else ending_in(name, names)
     if len(found) > 1:
         raise SceneError(f"{subject}: {listed(found)} are all called {shown(name)}. Say which, or '*/{name}' for all.")
     return found
-
-
-def _fits(pattern: str, name: str) -> bool:
-    pattern, name = normalize("NFC", pattern), normalize("NFC", name)
-    return fnmatch.fnmatchcase(name, pattern) or fnmatch.fnmatchcase(name, f"*/{pattern}")

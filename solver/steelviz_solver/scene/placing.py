@@ -22,6 +22,8 @@ def place_body(contents: Contents, body: Body, choices: Choices) -> str:
     start = {"velocity": choices.velocity or ZERO, "spin": choices.spin or ZERO}
     if motion == "static" and (choices.velocity or choices.spin):
         raise SceneError(f"{choices.subject} is static, so it cannot have a velocity. Pass static=False.")
+    if motion != "static" and any(geom.heights for geom in body.geoms):
+        raise SceneError(f"{choices.subject} has terrain, which cannot move. Make it static=True.")
     if motion == "dynamic" and mass_of(body) <= 0:
         raise SceneError(f"{choices.subject} encloses no volume, so it has no mass. Make it static=True.")
     contents.add_body(body.but(pose=choices.pose, shifts=choices.shifts, motion=motion, **start))
@@ -36,6 +38,7 @@ def welded(name: str, part: Contents) -> Body:
         name=name,
         motion=motions.pop() if len(motions) == 1 else "dynamic",
         geoms=tuple(geom.but(pose=as_tuple(compose(body.pose, geom.pose))) for body in bodies for geom in body.geoms),
+        sites=tuple(site.but(pose=as_tuple(compose(body.pose, site.pose))) for body in bodies for site in body.sites),
         inertial=joined_inertial(bodies),
         volume=sum(map(volume_of, bodies)) or None,
         overrides={key: value for body in bodies for key, value in body.overrides.items()},
@@ -58,6 +61,9 @@ def place_mechanism(contents: Contents, name: str, part: Contents, choices: Choi
         contents.add_body(body.but(name=full(body.name)))
     for joint in [*pins, *(_reframed(joint, frame) for joint in part.joints.values())]:
         contents.add_joint(_renamed(joint, full))
+    for tether in part.tethers.values() if choices.motion in (None, "dynamic") else ():  # Or nothing can pull it.
+        anchor = as_tuple(transform(frame, tether.anchor))
+        contents.add_tether(tether.but(name=full(tether.name), body=full(tether.body), anchor=anchor))
     for mimic in part.mimics.values():
         contents.add_mimic(mimic.but(name=full(mimic.name), follower=full(mimic.follower), leader=full(mimic.leader)))
     contents.never_collide += [((full(a), i), (full(b), j)) for (a, i), (b, j) in part.never_collide]

@@ -26,6 +26,10 @@ def summary_of(contents: Contents, settings: Settings) -> Summary:
             *(_joint_line(joint) for joint in contents.joints.values() if not joint.name.startswith(in_rods)),
             *(f"{m.name}: {m.follower} = {m.offset:g} + {m.ratio:g} × {m.leader}" for m in contents.mimics.values()),
         ],
+        "Tethers": [
+            f"{t.name}: {t.body} stays {t.limits[0]:.4g} to {t.limits[1]:.4g} m from {_vector(t.anchor)}"
+            for t in contents.tethers.values()
+        ],
         "Actuators": [_actuator_line(each) for each in contents.actuators.values()],
         "Tendons": [f"{each.name}: on {', '.join(dict(each.ratios))}" for each in contents.tendons.values()],
         "Pair friction": [f"{p.first} and {p.second}: {p.mu:g}" for p in contents.pair_frictions.values()],
@@ -55,7 +59,12 @@ def _body_line(body: Body) -> str:
     counts = Counter(geom.kind.replace("_", " ") for geom in body.geoms)
     shapes = " + ".join(kind if count == 1 else f"{count} × {kind}" for kind, count in counts.items()) or "no shape"
     weight = f"{mass_of(body):.4g} kg" if body.motion == "dynamic" else body.motion
-    return f"{body.name}: {shapes}, {weight}, at ({', '.join(f'{round(x, 6) + 0:.4g}' for x in body.pose[:3])})"
+    belt = ", with a moving surface" * any(geom.is_conveyor for geom in body.geoms)
+    return f"{body.name}: {shapes}, {weight}, at {_vector(body.pose[:3])}{belt}"
+
+
+def _vector(values: tuple[float, ...]) -> str:
+    return f"({', '.join(f'{round(x, 6) + 0:.4g}' for x in values)})"
 
 
 def _actuator_line(actuator: Actuator) -> str:

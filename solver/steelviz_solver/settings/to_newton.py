@@ -89,7 +89,7 @@ def _scaling_lines(settings: Any) -> list[str]:
     if settings.armature is not None:
         lines += [
             "for kind, start, counts in zip(builder.joint_type, builder.joint_qd_start, builder.joint_dof_dim):",
-            "    if kind != newton.JointType.FREE:",
+            "    if kind not in (newton.JointType.FREE, newton.JointType.DISTANCE):",
             f"        builder.joint_armature[start : start + sum(counts)] = [{settings.armature!r}] * sum(counts)",
         ]
     return lines

@@ -27,6 +27,7 @@ from steelviz_solver.spec.data import (
     Push,
     Randomization,
     Tendon,
+    Tether,
     Track,
     Transmission,
 )
@@ -65,6 +66,7 @@ class Contents:
     mimics: dict[str, Mimic] = field(default_factory=dict)
     actuators: dict[str, Actuator] = field(default_factory=dict)
     tendons: dict[str, Tendon] = field(default_factory=dict)
+    tethers: dict[str, Tether] = field(default_factory=dict)  # By body.
     never_collide: list[tuple[GeomReference, GeomReference]] = field(default_factory=list)
     contact_pairs: list[ContactPair] = field(default_factory=list)
     pair_frictions: dict[frozenset[str], PairFriction] = field(default_factory=dict)
@@ -87,7 +89,8 @@ class Contents:
         return Contents(**{name: copy.copy(value) for name, value in vars(self).items()})
 
     def require_unused(self, name: str) -> None:
-        if any(name in taken for taken in (self.bodies, self.joints, self.mimics, self.groups, self.deformables)):
+        names = (self.bodies, self.joints, self.mimics, self.groups, self.deformables)
+        if any(name in taken for taken in names) or any(name == each.name for each in self.tethers.values()):
             raise SceneError(f"The scene already has an object named {shown(name)}. Choose another name.")
 
     def require_room(self, more_bodies: int) -> None:
@@ -222,11 +225,30 @@ class Contents:
             )
         if self.would_close_loop(joint.parent, child.name):
             return "it closes a loop, but is not marked as 'closes_loop'."
+        if child.name in self.tethers:
+            return f"its child {shown(child.name)} has a tether, which needs a free body. Make that body the parent."
         if child.velocity != ZERO or child.spin != ZERO:
             return f"{shown(child.name)} has a start velocity, which a joint overrules. Give the joint velocity=."
         if parent and parent.motion != "static" and child.shifts not in ((), parent.shifts):
             return f"{shown(child.name)} has positions of its own in each world, but must follow its parent."
         return None
+
+    def add_tether(self, tether: Tether) -> None:
+        """Steel has a distance joint only in the place of a free one, so a mechanism has at most one, on its root."""
+        body, subject = self.body(tether.body), f"Tether {shown(tether.name)}"
+        if body.motion != "dynamic":
+            raise SceneError(f"{subject}: {shown(body.name)} is {body.motion}, so no cord can pull it. Name another.")
+        if body.name in self.carrier:
+            raise SceneError(
+                f"{subject}: a joint holds {shown(body.name)}, and Steel tethers only a free body or a floating "
+                "robot's base. Name one of those."
+            )
+        if other := self.tethers.get(body.name):
+            raise SceneError(
+                f"{subject}: {shown(body.name)} has the tether {shown(other.name)}, and Steel takes one for a body. "
+                "Leave one out."
+            )
+        self.tethers[body.name] = tether.but(body=body.name)
 
     def add_rod(self, rod: Rod) -> None:
         if rod.segments > len(self.bodies) or not all(

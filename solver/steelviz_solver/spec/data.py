@@ -4,12 +4,12 @@ import itertools
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from steelviz_replay.arrays import PackedFloats, PackedIndices
 from steelviz_replay.record import Color
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.limits import MAX_KEYFRAMES
+from steelviz_solver.core.limits import MAX_KEYFRAMES, MAX_TERRAIN_POINTS
 from steelviz_solver.core.rotations import IDENTITY_POSE, IDENTITY_QUAT
 from steelviz_solver.spec.kinds import (
     ANY_CASE,
@@ -26,10 +26,13 @@ from steelviz_solver.spec.kinds import (
     Switch,
     Vector,
     Whole,
+    ordered,
 )
 
 ZERO = (0.0, 0.0, 0.0)
-GeomKind = Literal["plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "cone", "convex_mesh"]
+GeomKind = Literal[
+    "plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "cone", "convex_mesh", "heightfield"
+]
 JointKind = Literal["hinge", "slider", "ball", "fixed", "compound"]
 TargetKind = Literal["position", "velocity", "effort"]
 CommandKind = TargetKind | Literal["control"]
@@ -70,8 +73,30 @@ class Mesh(Data):
         return self.faces.reshape(-1, 3)
 
 
+class HeightField(Data):
+    """Heights on an even grid. A row of `columns` runs along x, and the rows follow each other in y."""
+
+    columns: Annotated[Whole, Field(ge=2)]
+    values: PackedFloats
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.values.size % self.columns or not 2 * self.columns <= self.values.size <= MAX_TERRAIN_POINTS:
+            raise ValueError(f"must have two whole rows or more, and at most {MAX_TERRAIN_POINTS:,} 'values'")
+        if not np.isfinite(self.values).all():
+            raise ValueError("must have finite 'values'")
+        return self
+
+    @property
+    def grid(self) -> Array:
+        return self.values.reshape(-1, self.columns)
+
+
 class Geom(Data):
     """One shape of a body. `size` is as in a replay: radii and half lengths, or a mesh's scale.
+
+    A height field's `size` is its half lengths in x and y, and a factor on its heights. `surface_velocity` and
+    `surface_spin` are how its surface moves while the shape does not, in its own frame and about its origin.
 
     Of two shapes that touch, the one with the higher `priority` decides the friction. Two of the same priority
     have the mean of their values, or none if both are `frictionless`.
@@ -82,6 +107,7 @@ class Geom(Data):
     size: Vector
     pose: Pose = IDENTITY_POSE
     mesh: Mesh | None = None
+    heights: HeightField | None = None
     sdf: Switch = False
     density: NonNegative = 1000.0
     friction: NonNegative = 1.0
@@ -93,15 +119,33 @@ class Geom(Data):
     margin: NonNegative = 0.0
     collides: Switch = True
     group: Annotated[Whole, Field(gt=-(2**31), lt=2**31)] = 1
+    surface_velocity: Vector = ZERO
+    surface_spin: Vector = ZERO
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.kind.endswith("mesh") != (self.mesh is not None):
             raise ValueError("must have a 'mesh' if, and only if, it is of a mesh kind")
+        if (self.kind == "heightfield") != (self.heights is not None):
+            raise ValueError("must have 'heights' if, and only if, it is a heightfield")
+        if self.is_conveyor and (self.kind in ("plane", "heightfield") or self.sdf):
+            raise ValueError("cannot have a moving surface, since it is a plane, a heightfield or an SDF")
         needed = {"plane": 0, "sphere": 1, "capsule": 1, "cylinder": 2, "cone": 2}.get(self.kind, 3)
         if self.mesh is None and (min(self.size) < 0 or 0 in self.size[:needed]):
             raise ValueError("must have a positive 'size'")
         return self
+
+    @property
+    def is_conveyor(self) -> bool:
+        return any(self.surface_velocity) or any(self.surface_spin)
+
+
+class Site(Data):
+    """A named frame on a body, which marks a ball of `radius` around it."""
+
+    name: Name
+    pose: Pose = IDENTITY_POSE
+    radius: NonNegative = 0.0
 
 
 class Inertial(Data):
@@ -126,6 +170,13 @@ class Body(Data):
     volume: Positive | None = None  # Of its material, where that is not the sum over its shapes.
     gravcomp: Number = 0.0  # The share of its weight that is taken off it.
     overrides: dict[str, Any] = {}  # Per-body settings, spelt as in a settings file.
+    sites: Several[Site] = ()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.motion != "static" and any(geom.heights for geom in self.geoms):
+            raise ValueError("must be static, since it has a heightfield")
+        return self
 
 
 class Axis(Data):
@@ -173,6 +224,16 @@ class Joint(Data):
         if linear != fitting.get(self.kind, compound) or not all(any(axis.direction) for axis in self.axes):
             raise ValueError(f"has 'axes' that do not fit a {self.kind} joint")
         return self
+
+
+class Tether(Data):
+    """Keeps the distance from `anchor`, in the world, to `point`, in a free body's frame, within `limits`."""
+
+    name: Name
+    body: Name
+    anchor: Vector
+    point: Vector = ZERO
+    limits: Annotated[tuple[NonNegative, Positive], AfterValidator(ordered)]
 
 
 class Mimic(Data):

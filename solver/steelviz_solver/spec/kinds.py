@@ -18,7 +18,7 @@ def _ends_in_a_unit_quaternion(values: tuple[float, ...]) -> tuple[float, ...]:
     return values
 
 
-def _ordered(ends: tuple[float, float]) -> tuple[float, float]:
+def ordered(ends: tuple[float, float]) -> tuple[float, float]:
     if ends[0] > ends[1]:
         raise ValueError("must have its lower end first")
     return ends
@@ -40,7 +40,7 @@ Quat = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_ends_in_
 Pose = Annotated[
     tuple[Number, Number, Number, Number, Number, Number, Number], AfterValidator(_ends_in_a_unit_quaternion)
 ]
-Interval = Annotated[tuple[Number, Number], AfterValidator(_ordered)]
+Interval = Annotated[tuple[Number, Number], AfterValidator(ordered)]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Volumes, masses and extents."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 
@@ -15,6 +16,8 @@ def geom_volume(geom: Geom) -> float:
     a, b, c = geom.size
     if geom.mesh is not None:
         return abs(float(np.linalg.det(geom.mesh.points[geom.mesh.triangles].astype(float)).sum()) * a * b * c) / 6
+    if geom.heights is not None:
+        return 0.0
     ball, tube = 4 / 3 * math.pi * a**3, 2 * math.pi * a**2 * b
     volumes = {"sphere": ball, "cylinder": tube, "capsule": ball + tube, "cone": tube / 3, "plane": 0.0}
     return volumes.get(geom.kind, a * b * c * (8 if geom.kind == "box" else 4 / 3 * math.pi))
@@ -78,10 +81,17 @@ def shape_bounds(kind: str, size: Sequence[float], pose: Array, points: Array | 
     return np.asarray(pose[:3] + np.array([-reach(kind, size, -axes, points), reach(kind, size, axes, points)]))
 
 
+def unscaled_points(geom: Geom) -> Array | None:
+    """Those that span a shape which its size alone does not describe."""
+    if geom.heights is not None:
+        return np.array(list(itertools.product((-1, 1), (-1, 1), np.quantile(geom.heights.values, (0, 1)))))
+    return geom.mesh.points if geom.mesh else None
+
+
 def bounds_of(bodies: Iterable[Body]) -> Array:
     """The box around the bodies at the start, as (2, 3). Planes have no extent, and do not count."""
     boxes = [
-        shape_bounds(geom.kind, geom.size, compose(body.pose, geom.pose), geom.mesh.points if geom.mesh else None)
+        shape_bounds(geom.kind, geom.size, compose(body.pose, geom.pose), unscaled_points(geom))
         for body in bodies
         for geom in body.geoms
         if geom.kind != "plane"

@@ -1,4 +1,5 @@
 import { Box3, Color, Group, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
+import { Fixtures } from "./fixtures.js";
 import { isEndless, matrixOf, recipeOf } from "./geometry.js";
 import { surface, variedSurface } from "./materials.js";
 import { BODY } from "./motion.js";
@@ -22,6 +23,10 @@ export class Bodies extends Group {
   #batches = new Map();
   /** @type {Map<RodTube, Part[]>} */
   #tubes = new Map();
+  /** @type {Fixtures | undefined} */
+  #fixtures;
+  /** @type {import("./fixtures.js").Frames} */
+  #frames = (body, world) => this.#inWorld({ body, world, local: new Matrix4() }, new Matrix4());
   #poses;
   #worldOf;
   /** Worlds are simulated in one place, and drawn in rows of `columns`. */
@@ -65,7 +70,7 @@ export class Bodies extends Group {
         this.#worldOf[body] = world;
       }
       // Walls that stand higher than the bodies start would hide what happens in a bin, and any cup its liquid.
-      const isGlass = !shape.c && (hasLiquid || (body < 0 && box.max.z > highestStart));
+      const isGlass = !shape.c && !shape.g && (hasLiquid || (body < 0 && box.max.z > highestStart));
       const finish = isGlass ? "glass" : variant.ghost ? "ghost" : "solid";
       const shade = body % palette.shades.length;
       const kind = `${shade} ${finish} ${key} ${inRods.has(body)}`;
@@ -75,7 +80,10 @@ export class Bodies extends Group {
     });
     for (const { geometry, shade, finish, parts } of batches.values()) {
       // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
-      const mesh = new InstancedMesh(geometry, surface(finish, shade + (variant.ghost ? 0.5 : 1)), parts.length);
+      const material = geometry.hasAttribute("color")
+        ? variedSurface(finish, "#ffffff", { vertexColors: true, shadowSide: null })
+        : surface(finish, shade + (variant.ghost ? 0.5 : 1));
+      const mesh = new InstancedMesh(geometry, material, parts.length);
       mesh.castShadow = mesh.receiveShadow = finish === "solid";
       mesh.frustumCulled = false;
       mesh.visible = !inRods.has(parts[0].body); // A tube is drawn in their place, but they can still be picked.
@@ -83,6 +91,10 @@ export class Bodies extends Group {
       this.add(mesh);
     }
     if (motion.times.length) for (const { bodies } of variant.rods) this.#addTube(bodies);
+    if (motion.times.length && variant.tethers.length + variant.conveyors.length) {
+      this.#fixtures = new Fixtures(variant);
+      this.add(this.#fixtures);
+    }
   }
 
   /** @param {number} time @param {Tint} tint */
@@ -98,6 +110,7 @@ export class Bodies extends Group {
       mesh.instanceMatrix.needsUpdate = true;
       if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
     }
+    this.#fixtures?.follow(time, this.#frames);
     for (const [tube, parts] of this.#tubes) {
       tube.follow(
         parts.map((part) => ({ pose: this.#inWorld(part, new Matrix4()), color: tint(part.body, part.color) })),
@@ -139,6 +152,7 @@ export class Bodies extends Group {
           if (Number.isFinite(box.min.lengthSq() + box.max.lengthSq())) (part.body < 0 ? fixed : moving).union(box);
         }
       }
+      if (look === 0 && this.#fixtures) moving.union(this.#fixtures.anchors(this.#frames));
       if (look === 0) start.copy(moving);
     }
     return { start, moving, fixed };

@@ -23,6 +23,7 @@ import { floatsOf } from "./packing.js";
 export const FORMAT = 1;
 const MAX_VARIANTS = 1000;
 const MAX_BODIES = 1_000_000;
+const MAX_MARKS = 256;
 const MAX_STEPS = 10_000_001;
 const MAX_NUMBERS = 100_000_000;
 const MAX_UNPACKED = 400_000_000;
@@ -77,6 +78,7 @@ const shape = (bodies) =>
       x: listOf(coordinate, 7),
       w: nullable(whole(0, MAX_BODIES - 1)),
       c: nullable(color),
+      g: optional(flag),
     }),
     ({ t }) => ({
       s: such((value) => value.length >= Number(SIZES.get(String(t))), "longer for this kind of shape"),
@@ -135,6 +137,21 @@ function rod(shapes) {
   return record(() => ({ bodies: such(areCapsules, "a list of bodies that have capsules") }));
 }
 
+const vector = listOf(coordinate, 3);
+const extent = number(0, 1e30);
+
+/** @param {number} bodies */
+const tether = (bodies) =>
+  record(() => ({ b: whole(0, bodies - 1), w: nullable(count), anchor: vector, point: vector, length: extent }));
+
+/** @param {number} bodies */
+const conveyor = (bodies) =>
+  record(
+    () => ({ b: whole(-1, bodies - 1), w: nullable(count), normal: vector, spacing: extent }),
+    () => ({ marks: listOf(listOf(vector, 2)) }),
+    () => ({ marks: such((marks) => marks.length <= MAX_MARKS, `at most ${MAX_MARKS} marks`) }),
+  );
+
 const variant = record(
   () => ({
     label: text,
@@ -160,6 +177,8 @@ const variant = record(
     body_names: nullable(listOf(text, bodies)),
     body_masses: nullable(listOf(gappy, bodies)),
     events: optional(listOf(event(bodies))),
+    tethers: optional(listOf(tether(bodies))),
+    conveyors: optional(listOf(conveyor(bodies))),
     states: statesOf(frames),
     frame_states: statesOf(frames),
   }),

@@ -1,6 +1,7 @@
 // A replay's shapes as three.js geometry. Shapes that differ only in scale share one.
 
 import {
+  Box3,
   BoxGeometry,
   BufferGeometry,
   CapsuleGeometry,
@@ -27,13 +28,23 @@ const alongZ = (geometry) => geometry.rotateX(Math.PI / 2);
 /** @param {number[]} scale @returns {Recipe} */
 const ellipsoid = (scale) => ({ key: "sphere", scale, make: () => new SphereGeometry(1, SEGMENTS, 24) });
 
+/** Terrain is darker where it is lower, since light alone hardly shows a gentle slope. @param {BufferGeometry} geometry */
+function shadedByHeight(geometry) {
+  const { position } = geometry.attributes;
+  const { min, max } = new Box3().setFromArray(position.array);
+  const depthOf = (/** @type {number} */ vertex) => (max.z - position.getZ(vertex)) / (max.z - min.z || 1);
+  const shades = Float32Array.from(position.array, (_, at) => 1.25 - 0.75 * depthOf(Math.floor(at / 3)));
+  return geometry.setAttribute("color", new Float32BufferAttribute(shades, 3));
+}
+
 /** @param {Shape} shape @param {number} index @returns {Recipe} */
-const mesh = ({ s, v = [], i = [] }, index) => ({
+const mesh = ({ s, v = [], i = [], g }, index) => ({
   key: `mesh ${index}`,
   scale: s,
   make: () => {
     const points = new Float32BufferAttribute(v, 3);
-    return toCreasedNormals(new BufferGeometry().setAttribute("position", points).setIndex(i), 0.5);
+    const geometry = toCreasedNormals(new BufferGeometry().setAttribute("position", points).setIndex(i), 0.5);
+    return g ? shadedByHeight(geometry) : geometry;
   },
 });
 

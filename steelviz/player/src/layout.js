@@ -34,7 +34,9 @@ export function layOut(views) {
   const measure = () => actionOf(views.flatMap((view) => view.extents()));
   const crowds = views.flatMap((view) => view.crowds);
   const worlds = Math.max(...crowds.map((crowd) => crowd.worlds));
-  if (worlds > 1) {
+  // Worlds that share one terrain stay where they are on it.
+  const isShared = crowds.some(({ variant }) => variant.shapes.some(({ g, w }) => g && w === undefined));
+  if (worlds > 1 && !isShared) {
     const { x, y } = measure().getSize(new Vector3());
     // Worlds that are long and narrow, as a slide's are, stand side by side.
     const [across, deep] = [Math.max(x, y / 8), Math.max(y, x / 8)].map((side) => ROOM_BETWEEN_WORLDS * side);

@@ -14,6 +14,7 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {number[]} [i]
  * @property {string} [c]
  * @property {number} [w]
+ * @property {boolean} [g] Whether it is terrain.
  * @property {number} [like] In place of `v` and `i`: the earlier shape whose mesh this one shares.
  * @typedef {(number | null)[]} Values
  * @typedef {{times: number[], values: Values, analytic: Values | null, unit: string}} Series
@@ -39,6 +40,8 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {Values | null} bodyMasses
  * @property {Particles | null} particles
  * @property {{bodies: number[]}[]} rods
+ * @property {import("./fixtures.js").Tether[]} tethers
+ * @property {import("./fixtures.js").Conveyor[]} conveyors
  * @property {Map<string, Series>} metrics
  * @property {Mark[]} events
  * @property {Map<string, unknown>} inputs The scene's parameters, and the settings.
@@ -86,6 +89,8 @@ function decodeVariant(json, index) {
     slot: json.slot ?? null,
     scene: json.scene ?? null,
     rods: json.rods ?? [],
+    tethers: json.tethers ?? [],
+    conveyors: json.conveyors ?? [],
     notes: json.notes ?? [],
     events: (json.events ?? []).map((/** @type {object} */ event) => ({ body: null, fault: true, ...event })),
     bodyNames: Array.from({ length: motion.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),

@@ -27,7 +27,10 @@ export function inWorld(variant, world) {
     typeof own === "number" ? own === world : body === null || shownBodies.has(body),
   );
   const rods = variant.rods.filter(({ bodies }) => shownBodies.has(bodies[0]));
-  return { ...variant, world, shapes, shownBodies, events, rods };
+  /** @template {{w?: number}} Item @param {Item[]} items */
+  const own = (items) => items.filter(({ w }) => (w ?? world) === world).map((item) => ({ ...item, w: undefined }));
+  const [tethers, conveyors] = [own(variant.tethers), own(variant.conveyors)];
+  return { ...variant, world, shapes, shownBodies, events, rods, tethers, conveyors };
 }
 
 /** @param {Variant} variant @param {number} body */

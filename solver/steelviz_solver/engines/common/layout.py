@@ -10,6 +10,8 @@ from steelviz_solver.engines.abilities import Abilities
 from steelviz_solver.engines.common.model_info import colliders_for_checks, mechanism_for_checks
 from steelviz_solver.engines.common.multibody import Multibody
 from steelviz_solver.engines.common.shapes import drawn_shapes
+from steelviz_solver.results.model_info import PlacedTether
+from steelviz_solver.results.parts import parts_of
 from steelviz_solver.results.trajectory import Joints, Layout, NameIndex
 from steelviz_solver.settings.other import OtherSettings
 
@@ -18,6 +20,7 @@ def layout_of(model: Multibody, settings: OtherSettings, abilities: Abilities) -
     moving, owners = model.bodies[: model.moving], np.array([each.body for each in model.colliders], dtype=np.intp)
     has_mass = np.array([body.name not in model.stand_ins for body in moving])
     shape_body = np.where(owners < model.moving, owners, -1)
+    shapes = [(model.bodies[each.body].name, each.place) for each in model.colliders]
     return Layout(
         bodies=NameIndex("moving body", [body.name for body in moving], np.zeros(model.moving, np.intp), 1),
         mass=_floats([lump.mass for lump in model.inertials]) * has_mass,
@@ -31,6 +34,11 @@ def layout_of(model: Multibody, settings: OtherSettings, abilities: Abilities) -
         randomized={},
         colliders=functools.cache(functools.partial(colliders_for_checks, model, shape_body)),
         mechanism=functools.partial(mechanism_for_checks, model, can_separate=not abilities.joint_coordinates),
+        parts=functools.cache(functools.partial(parts_of, model.contents, shapes)),
+        tethers=tuple(
+            PlacedTether(each.name, model.index[each.body], np.array(each.anchor), np.array(each.point), *each.limits)
+            for each in model.contents.tethers.values()
+        ),
     )
 
 

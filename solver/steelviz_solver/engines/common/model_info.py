@@ -1,5 +1,6 @@
 """What the health checks need to know of a model."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, compose
 from steelviz_solver.engines.common.multibody import Multibody
 from steelviz_solver.results.model_info import Closure, Colliders, Mechanism
+from steelviz_solver.spec.surfaces import surface_triangles
 
 
 def colliders_for_checks(model: Multibody, shape_body: Array) -> Colliders:
@@ -17,16 +19,17 @@ def colliders_for_checks(model: Multibody, shape_body: Array) -> Colliders:
     geoms = [each.geom for each in model.colliders]
     frames = [model.poses[body] if body >= model.moving else IDENTITY_POSE for body in owners]
 
+    twists = np.array([(*geom.surface_velocity, *geom.surface_spin) for geom in geoms])
+
+    @functools.cache
     def mesh(shape: int) -> tuple[Array, Array]:
-        surface = geoms[shape].mesh
-        assert surface is not None
-        return surface.points, surface.triangles
+        return surface_triangles(geoms[shape].but(size=(1, 1, 1)))
 
     return Colliders(
         names=[model.bodies[body].name for body in owners],
         body=shape_body,
         world=np.zeros(count, int),
-        kind=np.array([ShapeType[geom.kind.upper()] for geom in geoms], dtype=int),
+        kind=np.array([ShapeType["MESH" if geom.heights else geom.kind.upper()] for geom in geoms], dtype=int),
         size=np.reshape([geom.size for geom in geoms], (-1, 3)),
         pose=np.reshape([compose(frame, geom.pose) for frame, geom in zip(frames, geoms, strict=True)], (-1, 7)),
         collides=np.ones(count, bool),
@@ -35,6 +38,7 @@ def colliders_for_checks(model: Multibody, shape_body: Array) -> Colliders:
         mesh=mesh,
         may_meet=model.pairs.may_meet,
         margin=np.array([geom.margin for geom in geoms]),
+        surface_twist=twists if twists.any() else None,
     )
 
 

@@ -20,6 +20,7 @@ from steelviz_solver.engines.common.forces import loads_of
 from steelviz_solver.engines.common.joints import coordinates_of, motions_of
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.results.history import ContactHistory, StepHistory
+from steelviz_solver.results.pair_contacts import no_pairs, packed
 from steelviz_solver.results.trajectory import Contacts, Trajectory
 
 
@@ -30,7 +31,7 @@ class Recording:
         self._angles = [np.array([axis.position for axis in link.joint.axes]) for link in model.carriers]
         loads = np.zeros((1, count, 3)), np.zeros((1, count if model.carriers else 0, 6))
         start = self._rows_of(np.zeros(1), self.state[None], np.zeros((1, len(model.axes), 3)), *loads)
-        self._samples = StepHistory(start, expected_steps, keep_every)
+        self._samples = StepHistory(start | {"pair_contacts": no_pairs(1)}, expected_steps, keep_every)
         self._touches = ContactHistory(table_of([]).astype(np.float32), MAX_CONTACTS_A_STEP, keep_every)
 
     def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> Array:
@@ -39,7 +40,8 @@ class Recording:
         table, states = np.concatenate(done.contacts), np.concatenate([self.state[None], done.states])
         with np.errstate(all="ignore"):  # A run that blew up gets a note.
             loads = loads_of(self._model, states, inputs, steps, table, knows_forces, self._drags)
-            self._samples.extend(self._rows_of(times, done.states, inputs.targets, *loads))
+            pairs = {"pair_contacts": self._pairs(steps, table, None if knows_forces else loads[0], len(times))}
+            self._samples.extend(self._rows_of(times, done.states, inputs.targets, *loads) | pairs)
             self._samples.recent["penetrations"][:-1] = self._depths(steps, table, len(times))
             self._keep(steps, table, len(times))
         self.state = done.states[-1].copy()
@@ -103,9 +105,27 @@ class Recording:
         np.fmax.at(depths, (steps[:, None], owners), -table[:, DISTANCE, None])
         return depths[:, :-1]
 
+    def _pairs(self, steps: Array, table: Array, totals: Array | None, count: int) -> Array:
+        """Where the engine's forces are not whole, a pair's is known only as the `totals` of a body with no other."""
+        steps, table = _touching(steps, table)
+        shapes, forces = table[:, COLLIDERS].astype(int), table[:, FORCE]
+        if totals is not None:
+            rows = np.unique(np.column_stack([steps, np.sort(shapes, axis=1)]), axis=0)
+            steps, shapes, forces = rows[:, 0], rows[:, 1:], np.full((len(rows), 3), np.nan)
+            owners, partners = self._model.layout.shape_body[shapes], np.zeros((count, self._model.moving + 1), int)
+            np.add.at(partners, (steps[:, None], owners), 1)
+            for bodies, sign in zip(owners.T, (-1, 1), strict=True):
+                is_sole = (bodies >= 0) & (partners[steps, bodies] == 1) & np.isnan(forces[:, 0])
+                forces[is_sole] = sign * totals[steps[is_sole], bodies[is_sole]]
+        return packed(count, steps, shapes, forces)
+
     def _keep(self, steps: Array, table: Array, count: int) -> None:
-        matters = (table[:, DISTANCE] < TOUCHING) | table[:, FORCE].any(axis=1)
-        steps, table = steps[matters], table[matters]
+        steps, table = _touching(steps, table)
         kept = self._touches.admit(np.bincount(steps, minlength=count))
         place_in_step = np.arange(len(steps)) - np.searchsorted(steps, steps)
         self._touches.contacts.extend({"table": table[place_in_step < kept[steps]]})
+
+
+def _touching(steps: Array, table: Array) -> tuple[Array, Array]:
+    matters = (table[:, DISTANCE] < TOUCHING) | table[:, FORCE].any(axis=1)
+    return steps[matters], table[matters]

@@ -11,6 +11,7 @@ from steelviz_solver.core.rotations import as_tuple, compose, from_rotation_vect
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Body, Geom
 from steelviz_solver.spec.hull import convex_hull
+from steelviz_solver.spec.surfaces import surface_triangles
 
 # Rapier's and Jolt's round shapes lie along y, and a scene's along z.
 Y_TO_Z = (0.0, 0.0, 0.0, *from_rotation_vector((np.pi / 2, 0, 0)).tolist())
@@ -50,7 +51,9 @@ def is_flat(geom: Geom) -> bool:
 
 def drawn_shapes(contents: Contents, index: dict[str, int]) -> list[Shape]:
     return [
-        Shape(
+        _drawn_terrain(body, geom)
+        if geom.heights
+        else Shape(
             b=-1 if body.motion == "static" else index[body.name],
             t=int(ShapeType[geom.kind.upper()]),
             s=list(geom.size),
@@ -62,6 +65,14 @@ def drawn_shapes(contents: Contents, index: dict[str, int]) -> list[Shape]:
         for body in contents.bodies.values()
         for geom in body.geoms
     ]
+
+
+def _drawn_terrain(body: Body, geom: Geom) -> Shape:
+    points, faces = surface_triangles(geom)
+    pose, vertices = list(as_tuple(compose(body.pose, geom.pose))), np.round(points.astype(float), 7).ravel().tolist()
+    return Shape(
+        b=-1, t=int(ShapeType.MESH), s=[1.0] * 3, x=pose, v=vertices, i=faces.ravel().tolist(), c=geom.color, g=True
+    )
 
 
 def _hull_of(geom: Geom) -> Array:

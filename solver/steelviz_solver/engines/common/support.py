@@ -21,14 +21,15 @@ from steelviz_solver.translation.for_a_run import settings_of_a_body
 
 # All of these act, or else `losses.py` has a note on them.
 _CONTENTS = {"seed", "materials", "bodies", "joints", "never_collide", "tracks", "notes", "groups", "carrier"}
-_CONTENTS |= {"sources", "mimics", "actuators", "tendons", "contact_pairs"}
+_CONTENTS |= {"sources", "mimics", "actuators", "tendons", "contact_pairs", "tethers"}
 _BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "volume", "gravcomp", "overrides"}
+_BODY |= {"sites"}
 _GEOM = {"name", "kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
-_GEOM |= {"priority", "frictionless", "margin"}
+_GEOM |= {"priority", "frictionless", "margin", "heights", "surface_velocity", "surface_spin"}
 _JOINT = {"name", "kind", "parent", "child", "parent_frame", "child_frame", "axes", "turn", "collide", "closes_loop"}
 _AXIS = {"name", "linear", "direction", "position", "velocity", "limits", "kp", "kd", "target", "target_velocity"}
 _AXIS |= {"effort", "effort_limit", "stiffness", "rest", "damping", "armature", "friction", "velocity_limit"}
-_SHAPES = {"plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "cone", "convex_mesh"}
+_SHAPES = {"plane", "sphere", "capsule", "ellipsoid", "cylinder", "box", "cone", "convex_mesh", "heightfield"}
 _TRACKS = {"position", "velocity", "effort", "control", "pos", "quat_xyzw", "force", "torque"}
 _WORDS = {
     "worlds": "several worlds",
@@ -70,6 +71,8 @@ def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
     for name in (field.name for field in dataclasses.fields(contents) if field.name not in _CONTENTS):
         if getattr(contents, name) != getattr(empty, name):
             yield f"the scene's {_WORDS.get(name, name.replace('_', ' '))}"
+    if not abilities.has_fixtures:
+        yield from _fixtures(contents)
     stand_ins = stand_in_inertials(contents, joint_coordinates=abilities.joint_coordinates)
     for body in contents.bodies.values():
         if body.motion == "dynamic" and not mass_of(body) and body.name not in stand_ins:
@@ -80,6 +83,14 @@ def _lacking(contents: Contents, abilities: Abilities) -> Iterator[str]:
     for track in contents.tracks.values():
         if track.quantity not in _TRACKS:
             yield f"the {track.quantity} that is set on {shown(track.of)}"
+
+
+def _fixtures(contents: Contents) -> Iterator[str]:
+    yield from (f"the tether {shown(tether.name)}" for tether in contents.tethers.values())
+    for body in contents.bodies.values():
+        for geom in filter(collides, body.geoms):
+            if geom.heights or geom.is_conveyor:
+                yield f"the {'height field' if geom.heights else 'moving surface'} of {shown(body.name)}"
 
 
 def _lacking_of_body(body: Body) -> Iterator[str]:

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.rotations import IDENTITY_POSE, compose, relative, rotate
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose, relative, rotate, transform
 from steelviz_solver.engines.common.inertia import principal_axes
 from steelviz_solver.engines.common.joints import Link
 from steelviz_solver.engines.common.model import RigidModel
@@ -20,6 +20,7 @@ from steelviz_solver.spec.data import Axis
 # A mocap body has no velocity, and so drags nothing along. A kinematic body is a free one, of this many times the
 # scene's mass, that is put back on its path at every step.
 _IMMOVABLE = 1e6
+_UNDER_TERRAIN = 0.1  # The thickness [m] of the slab below a height field's lowest point.
 _CHOICES = {"solver": "mjSOL", "cone": "mjCONE", "jacobian": "mjJAC", "integrator": "mjINT"}
 _CHOICES |= {"fricmix": "mjFRICMIX", "solmix": "mjSOLMIX"}
 _ENUMS = {
@@ -47,6 +48,10 @@ def compiled(model: RigidModel, settings: MujocoSettings) -> Any:
     for number, collider in enumerate(model.colliders):
         _add_geom(spec, bodies[collider.body], f"g{number}", collider, settings)
     add_couplings(spec, model, bodies)
+    for number, tether in enumerate(model.contents.tethers.values()):
+        cord = spec.add_tendon(limited=True, range=tether.limits)
+        for end, (body, point) in enumerate([(-1, tether.anchor), (model.index[tether.body], tether.point)]):
+            cord.wrap_site(bodies[body].add_site(name=f"t{number}_{end}", pos=point).name)
     model.notes += add_pairs(spec, model, settings)
     try:
         made = spec.compile()
@@ -128,9 +133,16 @@ def _add_geom(spec: Any, body: Any, name: str, collider: Collider, settings: Muj
     if collider.points is not None:
         spec.add_mesh(name=name, uservert=collider.points.ravel())
         made.type, made.meshname = mujoco.mjtGeom.mjGEOM_MESH, name
+    elif geom.heights is not None:  # MuJoCo scales the heights to run from 0 to the third of its sizes.
+        heights = geom.heights.grid * geom.size[2]
+        (rows, columns), size = heights.shape, (*geom.size[:2], float(np.ptp(heights)) or 1.0, _UNDER_TERRAIN)
+        spec.add_hfield(name=name, nrow=rows, ncol=columns, size=size, userdata=(heights - heights.min()).ravel())
+        made.type, made.hfieldname = mujoco.mjtGeom.mjGEOM_HFIELD, name
+        made.pos = transform(geom.pose, (0, 0, heights.min()))
     else:
         made.type = getattr(mujoco.mjtGeom, f"mjGEOM_{geom.kind.upper()}")
         made.size = (0, 0, 1) if geom.kind == "plane" else geom.size
+    made.surfacevel = (*geom.surface_velocity, *geom.surface_spin)
     made.friction = (geom.friction, settings.friction_torsional, settings.friction_rolling)
     for key in ("solref", "solimp", "gap", "condim"):
         setattr(made, key, getattr(settings, key))

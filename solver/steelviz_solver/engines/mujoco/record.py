@@ -24,6 +24,7 @@ MUJOCO = Engine(
         hulls=("cone",),
         joint_coordinates=True,
         has_margins=True,
+        has_fixtures=True,
         mixing={"friction": "fricmix, by default the larger"},
     ),
     runner=_runner,

@@ -137,6 +137,7 @@ def record_contacts(
     far: float,
     counts: wp.array[int],
     table: wp.array3d[wp.vec3],
+    pairs: wp.array3d[float],
     near_and_far: wp.array[wp.int64],
 ) -> None:
     contact = wp.tid()
@@ -147,6 +148,10 @@ def record_contacts(
     if distance >= 0.0 and wp.length_sq(force) == 0.0:
         return
     slot = wp.atomic_add(counts, sample[0], 1)
+    pairs[sample[0], slot, 0] = float(shape0[contact])
+    pairs[sample[0], slot, 1] = float(shape1[contact])
+    for axis in range(3):
+        pairs[sample[0], slot, 2 + axis] = force[axis]
     if slot < table.shape[1]:
         table[sample[0], slot, 0] = points0[contact] + (margins0[contact] + 0.5 * distance) * normal
         table[sample[0], slot, 1] = normal

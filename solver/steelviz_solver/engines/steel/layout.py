@@ -9,9 +9,13 @@ import numpy as np
 
 from steelviz_replay.newton_model import drawn_shapes
 from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import IDENTITY_POSE, compose, relative
 from steelviz_solver.engines.steel.model_info import colliders_of, mechanism_of
+from steelviz_solver.engines.steel.parts import parts_of_model, tethers_of
 from steelviz_solver.results.trajectory import Joints, Layout, NameIndex
 from steelviz_solver.spec.contents import Contents
+
+_FREE = [int(newton.JointType.FREE), int(newton.JointType.DISTANCE)]
 
 
 def host(model: Any, name: str) -> Array:
@@ -35,12 +39,14 @@ def layout_of(
         randomized=drawn,
         colliders=functools.cache(lambda: colliders_of(model)),
         mechanism=functools.cache(lambda: mechanism_of(model)),
+        parts=functools.cache(lambda: parts_of_model(model, contents)),
+        tethers=tethers_of(model),
     )
 
 
 def _joints(model: Any, contents: Contents, worlds: int) -> Joints:
     kinds = host(model, "joint_type")
-    carrying = np.flatnonzero((kinds != int(newton.JointType.FREE)) & (host(model, "joint_articulation") >= 0))
+    carrying = np.flatnonzero(~np.isin(kinds, _FREE) & (host(model, "joint_articulation") >= 0))
     sizes = host(model, "joint_dof_dim").reshape(-1, 2)[carrying]
     labels = [model.joint_label[index] for index in carrying]
     entries = [(label, joint, 0 if sum(sizes[joint]) == 1 else -1) for joint, label in enumerate(labels)]
@@ -76,13 +82,24 @@ def _joints(model: Any, contents: Contents, worlds: int) -> Joints:
 
 
 class FreeJoints:
-    """The free joint of each body that has one."""
+    """The free joint of each body that has one. A tether's distance joint counts as that."""
 
     def __init__(self, model: Any) -> None:
-        free = np.flatnonzero(host(model, "joint_type") == int(newton.JointType.FREE))
+        free = np.flatnonzero(np.isin(host(model, "joint_type"), _FREE))
         self.of_body = np.full(model.body_count, -1)
         self.of_body[host(model, "joint_child")[free]] = free
         self._q_start, self._qd_start = host(model, "joint_q_start"), host(model, "joint_qd_start")
+        self._is_tether = host(model, "joint_type") == int(newton.JointType.DISTANCE)
+        self._anchors, self._points = host(model, "joint_X_p"), host(model, "joint_X_c")
+
+    def moved(self, bodies: Array, coordinates: Array, poses: Array) -> Array:
+        """The bodies' `coordinates` once they are at `poses`, in which NaN leaves a part as it is."""
+        result, joints = np.where(np.isnan(poses), coordinates, poses), self.of_body[bodies]
+        if (tied := self._is_tether[joints]).any():  # Its coordinates lead from the anchor to the point on the body.
+            anchors, points = self._anchors[joints[tied]], self._points[joints[tied]]
+            present = compose(compose(anchors, coordinates[tied]), relative(points, IDENTITY_POSE))
+            result[tied] = relative(anchors, compose(np.where(np.isnan(poses[tied]), present, poses[tied]), points))
+        return result
 
     def coordinates(self, bodies: Array) -> Array:
         """(bodies, 7) places in `joint_q`."""

@@ -97,6 +97,7 @@ def replicated(world: Any, count: int) -> Any:
 def finalized(builder: Any, **options: Any) -> Any:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Inertia validation corrected")  # Our own note names the bodies.
+        warnings.filterwarnings("ignore", "Heightfield-vs-heightfield")  # They are static, and so never meet.
         return builder.finalize(**options)
 
 

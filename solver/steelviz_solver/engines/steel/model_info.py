@@ -6,8 +6,10 @@ from typing import Any
 import newton
 import numpy as np
 
+from steelviz_replay.newton_model import triangles_of_source
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.limits import NO_BOUND
+from steelviz_solver.engines.steel.surfaces import MovingMesh
 from steelviz_solver.results.model_info import Closure, Colliders, Coupling, Mechanism
 
 _HOLD_A_POINT = [int(kind) for kind in (newton.JointType.BALL, newton.JointType.REVOLUTE, newton.JointType.FIXED)]
@@ -27,15 +29,23 @@ def colliders_of(model: Any) -> Colliders:
         return key in pairs()[np.searchsorted(pairs(), key) :][:1]
 
     def mesh(shape: int) -> tuple[Array, Array]:
-        source = model.shape_source[shape]
-        return source.vertices, np.reshape(source.indices, (-1, 3))
+        return triangles(model.shape_source[shape])
+
+    triangles = functools.cache(triangles_of_source)
+    kinds, sizes, twists = read("shape_type"), read("shape_scale", 3), np.zeros((model.shape_count, 6))
+    kinds[kinds == int(newton.GeoType.HFIELD)] = int(newton.GeoType.MESH)
+    for shape in np.flatnonzero(kinds == int(newton.GeoType.MESH)):
+        if isinstance(source := model.shape_source[shape], MovingMesh):  # The checks know more of a solid.
+            geom = source.geom
+            kinds[shape], sizes[shape] = newton.GeoType[geom.kind.upper()], 1 if geom.mesh else geom.size
+            twists[shape] = (*geom.surface_velocity, *geom.surface_spin)
 
     return Colliders(
         names=list(model.shape_label),
         body=read("shape_body"),
         world=read("shape_world"),
-        kind=read("shape_type"),
-        size=read("shape_scale", 3),
+        kind=kinds,
+        size=sizes,
         pose=read("shape_transform", 7),
         collides=read("shape_flags") & int(newton.ShapeFlags.COLLIDE_SHAPES) != 0,
         friction=read("shape_material_mu"),
@@ -43,6 +53,7 @@ def colliders_of(model: Any) -> Colliders:
         mesh=mesh,
         may_meet=may_meet,
         margin=read("shape_margin"),
+        surface_twist=twists if twists.any() else None,
     )
 
 

@@ -9,6 +9,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel import kernels
 from steelviz_solver.engines.steel.contact_log import ContactLog
 from steelviz_solver.results.history import StepHistory
+from steelviz_solver.results.pair_contacts import carried_over, no_pairs
 from steelviz_solver.results.trajectory import Trajectory
 
 # Steps that the device buffers hold. An overflow wastes at most this many.
@@ -38,6 +39,7 @@ class Recording:
         self.sample = wp.zeros(1, dtype=int)
         self.contacts = ContactLog(model, BATCH, self.sample)
         self._first_sample = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
+        self._first_sample["pair_contacts"], self._shape_body = no_pairs(1), model.shape_body.numpy()
 
     def begin(self, start: Any, expected_steps: int, keep_every: int) -> None:
         """Start a new history. Runs that were made from the old one keep it."""
@@ -129,17 +131,18 @@ class Recording:
         self._drained = samples.stop
         self.contacts.drain(samples)
         self._history.extend(
-            {"time": np.array(self._times[samples])}
+            {"time": np.array(self._times[samples]), "pair_contacts": self.contacts.pairs(samples)}
             | {name: buffer.numpy()[samples] for name, buffer in self._buffers.items()}
         )
         recent = self._history.recent
         recent["penetrations"][:-1] = recent["penetrations"][1:]  # They were measured before their step.
         recent["overflowed"][:] = np.logical_or.accumulate(recent["overflowed"])
         # Steel solves no rows for a sleeper and reports no force, yet its support has not gone away.
-        forces, awake = recent["contact_forces"], recent["awake"]
+        forces, pairs, awake = recent["contact_forces"], recent["pair_contacts"], recent["awake"]
         for sample in np.flatnonzero(~awake[1:].all(axis=1)) + 1:
             unsolved = ~awake[sample] & ~forces[sample].any(axis=1)
             forces[sample, unsolved] = forces[sample - 1, unsolved]
+            pairs[sample] = carried_over(pairs[sample - 1], pairs[sample], np.append(unsolved, False)[self._shape_body])
 
 
 def _coordinates_of_dofs(model: Any) -> Array:

@@ -254,7 +254,7 @@ class Stepper:
     def _put(self, bodies: Array, poses: Array, twists: Array) -> None:
         state, places = self._state, self._free.coordinates(bodies)
         q, qd = state.joint_q.numpy().copy(), state.joint_qd.numpy().copy()
-        q[places], qd[self._free.velocities(bodies)] = np.where(np.isnan(poses), q[places], poses), twists
+        q[places], qd[self._free.velocities(bodies)] = self._free.moved(bodies, q[places], poses), twists
         state.joint_q.assign(q)
         state.joint_qd.assign(qd)
         newton.eval_fk(self._model, state.joint_q, state.joint_qd, state)

@@ -9,11 +9,12 @@ from typing import Any
 import newton
 import warp as wp
 
-from steelviz_solver.core.rotations import compose
+from steelviz_solver.core.rotations import IDENTITY_QUAT, compose, transform
+from steelviz_solver.engines.steel.surfaces import MovingMesh, height_field
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec.articulations import articulations_of
 from steelviz_solver.spec.contents import Contents
-from steelviz_solver.spec.data import Axis, Body, Geom, Joint
+from steelviz_solver.spec.data import Axis, Body, Geom, Joint, Tether
 from steelviz_solver.spec.shape_friction import shape_frictions
 
 _JOINT_TYPES = {"hinge": "REVOLUTE", "slider": "PRISMATIC", "ball": "BALL", "fixed": "FIXED", "compound": "D6"}
@@ -28,8 +29,13 @@ class Translated:
     shapes: dict[str, list[int]] = field(default_factory=dict)
     joints: dict[str, int] = field(default_factory=dict)
     free_joints: dict[str, int] = field(default_factory=dict)  # By body.
+    tethers: dict[str, int] = field(default_factory=dict)  # By body: the distance joint that it has for a free one.
     colors: list[str | None] = field(default_factory=list)  # By shape.
     notes: list[str] = field(default_factory=list)
+
+    def root_joint(self, body: str) -> int:
+        """Of a body that no joint of the scene carries."""
+        return self.tethers[body] if body in self.tethers else self.free_joints[body]
 
 
 def translate(contents: Contents, settings: Settings, builder: Any) -> Translated:
@@ -56,6 +62,8 @@ def translate(contents: Contents, settings: Settings, builder: Any) -> Translate
         for name in members:
             if joint := contents.carrier.get(name):
                 _add_joint(builder, joint, contents, done)
+            elif tether := contents.tethers.get(name):
+                done.tethers[name] = _add_tether(builder, tether, contents.bodies[name], done.bodies[name])
             else:
                 done.free_joints[name] = _add_free_joint(builder, contents.bodies[name], done.bodies[name])
         builder.add_articulation(list(range(first, builder.joint_count)), label=members[0])
@@ -98,9 +106,29 @@ def _add_link(builder: Any, body: Body, settings: Settings) -> int:
 
 def _add_free_joint(builder: Any, body: Body, link: int) -> int:
     joint: int = builder.add_joint_free(link)
+    _set_start_velocity(builder, body, link)
+    return joint
+
+
+def _add_tether(builder: Any, tether: Tether, body: Body, link: int) -> int:
+    shortest, longest = tether.limits
+    joint: int = builder.add_joint_distance(
+        -1,
+        link,
+        parent_xform=_pose((*tether.anchor, *IDENTITY_QUAT)),
+        child_xform=_pose((*tether.point, *IDENTITY_QUAT)),
+        min_distance=shortest or -1.0,
+        max_distance=longest,
+        label=tether.name,
+    )
+    builder.joint_q[-7:] = [*(transform(body.pose, tether.point) - tether.anchor).tolist(), *body.pose[3:]]
+    _set_start_velocity(builder, body, link)
+    return joint
+
+
+def _set_start_velocity(builder: Any, body: Body, link: int) -> None:
     builder.joint_qd[-6:] = [*body.velocity, *body.spin]
     builder.body_qd[link] = wp.spatial_vector(*body.velocity, *body.spin)
-    return joint
 
 
 def _add_shape(
@@ -116,20 +144,30 @@ def _add_shape(
         has_shape_collision=geom.collides,
         collision_group=geom.group if settings.enable_contact else 0,
     )
-    mesh = newton.Mesh(geom.mesh.points, geom.mesh.triangles.ravel(), compute_inertia=False) if geom.mesh else None
-    if mesh and geom.sdf:
-        mesh.build_sdf(max_resolution=_SDF_RESOLUTION)
+    kind, scale, source = _geometry(geom)
     index: int = builder.add_shape(
         body=link,
-        type=newton.GeoType[geom.kind.upper()],
+        type=kind,
         xform=_pose(geom.pose if link >= 0 else compose(body.pose, geom.pose)),
-        scale=wp.vec3(geom.size),
-        src=mesh,
+        scale=wp.vec3(scale),
+        src=source,
         cfg=config,
         is_static=link < 0,
         label=body.name,
     )
     return index
+
+
+def _geometry(geom: Geom) -> tuple[Any, tuple[float, ...], Any]:
+    """Newton's type, scale and source."""
+    if geom.heights is not None:
+        return newton.GeoType.HFIELD, (1, 1, 1), height_field(geom)
+    if geom.is_conveyor:
+        return newton.GeoType.MESH, (1, 1, 1), MovingMesh(geom)
+    mesh = newton.Mesh(geom.mesh.points, geom.mesh.triangles.ravel(), compute_inertia=False) if geom.mesh else None
+    if mesh and geom.sdf:
+        mesh.build_sdf(max_resolution=_SDF_RESOLUTION)
+    return newton.GeoType[geom.kind.upper()], geom.size, mesh
 
 
 def _add_joint(builder: Any, joint: Joint, contents: Contents, done: Translated) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import newton
 import numpy as np
 
+from steelviz_replay.newton_model import triangles_of_source
 from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.core.notes import Note, notes_of
 from steelviz_solver.core.rotations import IDENTITY_POSE, compose
@@ -82,7 +83,7 @@ def _diagonal(builder: Any) -> float:
         kind = newton.GeoType(builder.shape_type[shape]).name.lower()
         if kind != "plane" and builder.shape_world[shape] <= 0:
             pose = compose(builder.body_q[body] if body >= 0 else IDENTITY_POSE, builder.shape_transform[shape])
-            points = np.asarray(builder.shape_source[shape].vertices) if kind.endswith("mesh") else None
+            points = triangles_of_source(builder.shape_source[shape])[0] if kind.endswith(("mesh", "hfield")) else None
             boxes.append(shape_bounds(kind, list(builder.shape_scale[shape]), pose, points))
     return float(np.linalg.norm(np.ptp(enclosing(boxes), axis=0)))
 
@@ -112,6 +113,6 @@ def _apply_scaling(builder: Any, settings: Settings) -> None:
         for name in names if (factor := getattr(settings, key)) != 1 else ():
             setattr(builder, name, [each * factor for each in getattr(builder, name)])
     for joint, start in enumerate(builder.joint_qd_start if settings.armature is not None else ()):
-        if builder.joint_type[joint] != newton.JointType.FREE:
+        if builder.joint_type[joint] not in (newton.JointType.FREE, newton.JointType.DISTANCE):
             count = sum(builder.joint_dof_dim[joint])
             builder.joint_armature[start : start + count] = [settings.armature] * count

@@ -110,6 +110,9 @@ def _shift(model: Any, contents: Contents, where: Translated, shifts: dict[str, 
         for each in contents.joints.values():
             if each.parent not in where.bodies:
                 frames[:, where.joints[each.name], :3] += of_tree(each.child)
+        for name, joint in where.tethers.items():
+            moved[:, where.bodies[name]] = of_tree(name)
+            frames[:, joint, :3] += of_tree(name)
     with _by_world(model, "shape_transform") as poses:
         for name in shifts.keys() - where.bodies.keys():
             poses[:, where.shapes[name], :3] += shifts[name][:, None]

@@ -8,6 +8,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, inverse, multiply, relative, rotate, transform
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, speed
+from steelviz_solver.health.fixtures import surface_twists
 from steelviz_solver.health.limp import judged_size
 from steelviz_solver.health.symptom import Symptom
 
@@ -62,6 +63,9 @@ def _slips(evidence: Evidence, contacts: Array, samples: list[int]) -> tuple[Arr
     point = rotate(inverse(second[1, :, 3:]), table.points[contacts] - second[1, :, :3])
     normal = rotate(inverse(first[1, :, 3:]), table.normals[contacts])
     moves = np.diff(transform(seen, point), axis=0)
+    # A conveyor's surface moves although its body does not.
+    carried = rotate(inverse(first[1, :, 3:]), surface_twists(evidence, contacts)[:, :3])
+    moves += np.diff(evidence.time[samples])[:, None, None] * carried
     moves -= (moves * normal).sum(axis=-1, keepdims=True) * normal
     rotation = multiply(seen[2, :, 3:], inverse(seen[0, :, 3:]))
     return moves[0], moves[1], np.linalg.norm(rotation[:, :3], axis=-1) > _ROLLED

@@ -8,6 +8,7 @@ from steelviz_solver.health.axes import Axes, axes_of
 from steelviz_solver.health.energy import kinetic
 from steelviz_solver.health.evidence import Evidence, worst
 from steelviz_solver.health.findings import Finding
+from steelviz_solver.health.fixtures import tether_findings
 from steelviz_solver.health.omissions import omission_findings, tendon_findings
 from steelviz_solver.health.symptom import Change, Symptom
 from steelviz_solver.health.symptoms import joint_limit
@@ -26,6 +27,7 @@ def _left_out(evidence: Evidence) -> list[tuple[str | None, Finding]]:
             found += [(feature, each) for each in find(evidence, axes, cause)]
     if axes:
         found += [("limits", each) for each in tendon_findings(evidence, axes)]
+    found += [("limits", each) for each in tether_findings(evidence)]
     return found + [(None, each) for each in omission_findings(evidence)]
 
 

@@ -38,6 +38,9 @@ def read(document: XmlDocument, options: Options) -> Imported:
         part, fault = _PARTS.get(error.title, error.title.lower()), first_fault(error).replace("'' ", "it ", 1)
         raise SceneError(f"{document.name} has a {part} that cannot be run: {fault}. Correct its numbers.") from None
     contents = tree.contents
+    if contents.tethers:
+        settings["enable_joint_limits"] = True
+        notes.append("it has a tether, which Steel solves as a joint limit, so it asks for enable_joint_limits.")
     contents.notes = list(dict.fromkeys([*notes, *compiled_losses(tree)]))
     is_posed = key is not None and len(compiled.items("keys")[key].qpos) > 0
     is_placed = any(body.pose[2] for body in contents.moving() if body.name not in contents.carrier)

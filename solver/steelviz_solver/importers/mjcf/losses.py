@@ -7,6 +7,7 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.names import listed
+from steelviz_solver.importers.mjcf.geoms import GROUNDS
 from steelviz_solver.importers.mjcf.joints import BALL, FREE
 from steelviz_solver.importers.mjcf.tree import Tree
 from steelviz_solver.importers.xml_files import XmlDocument
@@ -99,9 +100,10 @@ def _features(tree: Tree) -> Iterator[tuple[str, str, Array]]:
     collides = np.array(
         [at in tree.geoms and tree.contents.geom(tree.geoms[at]).collides for at in range(model.ngeom)], bool
     )
+    is_ground = collides & np.isin(model.geom_type, GROUNDS)
     yield "geoms", "rolling and spin friction", collides & (model.geom_condim > 3)
     yield "geoms", "adhesion", collides & (model.geom_adhesion != 0)
-    yield "geoms", "surface velocity", collides & model.geom_surfacevel.any(axis=1)
+    yield "geoms", "the surface velocity of a plane or a height field", is_ground & model.geom_surfacevel.any(axis=1)
     yield "pairs", "rolling and spin friction of contact pairs", model.pair_dim > 3
     yield (
         "pairs",

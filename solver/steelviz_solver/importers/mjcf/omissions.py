@@ -24,6 +24,7 @@ def _spatial_tendons(tree: Tree) -> Iterator[Omission]:
         path = np.arange(model.tendon_num[index]) + model.tendon_adr[index]
         stiffness = float(model.tendon_stiffness[index]) * (not compiled.disables(_Off.mjDSBL_SPRING))
         is_limited = model.tendon_limited[index] and not compiled.disables(_Off.mjDSBL_LIMIT, _Off.mjDSBL_CONSTRAINT)
+        is_limited = is_limited and index not in tree.tethered
         if (model.wrap_type[path] == int(mujoco.mjtWrap.mjWRAP_SITE)).all() and (stiffness > 0 or is_limited):
             sites = model.wrap_objid[path]
             yield Omission(

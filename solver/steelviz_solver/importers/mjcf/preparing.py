@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element, SubElement
 from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import unused
-from steelviz_solver.importers.xml_files import Numbers, XmlDocument, find_file, read_attached
+from steelviz_solver.importers.mjcf.height_fields import shrink, shrink_oversized
+from steelviz_solver.importers.xml_files import XmlDocument, find_file, read_attached
 
 # None of these moves a rigid body, and several can ask for any amount of memory.
 _UNREAD = {"sensor", "custom", "visual", "statistic", "size", "texture", "layer", "skin", "light", "lengthrange"}
 _UNREAD |= {"deformable", "flexcomp"}
-_TERRAIN_SIDE = Numbers(1, low=0, high=5000)
 
 
 def prepare(document: XmlDocument, notes: list[str]) -> dict[Element, SceneError]:
@@ -53,8 +53,12 @@ def _locate_assets(
 ) -> None:
     """MuJoCo gets text, so each file's name must be absolute."""
     compiler = {key: value for element in root.findall("compiler") for key, value in element.items()}
-    for asset in [*root.findall("asset/mesh[@file]"), *root.findall("asset/texture[@file]")]:
-        subfolder = compiler.get(f"{asset.tag}dir", compiler.get("assetdir", ""))
+    for asset in [
+        *root.findall("asset/mesh[@file]"),
+        *root.findall("asset/texture[@file]"),
+        *root.findall("asset/hfield[@file]"),
+    ]:
+        subfolder = compiler.get("texturedir" if asset.tag == "texture" else "meshdir", compiler.get("assetdir", ""))
         base = re.split(r"[/\\]", asset.attrib["file"])[-1]
         name, origin = base if compiler.get("strippath") == "true" else asset.attrib["file"], document.origins[asset][0]
         asset.set("name", asset.get("name") or Path(base).stem)
@@ -64,6 +68,9 @@ def _locate_assets(
         except SceneError as error:
             if asset.tag == "mesh":
                 missing[asset] = error
+            elif asset.tag == "hfield":
+                notes.append(f"MuJoCo refuses this file, as {shown(name)} is missing ({document.line_of(asset)}).")
+                shrink(asset)
             elif not any("the texture" in note for note in notes):
                 place = document.line_of(asset)
                 notes.append(f"MuJoCo refuses this file, as the texture {shown(name)} is missing ({place}).")
@@ -78,11 +85,7 @@ def _strip(document: XmlDocument, root: Element) -> None:
     remove(root, (element for element in root.iter() if element.tag in _UNREAD))
     for material in root.iter("material"):
         material.attrib.pop("texture", None)
-    for field in root.findall("asset/hfield"):  # It is left out of the scene, so its heights are not needed.
-        for key in ("nrow", "ncol"):
-            document.numbers(field, key, _TERRAIN_SIDE)
-        name = field.get("name") or Path(field.get("file", "")).stem
-        field.attrib = {"name": name, "nrow": "2", "ncol": "2", "size": "1 1 1 1"}
+    shrink_oversized(document, root)
     # Muscles are not run, and MuJoCo would simulate each to find its range.
     document.origins[SubElement(set_compiler(document, root), "lengthrange", mode="none")] = document.origins[root]
 

@@ -7,8 +7,11 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from steelviz_solver.core.limits import MAX_TERRAIN_POINTS
+from steelviz_solver.importers.mjcf.geoms import GROUNDS, is_fixed
 from steelviz_solver.importers.mjcf.joints import BALL, FREE
 from steelviz_solver.importers.mjcf.reference import Change
+from steelviz_solver.importers.mjcf.tethers import tether_sites
 
 
 def has_effect(model: Any, change: Change) -> bool:
@@ -41,11 +44,20 @@ def harden_joints(model: Any) -> None:
 
 def drop_limits(model: Any) -> None:
     """Those that enable_joint_limits would give Steel."""
-    model.jnt_limited[model.jnt_type != BALL] = model.tendon_limited[~_is_spatial(model)] = 0
+    model.jnt_limited[model.jnt_type != BALL] = model.tendon_limited[~_is_lost_limit(model)] = 0
 
 
 def _is_spatial(model: Any) -> Any:
     return model.wrap_type[model.tendon_adr] != int(mujoco.mjtWrap.mjWRAP_JOINT)
+
+
+def _is_lost_limit(model: Any) -> Any:
+    return _is_spatial(model) & np.array([not tether_sites(model, at) for at in range(model.ntendon)], bool)
+
+
+def _drop_spatial_tendons(model: Any) -> None:
+    _zero(_is_spatial(model), "tendon_stiffness", "tendon_damping")(model)
+    model.tendon_limited[_is_lost_limit(model)] = 0
 
 
 def drop_joint_friction(model: Any) -> None:
@@ -78,10 +90,12 @@ def lost_features(model: Any, run_actuators: Collection[int]) -> dict[str, Chang
     """By what a report calls each. `run_actuators` are the numbers of those that Steel runs."""
     is_ball, is_free = model.jnt_type == BALL, model.jnt_type == FREE
     of_free = is_free[model.dof_jntid]
-    is_spatial = _is_spatial(model)
     is_lost = ~np.isin(np.arange(model.nactuator), list(run_actuators))
     is_coupling = np.isin(model.eq_type, [int(mujoco.mjtEq.mjEQ_JOINT), int(mujoco.mjtEq.mjEQ_TENDON)])
-    is_odd = np.isin(model.geom_type, [int(mujoco.mjtGeom.mjGEOM_HFIELD), int(mujoco.mjtGeom.mjGEOM_SDF)])
+    is_odd = model.geom_type == int(mujoco.mjtGeom.mjGEOM_SDF)
+    for geom in np.flatnonzero(model.geom_type == int(mujoco.mjtGeom.mjGEOM_HFIELD)):
+        points = (model.hfield_nrow * model.hfield_ncol)[model.geom_dataid[geom]]
+        is_odd[geom] = points > MAX_TERRAIN_POINTS or not is_fixed(model, model.geom_bodyid[geom])
     every = slice(None)
     return {
         "the fluid": _drain,
@@ -90,7 +104,7 @@ def lost_features(model: Any, run_actuators: Collection[int]) -> dict[str, Chang
         "the damping, armature and friction of free joints": _zero(
             of_free, "dof_damping", "dof_armature", "dof_frictionloss"
         ),
-        "spatial tendons": _zero(is_spatial, "tendon_limited", "tendon_stiffness", "tendon_damping"),
+        "spatial tendons": _drop_spatial_tendons,
         "tendons' friction, armature and force limits": _zero(
             every, "tendon_frictionloss", "tendon_armature", "tendon_actfrclimited"
         ),
@@ -100,8 +114,9 @@ def lost_features(model: Any, run_actuators: Collection[int]) -> dict[str, Chang
             every, "jnt_stiffnesspoly", "dof_dampingpoly", "tendon_stiffnesspoly", "tendon_dampingpoly"
         ),
         "equalities that are no straight line": _zero(is_coupling & model.eq_data[:, 2:5].any(axis=1), "eq_active0"),
-        "height fields and SDF shapes": _zero(is_odd, "geom_contype", "geom_conaffinity"),
-        "adhesion and surface velocity": _zero(every, "geom_adhesion", "pair_adhesion", "geom_surfacevel"),
+        "SDF shapes, and height fields that move or are too large": _zero(is_odd, "geom_contype", "geom_conaffinity"),
+        "adhesion": _zero(every, "geom_adhesion", "pair_adhesion"),
+        "the surface velocity of planes and height fields": _zero(np.isin(model.geom_type, GROUNDS), "geom_surfacevel"),
         "contact with deformables": _zero(every, "flex_contype", "flex_conaffinity"),
     }
 

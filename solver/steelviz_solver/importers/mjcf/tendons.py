@@ -1,4 +1,4 @@
-"""The springs, dampers and limits of fixed tendons."""
+"""The springs, dampers and limits of fixed tendons, and the limits of those that are tethers."""
 
 import mujoco
 
@@ -7,6 +7,7 @@ from steelviz_solver.core.names import unused
 from steelviz_solver.core.rotations import as_tuple
 from steelviz_solver.importers.mjcf.joints import interval
 from steelviz_solver.importers.mjcf.lengths import tendon_length
+from steelviz_solver.importers.mjcf.tethers import add_tether
 from steelviz_solver.importers.mjcf.tree import Tree
 from steelviz_solver.spec.data import Tendon
 
@@ -24,7 +25,11 @@ def add_tendons(tree: Tree) -> None:
             continue
         name = unused(model.tendon(index).name or f"tendon_{index}", tendons)
         if (length := tendon_length(tree, index)) is None:
-            spatial.append((name, index))
+            if not (is_limited and add_tether(tree, index)):
+                spatial.append((name, index))
+            elif stiffness or damping:
+                line = compiled.line_of("tendons", index)
+                tree.notes.append(f"not honoured: the spring and damping of the tether {shown(name)} ({line}).")
         elif length.terms():
             tendons[name] = Tendon(
                 name=name,
@@ -39,5 +44,5 @@ def add_tendons(tree: Tree) -> None:
         more = f" and {len(spatial) - 1} more" if len(spatial) > 1 else ""
         tree.notes.append(
             f"not honoured: the spring, damping or limits of the spatial tendon {shown(name)} "
-            f"({compiled.line_of('tendons', index)}){more}; only fixed tendons act."
+            f"({compiled.line_of('tendons', index)}){more}; only fixed tendons and tethers act."
         )

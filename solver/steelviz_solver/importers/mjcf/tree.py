@@ -1,5 +1,6 @@
 """A compiled model's bodies and joints as a scene's."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import mujoco
@@ -10,7 +11,7 @@ from steelviz_solver.core.names import full_name, listed, unused
 from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple, compose, relative, rotate
 from steelviz_solver.importers.imported import Options
 from steelviz_solver.importers.mjcf.compiling import Compiled
-from steelviz_solver.importers.mjcf.geoms import Geoms, pose_of
+from steelviz_solver.importers.mjcf.geoms import GROUNDS, Geoms, is_fixed, pose_of
 from steelviz_solver.importers.mjcf.joints import (
     BALL,
     FREE,
@@ -23,7 +24,7 @@ from steelviz_solver.importers.mjcf.joints import (
     motion_of,
 )
 from steelviz_solver.spec.contents import Contents
-from steelviz_solver.spec.data import Body, GeomReference, Joint
+from steelviz_solver.spec.data import Body, GeomReference, Joint, Site
 from steelviz_solver.spec.measures import inertial_of
 
 _KINDS = {BALL: "ball", SLIDE: "slider", HINGE: "hinge"}
@@ -37,6 +38,7 @@ class Tree:
     axes: The scene's name for each hinge and slide. A base's are absent if `floating` replaced them.
     geoms: Where each geom that was kept is in the scene.
     held: The axes whose drives are to hold the start position that the user gave.
+    tethered: The tendons whose limits have become tethers.
     """
 
     def __init__(self, compiled: Compiled, data: Any, options: Options, notes: list[str]) -> None:
@@ -57,6 +59,7 @@ class Tree:
             if model.jnt_type[joint] in (SLIDE, HINGE)
         }
         self.geoms: dict[int, GeomReference] = {}
+        self.tethered: set[int] = set()
         self.held = self._pose(options.joint_positions)
         is_of_joints = model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT)
         self._equated = {*model.eq_obj1id[is_of_joints].tolist(), *model.eq_obj2id[is_of_joints].tolist()}
@@ -114,8 +117,8 @@ class Tree:
     def _add_body(self, index: int) -> None:
         model, name = self.model, self._body_names[index]
         is_mocap, geoms = model.body_mocapid[index] >= 0, self._shapes.worth_keeping(index)
-        if model.body_weldid[index] == 0 and model.body_mocapid[model.body_rootid[index]] < 0:
-            planes = [each for each in geoms if model.geom_type[each] == int(mujoco.mjtGeom.mjGEOM_PLANE)]
+        if is_fixed(model, index):
+            planes = [each for each in geoms if model.geom_type[each] in GROUNDS]
             self._scenery, geoms = self._scenery + planes, [each for each in geoms if each not in planes]
         self.geoms |= {geom: (name, place) for place, geom in enumerate(geoms)}
         rotation, twist = rotate(np.roll(model.body_iquat[index], -1), np.eye(3)).T, np.zeros(6)
@@ -131,6 +134,7 @@ class Tree:
             geoms=tuple(map(self._shapes.geom, geoms)),
             inertial=inertial_of(model.body_mass[index], model.body_ipos[index], (inertia + inertia.T) / 2),
             gravcomp=float(model.body_gravcomp[index]),
+            sites=tuple(_sites(model, index)),
         )
         if is_mocap or self.is_free(index):
             self.contents.add_body(body)
@@ -183,6 +187,14 @@ class Tree:
         self.contents.add_body(
             Body(name=name, motion="static", pose=pose, geoms=(geom.but(pose=IDENTITY_POSE, name=None),))
         )
+
+
+def _sites(model: Any, body: int) -> Iterator[Site]:
+    """Those that have a name to be read by."""
+    for site in np.flatnonzero(model.site_bodyid == body).tolist():
+        if name := model.site(site).name:
+            pose = as_tuple(pose_of(model.site_pos[site], model.site_quat[site]))
+            yield Site(name=name, pose=pose, radius=max(0.0, float(model.site_size[site, 0])))
 
 
 def _names(item: Any, count: int, noun: str) -> list[str]:

@@ -24,6 +24,7 @@ _OF_DOFS = {
 _UNFILTER = (
     "builder.shape_collision_filter_pairs = [p for p in builder.shape_collision_filter_pairs if {*p} != {*pair}]"
 )
+_COORDINATES = {newton.JointType.FREE: 7, newton.JointType.DISTANCE: 7, newton.JointType.BALL: 4}
 _BY_COORDINATE = {"q", "target_q", "rest_q"}
 _IDLE_WITHOUT = {"target_q": "target_ke", "target_qd": "target_kd", "rest_q": "stiffness"}
 
@@ -39,6 +40,7 @@ class Differences:
     def write(self) -> None:
         self._masses()
         self._frames()
+        self._tethers()
         self._axes()
         self._per_body_settings()
         self._shapes()
@@ -76,7 +78,7 @@ class Differences:
         for own, other in self._places.joints.items():
             for name in ("joint_X_p", "joint_X_c"):
                 self._set(name, own, other, self._at("joint", other), transform)
-            size = {newton.JointType.FREE: 7, newton.JointType.BALL: 4}.get(ours.joint_type[own], 0)
+            size = _COORDINATES.get(ours.joint_type[own], 0)
             for name, function, count in (("q", "coordinate", size), ("qd", "dof", 6 * (size == 7))):
                 wanted, present = (
                     getattr(each, f"joint_{name}")[getattr(each, f"joint_{name}_start")[at] :][:count]
@@ -88,6 +90,15 @@ class Differences:
             for axis in range(sum(ours.joint_dof_dim[own]) * (not size)):
                 dofs = ours.joint_qd_start[own] + axis, theirs.joint_qd_start[other] + axis
                 self._set("joint_axis", *dofs, self._at("dof", other, axis), _vector)
+
+    def _tethers(self) -> None:
+        writer, ours, theirs = self._writer, self._ours, self._theirs
+        writer.heading("Tethers, each in the place of a free joint.")
+        for own, other in self._places.joints.items():
+            if ours.joint_type[own] == newton.JointType.DISTANCE:
+                writer.run(f"builder.joint_type[{writer.named('joint', other)}] = newton.JointType.DISTANCE")
+                for name in ("joint_limit_lower", "joint_limit_upper"):
+                    self._set(name, ours.joint_qd_start[own], theirs.joint_qd_start[other], self._at("dof", other))
 
     def _axes(self) -> None:
         ours, theirs = self._ours, self._theirs

@@ -7,6 +7,7 @@ from typing import Any
 import newton
 import numpy as np
 
+from steelviz_solver.engines.steel.export.surfaces import is_written_out
 from steelviz_solver.engines.steel.model import BuiltWorld
 from steelviz_solver.spec.contents import Contents
 
@@ -57,7 +58,7 @@ def match_joints(contents: Contents, world: BuiltWorld, names: list[str], theirs
         chain = [contents.carrier[name]] if name in contents.carrier else []
         while chain and chain[0].parent in contents.carrier and where.bodies[chain[0].parent] not in places.bodies:
             chain.insert(0, contents.carrier[chain[0].parent])  # Past the massless links between one body's joints.
-        own = [where.joints[each.name] for each in chain] or [where.free_joints[name]]
+        own = [where.joints[each.name] for each in chain] or [where.root_joint(name)]
         other = carrying.get(places.bodies[where.bodies[name]])
         dofs = [ours.joint_qd_start[at] + axis for at in own for axis in range(sum(ours.joint_dof_dim[at]))]
         if other is not None and len(own) == 1 and _shape_of(ours, own[0]) == _shape_of(theirs, other):
@@ -72,9 +73,12 @@ def match_joints(contents: Contents, world: BuiltWorld, names: list[str], theirs
 
 def _shape_of(builder: Any, joint: int) -> tuple[bool, tuple[int, ...]]:
     """A hinge is also a D6 joint of one axis."""
-    return builder.joint_type[joint] in (newton.JointType.BALL, newton.JointType.FREE), tuple(
-        builder.joint_dof_dim[joint]
+    has_quaternion = builder.joint_type[joint] in (
+        newton.JointType.BALL,
+        newton.JointType.FREE,
+        newton.JointType.DISTANCE,
     )
+    return has_quaternion, tuple(builder.joint_dof_dim[joint])
 
 
 def match_shapes(
@@ -86,6 +90,8 @@ def match_shapes(
         there = [at for at in theirs.body_shapes.get(body, ()) if at in new]
         there = [at for at in there if not theirs.shape_flags[at] & newton.ShapeFlags.SITE]
         for shape, geom in zip(world.where.shapes[name], contents.bodies[name].geoms, strict=True):
+            if is_written_out(geom):
+                continue
             label = _plain(geom.name or name.partition("/")[2])
             named = {at for at in there if _plain(theirs.shape_label[at]).endswith(label)}
             alike = [

@@ -8,6 +8,7 @@ from steelviz_solver.engines.steel.export.differences import Differences
 from steelviz_solver.engines.steel.export.loop import Loop
 from steelviz_solver.engines.steel.export.matching import Places
 from steelviz_solver.engines.steel.export.structure import NotImportedError, Structure
+from steelviz_solver.engines.steel.export.surfaces import is_written_out, velocity_lines
 from steelviz_solver.engines.steel.export.writer import Writer, numbers
 from steelviz_solver.engines.steel.model import BuiltWorld, one_world
 from steelviz_solver.engines.steel.warp_internals.log import warp_lock
@@ -40,6 +41,7 @@ def program_of(request: Request, record: RunRecord) -> str:
         writer.write(f"builder.replicate(world, {contents.worlds})")
     writer.heading("The model and the solver.")
     writer.write("model = builder.finalize()", "newton.eval_fk(model, model.joint_q, model.joint_qd, model)")
+    writer.write(*velocity_lines(contents, world, places.shapes))
     writer.write(*solver_lines(settings))
     writer.heading("What the run had, and this code has not.")
     for remark in _unsaid(request, commanded=bool(record.commands)):
@@ -81,6 +83,12 @@ def _unsaid(request: Request, *, commanded: bool) -> Iterator[str]:
         yield "The commands that a controller, or your own loop, gave while it ran."
     named = {
         "The paths of {}.": [name for name, quantity in contents.tracks if quantity in ("pos", "quat_xyzw")],
+        "The moving surfaces of {}.": [
+            body.name
+            for body in contents.bodies.values()
+            for geom in body.geoms
+            if geom.is_conveyor and not is_written_out(geom)
+        ],
         "The pushes on {}.": [push.body for push in contents.pushes],
         "The random fields {}.": [f"{name or 'world'}: {field}" for name, field in contents.randomizations],
         "Each world's own position of {}.": [body.name for body in contents.bodies.values() if body.shifts],

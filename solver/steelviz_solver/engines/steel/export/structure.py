@@ -11,6 +11,7 @@ from steelviz_solver.core.names import listed
 from steelviz_solver.core.rotations import IDENTITY_POSE
 from steelviz_solver.engines.steel.export import matching
 from steelviz_solver.engines.steel.export.matching import Places
+from steelviz_solver.engines.steel.export.surfaces import is_written_out, write_source
 from steelviz_solver.engines.steel.export.writer import Writer, call, literal, numbers, transform
 from steelviz_solver.engines.steel.model import BuiltWorld
 from steelviz_solver.spec.articulations import articulations_of
@@ -107,7 +108,7 @@ class Structure:
         if names[0] in where.bodies:
             for name in names:
                 carrier = self._contents.carrier.get(name)
-                self._add_joint(where.joints[carrier.name] if carrier else where.free_joints[name])
+                self._add_joint(where.joints[carrier.name] if carrier else where.root_joint(name))
             writer.run(
                 f"builder.add_articulation(list(range(builder.joint_count - {len(names)}, builder.joint_count)))"
             )
@@ -119,14 +120,18 @@ class Structure:
         for place, (shape, geom) in enumerate(zip(self._world.where.shapes[name], body.geoms, strict=True)):
             if shape in self.places.shapes or not (geom.collides or geom.density):
                 continue
-            if geom.mesh:
-                writer.comment(f"A mesh of {shown(name)} is too long for code. {_WHOLE}")
+            if (geom.mesh or geom.heights) and not is_written_out(geom):
+                writer.comment(
+                    f"A {'mesh' if geom.mesh else 'height field'} of {shown(name)} is too long for code. {_WHOLE}"
+                )
                 continue
+            source = [f"src={write_source(writer, geom, shape)}"] if is_written_out(geom) else []
             arguments = [
                 f"body={-1 if link is None else writer.named('body', self.places.bodies[link])}",
-                f"type=newton.GeoType.{geom.kind.upper()}",
+                f"type=newton.GeoType.{newton.GeoType(ours.shape_type[shape]).name}",
                 f"xform={transform(ours.shape_transform[shape])}",
-                f"scale=wp.vec3({numbers(geom.size)})",
+                f"scale=wp.vec3({numbers(ours.shape_scale[shape])})",
+                *source,
                 f"cfg=newton.ModelBuilder.ShapeConfig(density={literal(geom.density)})",
                 *["is_static=True"] * (link is None),
                 f"label={literal(name if len(body.geoms) == 1 else f'{name}/{geom.name or place}')}",
@@ -163,7 +168,7 @@ class Structure:
             "collision_filter_parent=False",
             f"label={literal(ours.joint_label[joint])}",
         ]
-        if kind == newton.JointType.FREE:
+        if kind in (newton.JointType.FREE, newton.JointType.DISTANCE):
             writer.run(
                 f"builder.add_joint_free({child}, label={literal(f'{ours.body_label[ours.joint_child[joint]]}_free')})"
             )
