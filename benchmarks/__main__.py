@@ -15,10 +15,12 @@ NAMES = (
     "real_robots",
     "worlds",
     "scaling",
+    "watching",
     "first_use",
     "deformables",
     "notebook",
     "searches",
+    "doctor.robots",
     "lessons",
 )
 

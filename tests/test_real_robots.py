@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import steelviz as sv
+from benchmarks.doctor.robots import FAULTY, HEALTHY, lifts_the_cube
 from benchmarks.plain_newton import plain_loop
 from benchmarks.robots.air import air_test
 from benchmarks.robots.catalog import robot_path
@@ -99,3 +100,22 @@ def test_go1s_four_feet_bear_its_weight_on_level_ground_and_on_terrain(is_rough)
     assert all(run.touching(foot, against="ground")[-1] for foot in feet)
     assert not run.touching("trunk").any()
     assert np.array_equal(run.contact_force("FR"), run.contact_force("FR_foot_collision"))
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_robot_at_its_work_gets_no_finding(name):
+    assert sv.simulate(HEALTHY[name]()).health.findings == ()
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_fault_in_a_robot_at_its_work_is_named_and_fixed(name):
+    make, symptom = FAULTY[name]
+    report = sv.doctor(make())
+    run = report.fix.run
+    assert (report.findings[0].symptom, run.health.findings) == (symptom, ())
+    if name.startswith("Go1"):
+        assert run.position("trunk")[-1, 2] > 0.27
+    elif name.startswith("Panda"):
+        assert lifts_the_cube(run)
+    else:
+        assert abs(run.joint_position("shoulder_lift_joint")[-1]) < 0.05

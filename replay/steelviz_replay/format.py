@@ -257,6 +257,8 @@ class Replay(Record):
     opening: Opening = Opening()
     code_sha256: str | None = None
     claims: Items[dict[str, Anything]] = []
+    # What a watch adds, so that it can be run again.
+    incident: dict[str, Anything] | None = Field(default=None, exclude_if=lambda incident: incident is None)
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""
