@@ -92,7 +92,7 @@ def test_a_box_that_a_stop_holds_on_a_belt_feels_its_friction_and_is_healthy(set
 
 
 @pytest.mark.slow
-def test_real_creep_on_a_belt_is_still_found():
+def test_a_load_that_creeps_on_a_carried_tray_is_still_found():
     """Lesson 10's loaded tray, on a belt that runs across the slope."""
     up, tilt = np.array([np.sin(SLOPE), 0, np.cos(SLOPE)]), {"rpy": (0, SLOPE, 0)}
     scene = sv.Scene({"friction_anchor_beta": 0})
@@ -100,8 +100,11 @@ def test_real_creep_on_a_belt_is_still_found():
     scene.add_box("tray", (0.1, 0.1, 0.02), pos=0.01 * up, mass=0.1, **tilt)
     scene.add_box("crate", (0.08, 0.08, 0.04), pos=0.04 * up, mass=2, **tilt)
     run = sv.simulate(scene, seconds=1.5)
-    (creep,) = [each for each in run.health.findings if each.symptom == "creep" and "'belt'" in each.message]
-    assert creep.value == approx(np.linalg.norm(run.velocity("tray")[-1] - (0, 0.1, 0)), rel=0.3)
+    assert run.velocity("tray")[-1] == approx([0, 0.1, 0], abs=1e-4)
+    assert np.linalg.norm(run.velocity("crate")[60] - run.velocity("tray")[60]) > 0.01
+    creeps = [each.message for each in run.health.findings if each.symptom == "creep"]
+    assert creeps
+    assert not any("'belt'" in message for message in creeps)
 
 
 def test_a_tethered_ball_swings_with_a_pendulums_period():

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from steelviz_replay.errors import shown
+from steelviz_replay.newton_model import triangles_of_source
 from steelviz_replay.reader import first_fault
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
@@ -119,14 +120,10 @@ def _commonest(values: Iterable[float]) -> float:
 
 
 def mesh_heightfields(own: ModelWorld) -> None:
-    """Neither a scene nor a replay has heightfields, so each becomes a mesh of the same triangles."""
+    """Each becomes a mesh of the same triangles."""
     for shape in np.flatnonzero(own.shape_type == newton.GeoType.HFIELD):
-        field = own.shape_source[shape]
-        x, y = np.meshgrid(np.linspace(-field.hx, field.hx, field.ncol), np.linspace(-field.hy, field.hy, field.nrow))
-        points = np.stack([x, y, field.min_z + field.data * (field.max_z - field.min_z)], axis=-1)
-        corners = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
-        faces = corners + np.array([0, 1, field.ncol + 1, 0, field.ncol + 1, field.ncol])
-        own.shape_source[shape] = types.SimpleNamespace(vertices=points.reshape(-1, 3), indices=faces.ravel())
+        points, faces = triangles_of_source(own.shape_source[shape])
+        own.shape_source[shape] = types.SimpleNamespace(vertices=points, indices=faces.ravel())
         own.shape_type[shape] = newton.GeoType.MESH
 
 
@@ -137,6 +134,8 @@ def _lost(own: ModelWorld, names: Names) -> Iterator[str]:
         names.bodies[each] for each in own.joint_child[is_moving] if own.body_flags[each] & newton.BodyFlags.KINEMATIC
     ]:
         yield f"that {listed(steered)} are kinematic, since joints carry them"
+    if any(getattr(source, "enable_surface_velocity", False) for source in own.shape_source):
+        yield "the surface velocity of its meshes, which add_conveyor gives a scene"
     if model.tendon_count:
         yield "the model's tendons"
     if model.custom_frequency_counts.get("mujoco:equality_constraint"):
