@@ -136,7 +136,7 @@ def test_a_tethered_body_can_be_put_elsewhere_and_its_anchor_goes_with_its_world
     scene.randomize("box", "position", (1, 0, 0), (2, 0, 0))
     sim = scene.build()
     shifts = sim.run.randomized["box", "position"]
-    assert sim.state.position("box", "all") == approx(shifts + (0, 0, 1.5))
+    assert sim.state.position("box", "all") == approx(np.add(shifts, (0, 0, 1.5)))
     sim.set_pose("box", rpy=(0.5, 0, 0), world=1)
     assert sim.state.position("box", 1) == approx(shifts[1] + (0, 0, 1.5), abs=1e-6)
     sim.set_pose("box", shifts[1] + (0.1, 0, 1.7), world=1)
