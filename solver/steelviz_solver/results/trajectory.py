@@ -166,7 +166,6 @@ class Trajectory:
     joint_wrenches: Floats  # On each body from its parent: force, and torque about its centre of mass.
     overflowed: NDArray[np.bool_]  # Whether this step, or one before it, dropped contacts or rows.
     pair_contacts: NDArray[Any] = field(default_factory=_absent)  # As `pair_contacts.py` packs them.
-    # For each degree of freedom, in the step that ended here: its position target, velocity target and effort.
     # For each degree of freedom, in the step that ended here: its position and velocity targets, and its effort.
     joint_commands: Floats = field(default_factory=_absent)
     # What each sample's step started from, where there are joints and that is not the sample before.
