@@ -16,6 +16,7 @@ NoteKind = Literal[
     "blow_up",  # The subject is the first body whose pose is not finite.
     "speed",  # The run is slower than it needs to be. The subject is the setting that would help.
     "caution",  # From the health checks: what may yet go wrong.
+    "draws",  # What the sick worlds have drawn in common. The subject is the random field.
     "tolerated",  # A finding that the user has said does not count.
     "unchecked",  # What was not looked at. The subject is the setting that is the reason.
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import MissingEngineError
@@ -17,12 +17,26 @@ from steelviz_solver.spec.data import CommandKind
 from steelviz_solver.translation.rules import Dialect
 
 
+class ModelEdit(NamedTuple):
+    """A field's new value in each of some worlds, for the `parts` that `parts_of` gives.
+
+    Attributes:
+        is_total: Whether a mass is that of all the parts together.
+    """
+
+    field: str
+    parts: list[Any]
+    values: Array
+    is_total: bool = False
+
+
 class Session(Protocol):
     """A run in progress. Bodies and coordinates are indices into its `layout`, and all values have been checked."""
 
-    layout: Layout
     notes: tuple[Note, ...]
 
+    @property
+    def layout(self) -> Layout: ...
     @property
     def settings(self) -> EngineSettings: ...
     @property
@@ -38,6 +52,13 @@ class Session(Protocol):
         """NaN in `poses` leaves that part as it is."""
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None: ...
+    def set_joints(self, worlds: Array, positions: tuple[Array, Array], velocities: tuple[Array, Array]) -> None:
+        """Each pair is places and values."""
+
+    def edit(self, worlds: Array, edits: list[ModelEdit]) -> None: ...
+    def reset_worlds(self, worlds: Array) -> None:
+        """They start a new episode, and time goes on."""
+
     def reset(self) -> None: ...
     def restart(self, request: Request, expected_steps: int) -> None:
         """Start the same scene again under other settings, keeping what those allow. After an error, drop it."""

@@ -14,8 +14,9 @@ from steelviz_solver.health.contact_table import ContactTable
 from steelviz_solver.health.findings import Finding
 from steelviz_solver.health.geometry import Geometry
 from steelviz_solver.results.model_info import Mechanism
-from steelviz_solver.results.trajectory import Layout, Trajectory
+from steelviz_solver.results.trajectory import Joints, Layout, Trajectory
 from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.randomness import Drawn
 
 _USUAL_GRAVITY, _USUAL_SIZE = 9.81, 0.1
 _SWITCHES = {
@@ -40,6 +41,8 @@ class Evidence:
     gravcomp: For each body, the share of its weight that is taken off it.
     is_bare: Whether it is only a replay's frames, so that forces and drives are unknown.
     margin: A factor on the thresholds. Below 1, a fix has to pass them with room to spare.
+    cut: If worlds were reset or edited on the way, this makes its `parts`. Only those can be checked.
+    is_start, first_poses: For a part, whether an episode starts with it, and the poses that the run started in.
     """
 
     layout: Layout
@@ -61,6 +64,9 @@ class Evidence:
     contents: Contents = field(default_factory=Contents)
     is_bare: bool = False
     margin: float = 1.0
+    cut: Callable[["Evidence"], list["Part"]] | None = None
+    is_start: bool = True
+    first_poses: Array | None = None
 
     def __post_init__(self) -> None:
         whole = self.whole
@@ -95,6 +101,13 @@ class Evidence:
         other = copy.copy(self)
         other.margin = margin
         return other
+
+    @property
+    def parts(self) -> list["Part"]:
+        if self.cut:
+            return [replace(each, evidence=each.evidence.tightened(self.margin)) for each in self.derived(self.cut)]
+        worlds, bodies = np.arange(self.layout.bodies.worlds), np.arange(len(self.names))
+        return [Part(self, worlds, bodies, 0.0, 0.0, self.layout.randomized)]
 
     def leaves_out(self, feature: str) -> bool:
         """Whether this run goes without the joints' "limits", "speed limits" or "friction", or without "tendons"."""
@@ -228,6 +241,35 @@ class Evidence:
         world = None if body is None else max(0, int(self.layout.bodies.world_of[body]))
         time, value = float(self.whole.time[sample]), float(f"{min(value, 1e300):.6g}")
         return Finding("", name, time, value, unit, message, 0, world, joint, cause, index)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some worlds of a run, for a time in which none is reset or edited. Its evidence counts time from its own start.
+
+    Attributes:
+        bodies: Their places in the run.
+        time, began: When it starts in the run, and when its episode did.
+        drawn: For its worlds.
+    """
+
+    evidence: Evidence
+    worlds: Array
+    bodies: Array
+    time: float
+    began: float
+    drawn: Drawn
+
+    def in_the_run(self, finding: Finding) -> Finding:
+        index = None if finding._index is None else int(self.bodies[finding._index])
+        return replace(finding, time=self.time + finding.time, _index=index)
+
+
+def links_of(joints: Joints, mechanism: Mechanism | None) -> Array:
+    closed = [(closure.parent, closure.child) for closure in (mechanism.closures if mechanism else ())]
+    child_at = dict(zip(joints.q_start, joints.child, strict=True))  # A fixed joint shares its start with the next.
+    closed += [(child_at[each.leader], each.child) for each in (mechanism.couplings if mechanism else ())]
+    return np.array([*zip(joints.parent, joints.child, strict=True), *closed], int).reshape(-1, 2)
 
 
 def _components(count: int, pairs: Array) -> Array:

@@ -10,9 +10,11 @@ from steelviz_solver.core.names import listed
 from steelviz_solver.core.notes import Note, notes_of
 from steelviz_solver.health.axes import axes_of
 from steelviz_solver.health.cautions import capacity_notes, cautions_of
+from steelviz_solver.health.draws import draw_notes
 from steelviz_solver.health.evidence import Evidence
-from steelviz_solver.health.findings import Finding, Health
+from steelviz_solver.health.findings import Finding, Health, symptoms_of
 from steelviz_solver.health.from_run import evidence_of
+from steelviz_solver.health.parts import unchecked_parts
 from steelviz_solver.health.registry import SYMPTOMS
 from steelviz_solver.health.shortfalls import SHORTEST_RUN
 from steelviz_solver.results.run_record import RunRecord
@@ -25,13 +27,18 @@ def findings_in(evidence: Evidence, names: Iterable[str] = SYMPTOMS) -> tuple[Fi
     """The worst few of each symptom, and for a body that is in several worlds only the worst world."""
     findings: list[Finding] = []
     with np.errstate(all="ignore"):  # A run may be on its way to blowing up.
+        parts = evidence.parts
         for symptom in (SYMPTOMS[name] for name in names):
-            if (evidence.samples and evidence.names) or not symptom.needs_motion:
-                by_place: dict[tuple[str | None, str | None], Finding] = {}
-                for finding in itertools.islice(symptom.check(evidence), 200):
-                    by_place.setdefault((finding.body, finding.joint), finding)
-                most = _MOST_JOINTS if symptom.is_of_joints else MOST_OF_A_SYMPTOM
-                findings += map(symptom.label, list(by_place.values())[:most])
+            found = [
+                part.in_the_run(each)
+                for part in parts
+                for each in itertools.islice(symptom.findings(part.evidence), 200)
+            ]
+            by_place: dict[tuple[str | None, str | None], Finding] = {}
+            for finding in sorted(found, key=lambda each: -each.value) if len(parts) > 1 else found:
+                by_place.setdefault((finding.body, finding.joint), finding)
+            most = _MOST_JOINTS if symptom.is_of_joints else MOST_OF_A_SYMPTOM
+            findings += map(symptom.label, list(by_place.values())[:most])
     return tuple(findings)
 
 
@@ -45,8 +52,10 @@ def examine(record: RunRecord, evidence: Evidence | None = None) -> Health:
     if unchecked:
         text = f"With keep_every above 1, these are not checked: {', '.join(unchecked)}."
         notes.append(Note("unchecked", "keep_every", text))
-    notes += _unchecked_drives(evidence)
-    return Health(findings_in(evidence, [name for name in SYMPTOMS if name not in unchecked]), tuple(notes))
+    checked = [name for name in SYMPTOMS if name not in unchecked]
+    findings = findings_in(evidence, checked)
+    notes += [*_unchecked_drives(evidence), *unchecked_parts(evidence)]
+    return Health(findings, (*draw_notes(evidence, symptoms_of(findings), checked), *notes))
 
 
 def _unchecked_drives(evidence: Evidence) -> Iterator[Note]:

@@ -1,17 +1,21 @@
 """The evidence in a run."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.contact_table import ContactTable
 from steelviz_solver.health.contacts import measure_contacts
-from steelviz_solver.health.evidence import Evidence
+from steelviz_solver.health.evidence import Evidence, links_of
 from steelviz_solver.health.geometry import Geometry, colliders_from
+from steelviz_solver.health.parts import parts_of
 from steelviz_solver.results.history import kept_samples
 from steelviz_solver.results.run_record import RunRecord
-from steelviz_solver.results.trajectory import Joints
+from steelviz_solver.results.trajectory import Joints, Layout, Trajectory
+from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Transmission
 from steelviz_solver.spec.keyframes import sampler_of
 
@@ -22,9 +26,6 @@ def evidence_of(record: RunRecord) -> Evidence:
     layout, contacts, joints = record.layout, record.contacts, record.layout.joints
     colliders = layout.colliders() if layout.colliders else colliders_from(layout.shapes(), layout.bodies.names)
     mechanism = layout.mechanism() if layout.mechanism and len(joints.child) else None
-    closed = [(closure.parent, closure.child) for closure in (mechanism.closures if mechanism else ())]
-    child_at = dict(zip(joints.q_start, joints.child, strict=True))  # A fixed joint shares its start with the next.
-    closed += [(child_at[each.leader], each.child) for each in (mechanism.couplings if mechanism else ())]
     contents = record.contents
     forces = [each for each in contents.actuators.values() if each.kind == "force"]
     shares = {body.name: body.gravcomp for body in contents.bodies.values()}
@@ -34,6 +35,7 @@ def evidence_of(record: RunRecord) -> Evidence:
         solved = ContactTable(
             contacts.steps, contacts.shapes, bodies, depths, contacts.normals, contacts.points, contacts.forces
         )
+    commands, disturbed = _commands(record), functools.partial(_disturbances, contents)
     return Evidence(
         layout=layout,
         whole=record.trajectory,
@@ -42,30 +44,34 @@ def evidence_of(record: RunRecord) -> Evidence:
         settings=dict(record.settings),
         solved=solved,
         measure=measure_contacts,
-        links=np.array([*zip(joints.parent, joints.child, strict=True), *closed], int).reshape(-1, 2),
+        links=links_of(joints, mechanism),
         mechanism=mechanism,
         watermarks=record.watermarks,
         contents=contents,
         pulled=_moved_by([*forces, *contents.tendons.values()], joints),
         gravcomp=np.array([shares.get(name, 0.0) for name in layout.bodies.names]),
-        **_disturbances(record),
+        cut=(lambda whole: parts_of(whole, record, commands, disturbed)) if record.changes else None,
+        **disturbed(layout, record.trajectory, record.trajectory.time, commands),
     )
 
 
-def _disturbances(record: RunRecord) -> dict[str, Any]:
-    name_index, joints, contents, time = (
-        record.layout.bodies,
-        record.layout.joints,
-        record.contents,
-        record.trajectory.time,
-    )
-    flags = {kind: np.zeros((len(time), len(name_index.names)), bool) for kind in ("push", "teleport", "steer")}
+def _commands(record: RunRecord) -> dict[str, Array]:
+    shape = record.trajectory.awake.shape
+    flags = {kind: np.zeros(shape, bool) for kind in ("push", "teleport", "steer")}
     for command in record.commands:
         first, last = (kept_samples(step, record.keep_every) - 1 for step in (command.first, command.last))
         flags[command.kind][first : last + 1, command.bodies] = True
-    commanded = flags["steer"].copy()
-    if record.layout.deformables:
-        flags["push"] |= record.trajectory.point_reactions.any(axis=-1)
+    return flags
+
+
+def _disturbances(
+    contents: Contents, layout: Layout, path: Trajectory, time: Array, commands: Mapping[str, Array]
+) -> dict[str, Any]:
+    """`time` is that of each sample in its episode."""
+    name_index, joints, commanded = layout.bodies, layout.joints, commands["steer"]
+    flags = {kind: each.copy() for kind, each in commands.items()}
+    if layout.deformables:
+        flags["push"] |= path.point_reactions.any(axis=-1)
     for push in contents.pushes:
         is_on = (time >= push.every) & (time % push.every < push.duration + 2 * np.diff(time).max(initial=0))
         flags["push"][:, name_index.find(push.body, "all")] |= is_on[:, None]

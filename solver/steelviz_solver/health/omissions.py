@@ -25,7 +25,7 @@ def omission_findings(evidence: Evidence) -> Iterator[Finding]:
     index = evidence.layout.bodies
     for each in evidence.contents.omissions if evidence.samples > 1 else ():
         places = [index.by_name.get(name or "", [-1] * index.worlds) for name in each.bodies]
-        for bodies in (np.array(bodies) for bodies in zip(*places, strict=True)):
+        for bodies in (np.array(bodies) for bodies in zip(*places, strict=False)):  # A part has fewer worlds.
             moving = bodies[bodies >= 0]
             if len(moving) and (effect := _EFFECTS[each.kind](evidence, each, bodies)) and effect[0].any():
                 body, (shows, value, unit, message) = int(moving[-1]), effect

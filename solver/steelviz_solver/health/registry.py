@@ -32,5 +32,6 @@ _FILES = (
     "stretch",
 )
 SYMPTOMS: dict[str, Symptom] = {
-    name: importlib.import_module(f"steelviz_solver.health.symptoms.{name}").SYMPTOM for name in _FILES
+    name: importlib.import_module(f"steelviz_solver.health.symptoms.{name}").SYMPTOM.for_the_worst_part()
+    for name in _FILES
 }

@@ -63,10 +63,9 @@ def _shortfalls(evidence: Evidence, margin: float) -> list[Shortfall]:
 def _has_toppled(evidence: Evidence, axes: Axes) -> Array:
     """For each axis, whether its robot has fallen over."""
     roots = evidence.articulation[axes.body]
-    first, last, down = (
-        *evidence.path.poses[[0, -1]][:, roots, 3:],
-        evidence.layout.gravity[roots] / evidence.g[roots, None],
-    )
+    start = evidence.path.poses[0] if evidence.first_poses is None else evidence.first_poses
+    first, last = start[roots, 3:], evidence.path.poses[-1, roots, 3:]
+    down = evidence.layout.gravity[roots] / evidence.g[roots, None]
     upright = (rotate(inverse(first), down) * rotate(inverse(last), down)).sum(axis=1)
     return np.asarray(~evidence.is_mounted[roots] & down.any(axis=1) & (upright < 0.5))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any, Literal
 
 from steelviz_solver.health.edits import Repair
@@ -28,6 +29,7 @@ class Symptom:
     is_of_joints: Its findings are told apart by their joints, and a robot may well have a dozen.
     needs_motion: Its check needs a finite step of a moving body,
     needs_every_step: or compares each step with the next.
+    needs_start: It is of an episode's first moment.
     invalidates: Nothing in a run that has it can be trusted.
     """
 
@@ -45,7 +47,32 @@ class Symptom:
     is_of_joints: bool = False
     needs_motion: bool = True
     needs_every_step: bool = False
+    needs_start: bool = False
     invalidates: bool = False
+
+    def findings(self, evidence: Evidence) -> Iterator[Finding]:
+        """Those of `check`, if it can be asked. `evidence` is one part of a run."""
+        lacks_motion = self.needs_motion and not (evidence.samples and evidence.names)
+        return iter(()) if lacks_motion or (self.needs_start and not evidence.is_start) else self.check(evidence)
+
+    def for_the_worst_part(self) -> "Symptom":
+        """Its remedies and repairs are then those for the part of a run that has it worst."""
+
+        def worst(evidence: Evidence) -> list[tuple[Finding, Evidence]]:
+            found = [
+                (each, part.evidence) for part in evidence.parts for each in islice(self.findings(part.evidence), 1)
+            ]
+            return sorted(found, key=lambda each: -each[0].value)[:1]
+
+        def remedies(finding: Finding, evidence: Evidence) -> Iterable[Change]:
+            cases = worst(evidence) if evidence.cut else [(finding, evidence)]
+            return chain.from_iterable(self.remedies(*case) for case in cases)
+
+        def repairs(evidence: Evidence) -> Iterable[Repair]:
+            parts = [part for _, part in worst(evidence)] if evidence.cut else [evidence]
+            return chain.from_iterable(map(self.repairs, parts))
+
+        return replace(self, remedies=remedies, repairs=repairs)
 
     def label(self, finding: Finding) -> Finding:
         """`finding`, as one of this symptom."""

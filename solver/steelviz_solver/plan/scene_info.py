@@ -16,6 +16,7 @@ from steelviz_solver.spec.articulations import articulations_of
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.isaaclab import apply_task
 from steelviz_solver.spec.measures import bounds_of
+from steelviz_solver.spec.randomness import parts_of
 from steelviz_solver.spec.scaling import servo_gains
 
 
@@ -59,12 +60,19 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
         moving_bodies=len(contents.moving()) * contents.worlds + recorded_size(contents),
         diagonal=lambda: float(np.linalg.norm(np.ptp(bounds_of(bodies), axis=0))),
         features=features,
-        declared={
-            switch: [joint.name for joint in contents.joints.values() if any(getattr(axis, key) for axis in joint.axes)]
-            for switch, key in switches.items()
-        },
+        declared={switch: _declaring(contents, key) for switch, key in switches.items()},
         notes=[*file_notes(contents), *of_the_task, *_setting_notes(contents, settings), *_scene_notes(contents)],
     )
+
+
+def _declaring(contents: Contents, key: str) -> list[str]:
+    """The joints that have this field of an axis, or draw it."""
+    field = {"friction": "joint_friction"}.get(key, key)
+    patterns = [name for name, random in contents.randomizations if name and random == field]
+    drawn = {joint for name in patterns for joint, _ in parts_of(contents, name, field, f"Random {field}")}
+    return [
+        name for name, joint in contents.joints.items() if name in drawn or any(getattr(a, key) for a in joint.axes)
+    ]
 
 
 def file_notes(contents: Contents) -> list[Note]:

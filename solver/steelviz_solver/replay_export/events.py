@@ -1,13 +1,16 @@
 """The moments of a run that get a mark on the player's timeline."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from steelviz_replay.format import Event
 from steelviz_solver.health.examined_run import ExaminedRun
 from steelviz_solver.health.findings import Finding, body_index
 from steelviz_solver.results.run_readings import record_of
+from steelviz_solver.results.run_record import RunRecord
 
-_MOST_SLEEP_MARKS = 20
+_MOST_SLEEP_MARKS, _MOST_RESET_MARKS, _MOST_WORLDS_NAMED = 20, 200, 4
 
 
 def events_of(run: ExaminedRun) -> list[Event]:
@@ -19,7 +22,21 @@ def events_of(run: ExaminedRun) -> list[Event]:
         who = names[first] + (f" and {len(others)} more" if others else "")
         verb = "woke" if path.awake[step, first] else "fell asleep"
         events.append(Event(time=float(run.time[step]), label=f"{who} {verb}", body=int(first), fault=False))
-    return sorted(events, key=lambda event: event.time)
+    return sorted([*events, *_resets(record_of(run))], key=lambda event: event.time)
+
+
+def _resets(record: RunRecord) -> Iterator[Event]:
+    """One mark for all that are reset at one time."""
+    by_time: dict[float, set[int]] = {}
+    for change in record.changes:
+        if change.kind == "reset":
+            by_time.setdefault(change.time, set()).update(change.worlds.tolist())
+    for count, (time, worlds) in enumerate(list(by_time.items())[:_MOST_RESET_MARKS], start=1):
+        named, later = ", ".join(map(str, sorted(worlds))), len(by_time) - count
+        label = f"{len(worlds):,} worlds" if len(worlds) > _MOST_WORLDS_NAMED else f"Worlds {named}"
+        label = f"World {named} was reset" if len(worlds) == 1 else f"{label} were reset"
+        label += f"; {later:,} later resets have no mark" if later and count == _MOST_RESET_MARKS else ""
+        yield Event(time=time, label=label, fault=False, world=min(worlds) if len(worlds) == 1 else None)
 
 
 def event_of(finding: Finding) -> Event:

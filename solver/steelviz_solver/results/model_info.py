@@ -1,8 +1,8 @@
 """What an engine may tell the health checks about its model, beyond what a run's readings need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from steelviz_solver.core.arrays import Array
 
@@ -26,7 +26,7 @@ class Colliders:
 
 
 class Closure(NamedTuple):
-    """A joint that holds two points together."""
+    """A joint that holds two points together. While it is switched off, its `child_point` is NaN."""
 
     name: str
     parent: int
@@ -73,3 +73,19 @@ class Command(NamedTuple):
     first: int
     last: int
     bodies: Array
+
+
+class Change(NamedTuple):
+    """A reset, new joint positions or an edit of the model, in `worlds`, after so many steps.
+
+    Attributes:
+        ended: The sample that those worlds had until then, as `Selection.last_sample` gives it.
+        undo: By parameter of the layout, the places that it changed, and what they had before.
+    """
+
+    kind: Literal["reset", "set_joints", "edit"]
+    step: int
+    time: float
+    worlds: Array
+    ended: Mapping[str, Array]
+    undo: Mapping[Any, tuple[Array, Array]]

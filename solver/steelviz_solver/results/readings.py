@@ -64,6 +64,19 @@ class Readings(DeformableReadings):
         """One number for each degree of freedom [rad/s or m/s]."""
         return self._of_joint(self._trajectory.joint_qd, self._layout.joints.qd_start, joint, world, ball_size=3)
 
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        """The columns of `joint_positions` and `joint_velocities`: all hinges, sliders and axes of compound joints."""
+        return self._layout.joints.axis_names
+
+    def joint_positions(self, world: WorldIndex = 0) -> Array:
+        """Of all of `axis_names`, along the last axis."""
+        return self._of_axes(self._trajectory.joint_q, self._layout.joints.q_start, world)
+
+    def joint_velocities(self, world: WorldIndex = 0) -> Array:
+        """Of all of `axis_names`, along the last axis."""
+        return self._of_axes(self._trajectory.joint_qd, self._layout.joints.qd_start, world)
+
     def joint_force(self, joint: str, world: WorldIndex = 0) -> Array:
         """What the joint exerted on its child in the step that has just ended.
 
@@ -77,6 +90,14 @@ class Readings(DeformableReadings):
 
     def _of_body(self, array: Array, body: str, world: WorldIndex) -> Array:
         return np.array(array[:, self._layout.bodies.find(body, world)][self._samples])
+
+    def _of_axes(self, array: Array, starts: Array, world: WorldIndex) -> Array:
+        places, chosen = self._layout.joints.axis_places(starts), self._layout.bodies.checked(world)
+        return np.array(array[self._samples][..., places if chosen == "all" else places[chosen]])
+
+    def _parameter(self, name: str, bodies: Any) -> Array:
+        """The bodies' "mass", "inertia", "center_of_mass" or "gravity", in a shape that fits all samples."""
+        return np.asarray(getattr(self._layout, name)[bodies])
 
     def _of_joint(self, array: Array, starts: Array, name: str, world: WorldIndex, ball_size: int) -> Array:
         joints = self._layout.joints
@@ -101,7 +122,7 @@ class Readings(DeformableReadings):
         else:
             poses, joint_q, before = path.poses, path.joint_q, np.maximum(np.arange(len(path.time)) - 1, 0)
         pose, (force, torque) = poses[before, child], np.split(path.joint_wrenches[:, child], 2, axis=-1)
-        arm = transform(pose, self._layout.center_of_mass[child]) - transform(pose, joints.child_frame[joint, :3])
+        arm = transform(pose, self._parameter("center_of_mass", child)) - transform(pose, joints.child_frame[joint, :3])
         torque = torque + np.cross(arm, force)
         if axis < 0:
             return np.concatenate([force, torque], axis=-1)

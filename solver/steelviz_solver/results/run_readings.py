@@ -1,11 +1,13 @@
 """What can be read of a whole run."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import inverse, rotate, transform
+from steelviz_solver.results.history import kept_samples
 from steelviz_solver.results.readings import Readings
 from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.results.trajectory import WorldIndex
@@ -71,10 +73,26 @@ class RunReadings(Readings):
         layout = self._layout
         bodies = bodies[~layout.is_kinematic[bodies]]  # Their mass is arbitrary, and the user moves them.
         poses, twists = (array[:, bodies].astype(float) for array in (self._trajectory.poses, self._trajectory.twists))
-        height = -(transform(poses, layout.center_of_mass[bodies]) * layout.gravity[bodies]).sum(axis=-1)
+        mass, inertia, center, gravity = (
+            self._parameter(name, bodies) for name in ("mass", "inertia", "center_of_mass", "gravity")
+        )
+        height = -(transform(poses, center) * gravity).sum(axis=-1)
         own_spin = rotate(inverse(poses[..., 3:]), twists[..., 3:])
-        turning = np.einsum("sbi,bij,sbj->s", own_spin, layout.inertia[bodies], own_spin) / 2
-        return np.asarray(((twists[..., :3] ** 2).sum(axis=-1) / 2 + height) @ layout.mass[bodies] + turning)
+        turning = np.einsum("...bi,...bij,...bj->...", own_spin, inertia, own_spin) / 2
+        return np.asarray((((twists[..., :3] ** 2).sum(axis=-1) / 2 + height) * mass).sum(axis=1) + turning)
+
+    def _parameter(self, name: str, bodies: Any) -> Array:
+        changes = [each for each in self._record.changes if name in each.undo]
+        if not changes:
+            return super()._parameter(name, bodies)
+        values, end = getattr(self._layout, name).copy(), len(self.time)
+        by_sample = np.empty((end, *values[bodies].shape))
+        for change in reversed(changes):
+            first = kept_samples(change.step, self._record.keep_every) - 1
+            by_sample[first:end], end = values[bodies], first
+            values[change.undo[name][0]] = change.undo[name][1]
+        by_sample[:end] = values[bodies]
+        return by_sample
 
 
 def record_of(run: RunReadings) -> RunRecord:

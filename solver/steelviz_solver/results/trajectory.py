@@ -14,7 +14,7 @@ from steelviz_replay.format import Shape
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import full_name
 from steelviz_solver.core.notes import Note
-from steelviz_solver.results.model_info import Colliders, Mechanism
+from steelviz_solver.results.model_info import Change, Colliders, Mechanism
 from steelviz_solver.settings.other import EngineSettings
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.deformable_data import Clamp, Deformable
@@ -56,6 +56,33 @@ class NameIndex:
             self._found[key] = places if world == "all" else int(places[0])
         return self._found[key]
 
+    def find_in(self, name: str, worlds: Indices) -> Indices:
+        """The index in each of those. With all of the worlds, it is in each that has the name."""
+        if len(worlds) == 1:
+            return np.array([self.find(name, int(worlds[0]))])
+        places = self.find(name, "all")
+        if len(places) == self.worlds:
+            return np.asarray(places[worlds])
+        return np.array(places if len(worlds) == self.worlds else [self.find(name, each) for each in worlds], np.intp)
+
+    def chosen(self, world: Any) -> Indices:
+        """The numbers of the worlds that a number, a list, a mask or "all" stands for."""
+        if isinstance(world, str | int | np.integer) or world is None:
+            return np.arange(self.worlds) if self.checked(world) == "all" else np.array([world], np.intp)
+        try:
+            given = np.asarray(world)
+        except ValueError:
+            given = np.zeros(())
+        if given.dtype == bool and given.shape == (self.worlds,):
+            return np.flatnonzero(given)
+        is_list = given.ndim == 1 and (given.dtype.kind in "iu" or not given.size)
+        if is_list and ((given >= 0) & (given < self.worlds)).all() and len(np.unique(given)) == len(given):
+            return given.astype(np.intp)
+        raise SceneError(
+            f"world must be a number from 0 to {self.worlds - 1}, a list of such numbers without repeats, a mask of "
+            f"{self.worlds} booleans, or 'all'; got {shown(world)}."
+        )
+
     def checked(self, world: WorldIndex) -> WorldIndex:
         if isinstance(world, int | np.integer) and 0 <= world < self.worlds:
             return int(world)
@@ -89,6 +116,24 @@ class Joints:
         entries = self.name_index.find(axis, "all")
         joint, within = self.joint[entries], self.axis[entries]
         return self.q_start[joint] + within, self.qd_start[joint] + within
+
+    @functools.cached_property
+    def axis_names(self) -> tuple[str, ...]:
+        """Of the hinges, sliders and compound joints' axes, in the order of their coordinates."""
+        firsts = {name: own[0] for name, own in self.name_index.by_name.items() if self.axis[own[0]] >= 0}
+        return tuple(sorted(firsts, key=lambda name: (self.joint[firsts[name]], self.axis[firsts[name]])))
+
+    @functools.cached_property
+    def axis_entries(self) -> Indices:
+        """(worlds, axes)"""
+        columns = [self.name_index.find(name, "all") for name in self.axis_names]
+        if any(len(column) != self.name_index.worlds for column in columns):
+            raise SceneError("The worlds have different joints, so those make no one array. Use their names.")
+        return np.array(columns, np.intp).reshape(-1, self.name_index.worlds).T
+
+    def axis_places(self, starts: Indices) -> Indices:
+        """(worlds, axes): in `joint_q` or in `joint_qd`, given the joints' starts in that."""
+        return starts[self.joint[self.axis_entries]] + self.axis[self.axis_entries]
 
 
 @dataclass(frozen=True)
@@ -125,7 +170,7 @@ def chains_of(contents: Contents) -> dict[str, Chain]:
 
 @dataclass(frozen=True)
 class Layout:
-    """What does not change during a run. The first axis of an array is the body."""
+    """What changes only by a reset or an edit. The first axis of an array is the body."""
 
     bodies: NameIndex
     mass: Floats
@@ -201,3 +246,4 @@ class Outcome:
     wall_seconds: float
     watermarks: Mapping[str, int]
     notes: tuple[Note, ...]
+    changes: tuple[Change, ...] = field(default=(), kw_only=True)  # `layout` is as the last of them left it.

@@ -8,13 +8,13 @@ from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.runtime.run import Run
-from steelviz_solver.scene.patterns import find
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.isaaclab.task import JOINT_FIELDS, ActuatorGroup, JointField, Task
 from steelviz_solver.settings.to_isaaclab.code import isaaclab_code
 from steelviz_solver.settings.to_isaaclab.config import ENDLESS, USUAL_ROBOT
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.isaaclab import bodies_of_assets, joints_among
+from steelviz_solver.spec.patterns import find
 
 # Each has the attributes `target`, a pattern as `Scene.edit` takes it, `field` and `new`, or is a mapping of those.
 Edit = Any

@@ -25,7 +25,7 @@ class Run(ExaminedRun):
         worlds: How many there are.
         settings: The values that were really used: relative ones made absolute, and capacities as sized.
         parameters: A scene function's arguments, its defaults included.
-        randomized: By (name, field), the value that each world drew.
+        randomized: By (name, field), the value that each world drew, at its last reset if it had one.
         device: The name of the device.
         wall_seconds: How long the steps took, without building or compiling.
         overflow: Whether contacts or rows were dropped. Only a capacity that you set can cause that.

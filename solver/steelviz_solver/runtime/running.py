@@ -50,7 +50,9 @@ class RunInProgress:
         for step in range(self.session.steps_done, self.session.steps_done + steps):
             self._controller(self._simulation)
             if self.session.steps_done != step:
-                raise SteelvizError("A controller must not step or reset. To do that yourself, use scene.build().")
+                raise SteelvizError(
+                    "A controller must not step or reset, except by reset(world=). To do that, use scene.build()."
+                )
             self._simulation.step()
 
     def advance_until(self, deadline: float) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.scene.keywords import ORIENTATIONS, checked_overrides, choices_of, orientation_of
-from steelviz_solver.scene.patterns import Matches
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Body, Geom
 from steelviz_solver.spec.measures import inertial_of, mass_of, volume_of, with_mass_times
+from steelviz_solver.spec.patterns import Matches
 from steelviz_solver.spec.posing import follow_joints
 
 _PLACING = ("pos", *ORIENTATIONS)

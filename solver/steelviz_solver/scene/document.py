@@ -119,7 +119,7 @@ def _contents_of(document: Document) -> Contents:
     for push in document.pushes:
         add_push(contents, push)
     for each in document.randomizations:
-        add_randomization(contents, each.name, each.field, each.low, each.high, each.when)
+        add_randomization(contents, each.name, each.field, each.low, each.high, each.when, each=each.each)
     contents.cloth_accuracy, contents.liquid_accuracy = document.cloth_accuracy, document.liquid_accuracy
     for rod in document.rods:
         contents.add_rod(rod)

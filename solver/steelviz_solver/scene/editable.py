@@ -132,14 +132,22 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
         lo: ArrayLike,
         hi: ArrayLike,
         when: Literal["build", "reset"] = "build",
+        *,
+        each: bool | None = None,
     ) -> None:
         """Draw a value for each world, evenly between `lo` and `hi`: once, or again at each `reset`.
 
-        "position" is a vector that is added to where a body or robot was put. "density", "mass", "friction" and
-        "restitution" replace a body's or a robot's; "kp" and "kd" a joint's, or all of a robot's. "gravity", with
-        None for a name, is a vector or a strength. The values drawn are in `run.randomized`.
+        `name` is a body, a shape, a joint, a robot or a glob. All that it matches share one draw, unless `each`.
+        The values drawn are in `run.randomized`.
+
+        - Added to the scene's own: "position" (a vector), "x", "y", "z", "center_of_mass" (a vector in the body's
+          frame) and "joint_position", which is by default drawn for each joint.
+        - Factors: "mass_scale", "inertia_scale", "kp_scale" and "kd_scale".
+        - In place of the scene's own: "mass", "density", "friction", "restitution", "kp", "kd", "armature",
+          "damping", "joint_friction", "effort_limit" and "velocity_limit".
+        - "gravity", with None for a name, is a vector or a strength.
         """
-        add_randomization(self._contents, name, field, lo, hi, when)
+        add_randomization(self._contents, name, field, lo, hi, when, each=each)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from steelviz_solver.core.errors import SceneError
 from steelviz_solver.scene.base import SceneBase
 from steelviz_solver.scene.body_edits import BODY_FIELDS, SHAPE_FIELDS, edit_bodies, edit_shapes
 from steelviz_solver.scene.joint_edits import JOINT_FIELDS, edit_joints
-from steelviz_solver.scene.patterns import Matches, find
+from steelviz_solver.spec.patterns import Matches, find
 
 _FIELDS = {"joint": JOINT_FIELDS, "body": BODY_FIELDS, "shape": SHAPE_FIELDS}
 _SPELT_OUT = {"joint_friction": ("joint", "friction"), "shape_friction": ("shape", "friction")}

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.scene.patterns import Matches
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.actuation import hold_target
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Axis
+from steelviz_solver.spec.patterns import Matches
 from steelviz_solver.spec.posing import follow_joints
 
 _OF_AXES = {

@@ -96,9 +96,22 @@ class JointMethods(SceneBase):
         return self._join(name, "ball" if is_plain else "compound", parent, child, anchor, collide, axes)
 
     def add_fixed_joint(
-        self, name: str, parent: str | None, child: str, *, anchor: ArrayLike | None = None, collide: bool = False
+        self,
+        name: str,
+        parent: str | None,
+        child: str,
+        *,
+        anchor: ArrayLike | None = None,
+        collide: bool = False,
+        detachable: bool = False,
     ) -> str:
-        return self._join(name, "fixed", parent, child, anchor, collide, [])
+        """A `detachable` one leaves its child a free body, so that `sim.edit(name, enabled=False)` can let it go."""
+        is_loose = kinds.SWITCH.check(detachable, subject_of("Joint", name), "detachable")
+        self._join(name, "fixed", parent, child, anchor, collide, [])
+        if is_loose and not (joint := self._contents.joints[name]).closes_loop:
+            del self._contents.carrier[joint.child]
+            self._contents.replace_joint(joint.but(closes_loop=True))
+        return name
 
     def add_mimic(self, name: str, follower: str, leader: str, *, ratio: float = 1.0, offset: float = 0.0) -> str:
         """Gear two hinges or sliders together: follower = offset + ratio × leader."""

@@ -37,7 +37,7 @@ def summary_of(contents: Contents, settings: Settings) -> Summary:
             *(f"{p.body}: pushed with {p.force} N for {p.duration:g} s every {p.every:g} s" for p in contents.pushes),
         ],
         "Random": [
-            f"{r.name or 'world'}: {r.field} from {r.low} to {r.high}, at each {r.when}"
+            f"{r.name or 'world'}: {r.field} from {r.low} to {r.high}{' for each part' * r.each}, at each {r.when}"
             for r in contents.randomizations.values()
         ],
         "Settings": [f"{key} = {value}" for key, value in settings.to_dict().items()],

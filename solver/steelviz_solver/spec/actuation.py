@@ -8,7 +8,7 @@ import numpy as np
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Actuator, ActuatorKind, Axis
-from steelviz_solver.spec.keyframes import sampler_of
+from steelviz_solver.spec.keyframes import sampler_of, since
 
 _UNBOUNDED = (-np.inf, np.inf)
 _AXIS_FIELDS = {"position": "target", "velocity": "target_velocity", "effort": "effort"}
@@ -49,6 +49,16 @@ class Actuation:
             is_free = np.array([(name, kind) not in contents.tracks for name in names])
             self._is_driving[kind] = np.tile(changes @ self._members[kind] & is_free, (worlds, 1))
         self._maps = {kind: self._linear_map(kind) for kind in self.outputs}
+        self._began, self._first_rows = np.zeros(worlds), [each[0].copy() for each in self._by_world()]
+
+    def restart(self, worlds: Array, time: float) -> None:
+        """These worlds begin again at `time`."""
+        self._began[worlds] = time
+        for array, row in zip(self._by_world(), self._first_rows, strict=True):
+            array[worlds] = row
+
+    def _by_world(self) -> list[Array]:
+        return [self._controls, self._activations, self._is_commanded, *self._is_driving.values()]
 
     @property
     def is_active(self) -> bool:
@@ -71,7 +81,8 @@ class Actuation:
         """(steps, worlds, outputs) of each kind, for the steps between `times`. NaN leaves a target as it is."""
         controls = np.tile(self._controls, (len(times) - 1, 1, 1))
         for index, sample in self._tracks.items():
-            controls[..., index] = np.where(self._is_commanded[:, index], controls[..., index], sample(times[:-1]))
+            planned = since(self._began, sample, times[:-1])[..., 0]
+            controls[..., index] = np.where(self._is_commanded[:, index], controls[..., index], planned)
         activations = self._activations_for(np.clip(controls, *self._control_range), np.diff(times))
         return {
             kind: np.where(self._is_driving[kind], self._outputs_for(kind, activations), np.nan)

@@ -34,7 +34,30 @@ JointKind = Literal["hinge", "slider", "ball", "fixed", "compound"]
 TargetKind = Literal["position", "velocity", "effort"]
 CommandKind = TargetKind | Literal["control"]
 ActuatorKind = Literal["position", "velocity", "effort", "force"]
-RandomField = Literal["position", "density", "mass", "friction", "restitution", "kp", "kd", "gravity"]
+RandomField = Literal[
+    "position",
+    "x",
+    "y",
+    "z",
+    "density",
+    "mass",
+    "mass_scale",
+    "inertia_scale",
+    "center_of_mass",
+    "friction",
+    "restitution",
+    "kp",
+    "kd",
+    "gravity",
+    "kp_scale",
+    "kd_scale",
+    "armature",
+    "damping",
+    "joint_friction",
+    "effort_limit",
+    "velocity_limit",
+    "joint_position",
+]
 _Item = TypeVar("_Item")
 Several = Annotated[tuple[_Item, ...], Field(fail_fast=True)]  # A million wrong items would make a million errors.
 Index = Annotated[Whole, Field(ge=0, lt=2**31)]
@@ -290,11 +313,14 @@ class Push(Data):
 
 
 class Randomization(Data):
+    """`name` may be a pattern. Its parts share one draw in a world, unless `each` has its own."""
+
     name: Name | None
     field: RandomField
     low: Vector | Number
     high: Vector | Number
     when: Literal["build", "reset"]
+    each: Switch = False
 
 
 class PairFriction(Data):

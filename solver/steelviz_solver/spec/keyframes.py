@@ -65,3 +65,10 @@ def sampler_of(track: Track) -> Callable[[Array], Array]:
         return multiply(from_rotation_vector(share * to_rotation_vector(multiply(end, inverse(start)))), start)
 
     return sample
+
+
+def since(starts: Array, sample: Callable[[Array], Array], times: Array) -> Array:
+    """(times, starts, width): a sampler's values, with time counted from each of `starts`."""
+    if not starts.any():
+        return np.repeat(sample(times)[:, None], len(starts), axis=1)
+    return sample(np.subtract.outer(times, starts).ravel()).reshape(len(times), len(starts), -1)

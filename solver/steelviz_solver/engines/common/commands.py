@@ -5,6 +5,7 @@ import numpy as np
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.common.backend import Inputs
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.engines.inputs.clock import Episodes
 from steelviz_solver.engines.inputs.kinematics import KinematicPaths
 from steelviz_solver.engines.inputs.schedule import TARGET_KINDS, Schedule, lifting_wrenches
 from steelviz_solver.spec.actuation import Actuation
@@ -14,7 +15,7 @@ from steelviz_solver.spec.data import CommandKind
 class Commands:
     def __init__(self, model: RigidModel) -> None:
         contents, layout, kinematic = model.contents, model.layout, np.asarray(model.kinematic, int)
-        self._joints, self._schedule = layout.joints, Schedule(contents, layout, episode=0)
+        self._joints, self._schedule = layout.joints, Schedule(contents, layout, Episodes(worlds=1, first=0))
         self._own = np.array([(axis.target, axis.target_velocity, axis.effort) for axis in model.axes]).reshape(-1, 3)
         self._commanded = np.full_like(self._own, np.nan)
         start, shifts = (model.poses[kinematic], model.twists[kinematic]), np.zeros((len(kinematic), 3))

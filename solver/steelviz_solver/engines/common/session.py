@@ -17,6 +17,7 @@ from steelviz_solver.engines.common.free_bodies import FreeBodies
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.notes import scene_notes, short_way_notes, unknown_force_notes
 from steelviz_solver.engines.common.recording import Recording
+from steelviz_solver.engines.engine import ModelEdit
 from steelviz_solver.engines.inputs.clock import Clock
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.trajectory import Outcome, Trajectory
@@ -104,6 +105,18 @@ class OtherSession:
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
         self._commands.wrenches[bodies] += wrenches
+
+    def set_joints(self, worlds: Array, positions: tuple[Array, Array], velocities: tuple[Array, Array]) -> None:
+        raise self._refusal("set joints while it runs", "Set their start with scene.edit(joint, position=...)")
+
+    def edit(self, worlds: Array, edits: list[ModelEdit]) -> None:
+        raise self._refusal("edit a model while it runs", "Use scene.edit and build it again")
+
+    def reset_worlds(self, worlds: Array) -> None:
+        raise self._refusal("reset a world while time goes on", "Call reset() without world=")
+
+    def _refusal(self, what: str, instead: str) -> SceneError:
+        return SceneError(f"On {self.settings.title}, steelviz cannot {what}. {instead}, or run it on Steel.")
 
     def latest(self) -> Trajectory:
         return self._recording.latest()

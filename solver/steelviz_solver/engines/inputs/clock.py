@@ -1,4 +1,4 @@
-"""The times of a run's steps."""
+"""The times of a run's steps, and of each world's episode."""
 
 import dataclasses
 
@@ -25,3 +25,17 @@ class Clock:
             self.origin, self.dt, self.count = self.now, dt, 0
         self.count += steps
         return self.origin + np.arange(self.count - steps, self.count + 1) * dt
+
+
+class Episodes:
+    """Attributes:
+    numbers: For each world, that of its episode, which chooses its draws.
+    starts: When each world's episode began. What a scene does over time counts from there.
+    """
+
+    def __init__(self, worlds: int, first: int) -> None:
+        self.numbers, self.starts = np.full(worlds, first), np.zeros(worlds)
+
+    def begin(self, worlds: Array, time: float) -> None:
+        self.numbers[worlds] += 1
+        self.starts[worlds] = time

@@ -6,7 +6,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import from_rotation_vector, inverse, multiply, to_rotation_vector, transform
 from steelviz_solver.results.trajectory import Layout
 from steelviz_solver.spec.contents import Contents
-from steelviz_solver.spec.keyframes import sampler_of
+from steelviz_solver.spec.keyframes import sampler_of, since
 
 
 class KinematicPaths:
@@ -33,9 +33,25 @@ class KinematicPaths:
             for track in contents.tracks.values()
             if track.quantity in ("pos", "quat_xyzw")
         ]
-        self._goals = np.full((len(bodies), 7), np.nan)
-        self._now = self._departure = self._planned(np.zeros(1))[0]
+        self._goals, self._began = np.full((len(bodies), 7), np.nan), np.zeros(len(bodies))
+        self._now = self._departure = self.planned(np.zeros(1))[0]
         self._steps_to_goal = self._steps_taken = 0
+
+    def restart(self, is_chosen: Array, time: float, poses: Array, shifts: Array) -> None:
+        """These bodies go back to the beginning of their paths. `poses` and `shifts` are for all."""
+        self._start, self._shifts = (poses, self._start[1]), shifts
+        self._goals[is_chosen], self._began[is_chosen] = np.nan, time
+        self._now = np.where(is_chosen[:, None], self.planned(np.array([time]))[0], self._now)
+
+    def planned(self, times: Array) -> Array:
+        """(times, bodies, 7), if none were sent anywhere."""
+        poses = _moved(*self._start, np.subtract.outer(times, self._began))
+        for quantity, places, sample in self._tracks:
+            if quantity == "pos":
+                poses[:, places, :3] = since(self._began[places], sample, times) + self._shifts[places]
+            else:
+                poses[:, places, 3:] = since(self._began[places], sample, times)
+        return poses
 
     def send(self, bodies: Array, poses: Array) -> None:
         """They leave their paths for good. NaN keeps that part of where each was going."""
@@ -49,11 +65,11 @@ class KinematicPaths:
         if steps_left != self._steps_to_goal - self._steps_taken:
             # The way is laid out once, so that its rounding does not depend on how the steps are batched.
             self._departure, self._steps_to_goal, self._steps_taken = self._now, steps_left, 0
-        poses, is_sent = self._planned(times), ~np.isnan(self._goals[:, 0])
+        poses, is_sent = self.planned(times), ~np.isnan(self._goals[:, 0])
         if is_sent.any():
             departure, steps = self._departure[is_sent], self._steps_taken + np.arange(len(times))
             poses[:, is_sent] = _moved(
-                departure, _between(departure, self._goals[is_sent]) / self._steps_to_goal, steps
+                departure, _between(departure, self._goals[is_sent]) / self._steps_to_goal, steps[:, None]
             )
         return poses
 
@@ -67,15 +83,6 @@ class KinematicPaths:
         twists[..., :3] = np.diff(transform(poses, self._centers), axis=0)
         return twists / dt
 
-    def _planned(self, times: Array) -> Array:
-        poses = _moved(*self._start, times)
-        for quantity, places, sample in self._tracks:
-            if quantity == "pos":
-                poses[:, places, :3] = sample(times)[:, None] + self._shifts[places]
-            else:
-                poses[:, places, 3:] = sample(times)[:, None]
-        return poses
-
 
 def _between(start: Array, end: Array) -> Array:
     """The shift and the rotation vector from one pose to another."""
@@ -84,5 +91,6 @@ def _between(start: Array, end: Array) -> Array:
 
 
 def _moved(poses: Array, rates: Array, amounts: Array) -> Array:
-    shift, rotation = np.split(np.multiply.outer(amounts, rates), 2, axis=-1)
+    """`amounts` is (times, 1 or bodies)."""
+    shift, rotation = np.split(amounts[..., None] * rates, 2, axis=-1)
     return np.concatenate([poses[:, :3] + shift, multiply(from_rotation_vector(rotation), poses[:, 3:])], axis=-1)

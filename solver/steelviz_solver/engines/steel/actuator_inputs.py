@@ -9,6 +9,7 @@ import warp as wp
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.input_table import InputTable
+from steelviz_solver.engines.steel.layout import overwrite
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.spec.actuation import Actuation
 from steelviz_solver.spec.data import ActuatorKind
@@ -35,8 +36,13 @@ class ActuatorInputs:
 
     def restart(self) -> None:
         self._actuation = Actuation(self._contents)
-        if (start := self._actuation.at_start().get("force")) is not None:
-            self.activations.assign(np.tile(start, (self._contents.worlds, 1)).astype(np.float32))
+        self._start = self._actuation.at_start().get("force")
+        self.reset_worlds(np.arange(self._contents.worlds), 0.0)
+
+    def reset_worlds(self, worlds: Array, time: float) -> None:
+        self._actuation.restart(worlds, time)
+        if self._start is not None:
+            overwrite(self.activations, worlds, self._start)
         self._empty()
 
     def set_controls(self, places: Array, values: Array) -> None:
@@ -44,7 +50,7 @@ class ActuatorInputs:
 
     def release(self, kind: ActuatorKind, places: Array) -> None:
         """These places of the control have been set directly."""
-        if kind in self._places:
+        if kind in self._places and self._actuation.is_active:
             self._actuation.release(kind, np.isin(self._places[kind], places))
             if not self._actuation.is_active:
                 self._empty()

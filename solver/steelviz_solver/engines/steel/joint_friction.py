@@ -10,8 +10,10 @@ import newton
 import numpy as np
 import warp as wp
 
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SettingsError
 from steelviz_solver.core.notes import Note
+from steelviz_solver.engines.steel.layout import overwrite
 from steelviz_solver.results.trajectory import Joints
 from steelviz_solver.settings import Settings
 
@@ -79,6 +81,13 @@ class JointFriction:
 
     def restart(self) -> None:
         self._memory.fill_(wp.vec3(_UNSET))
+
+    def reset(self, is_chosen: Array) -> None:
+        """For the degrees of freedom in that mask."""
+        overwrite(self._memory, is_chosen[self._dofs.numpy()], _UNSET)
+
+    def read_the_model(self) -> None:
+        wp.copy(self._own_damping, self._model.joint_damping)
 
     def add(self, state: Any, solver: Any, joint_f: Any) -> None:
         model = self._model

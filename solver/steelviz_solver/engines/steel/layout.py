@@ -18,6 +18,13 @@ def host(model: Any, name: str) -> Array:
     return np.array(getattr(model, name).numpy())
 
 
+def overwrite(array: Any, places: Any, values: Any) -> None:
+    """Some entries of a Warp array, in the memory that graphs read."""
+    edited = array.numpy().copy()
+    edited[places] = values
+    array.assign(edited)
+
+
 def layout_of(
     model: Any, contents: Contents, drawn: Mapping[tuple[str | None, str], Array], colors: list[str | None]
 ) -> Layout:
@@ -38,9 +45,13 @@ def layout_of(
     )
 
 
+def carrying_joints(model: Any) -> Array:
+    is_free = host(model, "joint_type") == int(newton.JointType.FREE)
+    return np.flatnonzero(~is_free & (host(model, "joint_articulation") >= 0))
+
+
 def _joints(model: Any, contents: Contents, worlds: int) -> Joints:
-    kinds = host(model, "joint_type")
-    carrying = np.flatnonzero((kinds != int(newton.JointType.FREE)) & (host(model, "joint_articulation") >= 0))
+    kinds, carrying = host(model, "joint_type"), carrying_joints(model)
     sizes = host(model, "joint_dof_dim").reshape(-1, 2)[carrying]
     labels = [model.joint_label[index] for index in carrying]
     entries = [(label, joint, 0 if sum(sizes[joint]) == 1 else -1) for joint, label in enumerate(labels)]
@@ -91,3 +102,29 @@ class FreeJoints:
     def velocities(self, bodies: Array) -> Array:
         """(bodies, 6) places in `joint_qd`."""
         return np.asarray(self._qd_start[self.of_body[bodies], None] + np.arange(6))
+
+
+class WorldPlaces:
+    """Masks of what belongs to some worlds. With only one world, what is in none belongs to that."""
+
+    def __init__(self, model: Any) -> None:
+        self._count, of_joints = max(1, model.world_count), host(model, "joint_world")
+        self._bodies, self._articulations = host(model, "body_world"), host(model, "articulation_world")
+        self._q, self._dofs = (np.repeat(of_joints, np.diff(host(model, f"joint_{q}_start"))) for q in ("q", "qd"))
+
+    def bodies(self, worlds: Array) -> Array:
+        return self._chosen(worlds)[self._bodies]  # type: ignore[no-any-return]
+
+    def articulations(self, worlds: Array) -> Array:
+        return self._chosen(worlds)[self._articulations]  # type: ignore[no-any-return]
+
+    def q(self, worlds: Array) -> Array:
+        return self._chosen(worlds)[self._q]  # type: ignore[no-any-return]
+
+    def dofs(self, worlds: Array) -> Array:
+        return self._chosen(worlds)[self._dofs]  # type: ignore[no-any-return]
+
+    def _chosen(self, worlds: Array) -> Array:
+        chosen = np.full(self._count + 1, self._count == 1)
+        chosen[worlds] = True
+        return chosen

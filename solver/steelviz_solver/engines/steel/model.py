@@ -17,12 +17,11 @@ from steelviz_solver.engines.steel.force_elements import Element, elements_of, h
 from steelviz_solver.engines.steel.layout import layout_of
 from steelviz_solver.engines.steel.to_builder import Translated, translate
 from steelviz_solver.engines.steel.user_builder import model_of_builder
-from steelviz_solver.engines.steel.variation import vary
+from steelviz_solver.engines.steel.variation import Variation
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.trajectory import chains_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec.contents import Contents
-from steelviz_solver.spec.randomness import draw_all
 
 _SLENDER = 0.1
 
@@ -63,15 +62,18 @@ def build_model(request: Request, episode: int) -> BuiltModel:
     world = one_world(contents, settings)
     translated, given = world.where, np.array(world.builder.body_inertia, dtype=float).reshape(-1, 3, 3)
     pieces = add_markers(world.builder, contents)
-    model, drawn = finalized(replicated(world.builder, contents.worlds)), draw_all(contents, episode)
+    model, worlds = finalized(replicated(world.builder, contents.worlds)), np.arange(contents.worlds)
     notes = world.notes + notes_of("inertia", None, _altered_inertias(model, given))
-    shifts = vary(model, contents, translated, drawn)
+    variation = Variation(model, contents, translated)
+    drawn = variation.draws(worlds, np.full(len(worlds), episode))
+    arrays, shifts = variation.at_start(worlds, drawn)
+    variation.write(worlds, arrays)
     shifts = np.vstack([shifts, np.zeros((len(pieces), 3))])
     if contents.joints or shifts.any():  # Steel's state is joint_q, and the first contacts are found from body_q.
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     layout = replace(layout_of(model, contents, drawn, translated.colors), rods=chains_of(contents), deformables=pieces)
     notes += notes_of("scene", None, narrow_opening_notes(contents, layout))
-    return BuiltModel(model, contents, layout, shifts, notes, world.elements)
+    return BuiltModel(model, contents, layout, shifts, notes, world.elements, variation)
 
 
 def one_world(contents: Contents, settings: Settings) -> BuiltWorld:

@@ -55,6 +55,7 @@ def mechanism_of(model: Any) -> Mechanism:
 
     kinds, parents, children, starts = read("type"), read("parent"), read("child"), read("q_start")
     on_parent, on_child = read("X_p")[:, :3], read("X_c")[:, :3]
+    on_child[~read("enabled").astype(bool)] = np.nan
     closures = [
         Closure(
             model.joint_label[joint],

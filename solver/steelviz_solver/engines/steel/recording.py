@@ -94,6 +94,18 @@ class Recording:
         for name, array in values.items():
             self._history.recent[name][-1] = array.numpy()
 
+    def forget_forces(self, bodies: Array) -> None:
+        """These bodies are at a start, which no step has led to."""
+        recent = self._history.recent
+        recent["contact_forces"][-1, bodies], recent["awake"][-1, bodies] = 0, True
+        if self._has_joints:
+            recent["joint_wrenches"][-1, bodies] = 0
+            # A joint's force is read in the pose of the sample before, which may not have been finite.
+            for name in ("poses", "joint_q"):
+                if f"{name}_before" in recent:
+                    before = recent[f"{name}_before"][-1]
+                    np.copyto(before, recent[name][-1], where=~np.isfinite(before))
+
     def latest(self) -> Trajectory:
         self._drain()
         return Trajectory(**self._history.latest())

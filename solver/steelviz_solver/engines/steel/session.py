@@ -16,7 +16,9 @@ from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.notes import Note, newton_note
 from steelviz_solver.core.pacing import Pace, interrupt_held, interruptibly
 from steelviz_solver.core.progress import RunProgress
+from steelviz_solver.engines.engine import ModelEdit
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
+from steelviz_solver.engines.steel.command_log import CommandLog
 from steelviz_solver.engines.steel.first_use import compile_the_rest
 from steelviz_solver.engines.steel.gap_cost import gap_notes
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
@@ -25,7 +27,7 @@ from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher, DamagedKernelError, warp_lock
 from steelviz_solver.engines.steel.warp_internals.second_compiler import Compiler, solver_compiling
 from steelviz_solver.plan.request import Request
-from steelviz_solver.results.trajectory import Outcome, Trajectory
+from steelviz_solver.results.trajectory import Layout, Outcome, Trajectory
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.resolve import refuse_cuda_only, without_cuda_only
 from steelviz_solver.spec.data import CommandKind
@@ -75,7 +77,7 @@ class SteelSession:
     def __init__(self, request: Request, device: str | None, expected_steps: int) -> None:
         self._expected_steps, self._episode = expected_steps, 0
         self.notes: tuple[Note, ...] = ()
-        self._commands: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
+        self._commands = CommandLog()
         self._capacities: dict[str, int] = {}
         with warp_lock():
             self._device = find_device(device)
@@ -86,6 +88,10 @@ class SteelSession:
     @property
     def settings(self) -> Settings:
         return self._stepper.settings
+
+    @property
+    def layout(self) -> Layout:
+        return self._stepper.layout
 
     @property
     def time(self) -> float:
@@ -143,8 +149,20 @@ class SteelSession:
         with self._locked():
             self._do(Stepper.add_wrenches, bodies, wrenches)
 
+    def set_joints(self, worlds: Array, positions: tuple[Array, Array], velocities: tuple[Array, Array]) -> None:
+        with self._locked():
+            self._do(Stepper.set_joints, worlds, *positions, *velocities)
+
+    def edit(self, worlds: Array, edits: list[ModelEdit]) -> None:
+        with self._locked():
+            self._do(Stepper.edit, worlds, edits)
+
+    def reset_worlds(self, worlds: Array) -> None:
+        with self._locked():
+            self._do(Stepper.reset_worlds, worlds)
+
     def reset(self) -> None:
-        self._episode += 1
+        self._episode = int(self._stepper.episodes.numbers.max()) + 1
         self._begin(rebuild=any(each.when == "reset" for each in self._request.contents.randomizations.values()))
 
     def restart(self, request: Request, expected_steps: int) -> None:
@@ -156,6 +174,8 @@ class SteelSession:
             reads.add("model")  # Only the keys that were set override a builder's own values.
         if replaced != self._replaced:
             reads.add("solver")  # For its notes.
+        if self._stepper.changes:
+            reads.add("solver")  # A new one starts from the model as it was built.
         if request.contents.deformables:
             reads.add("model")  # Their solvers keep more than a reset clears.
         if self._built.elements and "dt" in changed:
@@ -190,7 +210,8 @@ class SteelSession:
                 device_name=self._device.name,
                 wall_seconds=self._wall_seconds,
                 watermarks=self._stepper.solver.constraint_row_watermarks(),
-                notes=(*overflow_messages(self._stepper), *self.notes, *slow),
+                notes=(*overflow_messages(self._stepper), *self.notes, *self._stepper.late_notes, *slow),
+                changes=tuple(self._stepper.changes),
             )
 
     def _for_the_device(self, request: Request) -> tuple[Request, list[Note]]:
@@ -208,7 +229,7 @@ class SteelSession:
     def _do(self, command: Callable[..., None], *arguments: Any) -> None:
         started = time.perf_counter()
         command(self._stepper, *arguments)
-        self._commands.append((command, arguments))
+        self._commands.add(command, arguments)
         self._wall_seconds += time.perf_counter() - started
 
     def _begin(self, *, rebuild: bool, compiler: Compiler | None = None) -> None:
@@ -217,7 +238,6 @@ class SteelSession:
             if rebuild:
                 with self._building():
                     self._built = build_model(self._request, self._episode)
-                self.layout = self._built.layout
             self.notes = tuple(dict.fromkeys([*self._replaced, *self._built.notes, *self.notes]))
             self._capacities = first_guess(self._built.model, self._request.settings) | self._capacities
             if compiler:
@@ -227,7 +247,7 @@ class SteelSession:
             self._play_again()
 
     def _forget_the_run(self) -> None:
-        self._commands, self._wall_seconds = [], 0.0
+        self._commands, self._wall_seconds = CommandLog(), 0.0
         self._progress, self._pace = RunProgress(self._expected_steps), Pace()
 
     def _play_again(self) -> None:
@@ -237,7 +257,7 @@ class SteelSession:
                 self._built, settings, self._episode, self._expected_steps, self._request.keep_every
             )
         self.notes = tuple(dict.fromkeys([*self.notes, *self._stepper.notes]))
-        commands, self._commands, self._wall_seconds = self._commands, [], 0.0
+        commands, self._commands, self._wall_seconds = self._commands, CommandLog(), 0.0
         for command, arguments in commands:
             self._do(command, *arguments)
             if not self._pace.may_be_slow:  # Or else the thread that waits for this one reports.

@@ -1,7 +1,7 @@
 """Steel's step as a captured Warp graph, which spares nearly all of the cost of launching kernels."""
 
 import copy
-from typing import Any
+from typing import Any, Literal
 
 import newton
 import numpy as np
@@ -9,7 +9,9 @@ import warp as wp
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.engines.inputs.clock import Clock
+from steelviz_solver.core.notes import Note
+from steelviz_solver.engines.engine import ModelEdit
+from steelviz_solver.engines.inputs.clock import Clock, Episodes
 from steelviz_solver.engines.inputs.kinematics import KinematicPaths
 from steelviz_solver.engines.inputs.schedule import Schedule, lifting_wrenches
 from steelviz_solver.engines.steel import joint_friction
@@ -20,16 +22,28 @@ from steelviz_solver.engines.steel.deformables.liquids import Liquids
 from steelviz_solver.engines.steel.deformables.log import DeformableLog
 from steelviz_solver.engines.steel.deformables.solver import DeformableSolver
 from steelviz_solver.engines.steel.input_table import InputTable
-from steelviz_solver.engines.steel.layout import FreeJoints, host
+from steelviz_solver.engines.steel.layout import FreeJoints, WorldPlaces, host, overwrite
+from steelviz_solver.engines.steel.live_model import LiveModel, Undo
 from steelviz_solver.engines.steel.recording import BATCH, Recording
 from steelviz_solver.engines.steel.tendon_forces import TendonForces
 from steelviz_solver.engines.steel.warp_internals.sort import sorting_by_bytes
-from steelviz_solver.results.trajectory import Contacts, Trajectory
+from steelviz_solver.results.model_info import Change
+from steelviz_solver.results.selection import Selection
+from steelviz_solver.results.trajectory import Contacts, Layout, Trajectory
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.to_newton import pipeline_arguments, solver_arguments
 from steelviz_solver.spec.data import CommandKind
 
 _CONTROLS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effort": "joint_f"}
+_EXTRA_PASS = Note(
+    "engine",
+    "collision_interval",
+    "A world was reset or moved between two collision passes, so all worlds got an extra pass. To leave the others "
+    "exactly as they were, do that after a multiple of collision_interval steps.",
+)
+_MOVED_SCENERY = Note(
+    "scene", None, "A reset moved a static body. The run has it there, but a replay draws it where it first was."
+)
 
 
 class Stepper:
@@ -41,6 +55,9 @@ class Stepper:
         self._keep_every = keep_every
         self.settings, self._built, self._layout, model = settings, built, built.layout, built.model
         self._model, self._free = model, FreeJoints(model)
+        self._live, self._places = LiveModel(built), WorldPlaces(model)
+        self.episodes = Episodes(built.layout.bodies.worlds, episode)
+        self.changes: list[Change] = []
         self._pipeline = new_pipeline(model, settings)
         self.contacts = self._pipeline.contacts()
         # Overflow is found through the watermarks and told by us, so Newton's kernels need not print it.
@@ -59,7 +76,7 @@ class Stepper:
         # them, copying the state back is the same, and spares a capture.
         self._period = 2 if model.device.is_cuda or built.contents.deformables else 1
         self._recording = Recording(model, self.solver, self._observed, has_joints)
-        self._schedule = Schedule(built.contents, built.layout, episode)
+        self._schedule = Schedule(built.contents, built.layout, self.episodes)
         self._actuators = ActuatorInputs(built, self._recording.sample)
         self._tendons = TendonForces(built, settings) if built.elements else None
         self._applied = self._control  # With the forces that are worked out anew in each step.
@@ -84,8 +101,15 @@ class Stepper:
             for parity in range(self._period)
         }
 
+    @property
+    def layout(self) -> Layout:
+        return self._live.layout
+
     def restart(self, settings: Settings, expected_steps: int) -> None:
-        """Go back to the start on the same graphs. `settings` may differ only in what a step reads from the model."""
+        """Go back to the start on the same graphs. `settings` may differ only in what a step reads from the model.
+
+        There must have been no `changes`.
+        """
         self.settings = settings
         start, control = self._model.state(), self._model.control()
         for state in self._states:
@@ -103,6 +127,7 @@ class Stepper:
     def _begin(self, expected_steps: int) -> None:
         self.clock, self.steps_done, self._paths = Clock(), 0, self._kinematic_paths()
         self._was_teleported = False
+        self.late_notes: dict[Note, None] = {}
         if len(self._paths.bodies):
             start = self._paths.poses_at(np.array([0, self.settings.dt]), 1)
             self._put(self._paths.bodies, start[0], self._paths.twists_between(start, self.settings.dt)[0])
@@ -131,8 +156,10 @@ class Stepper:
         self._actuators.load(first_sample, times)
         for time in times[1:]:
             parity = self.steps_done % self._period
-            collides = self._was_teleported or self.steps_done % self.settings.collision_interval == 0
-            self._was_teleported = False
+            is_due = self.steps_done % self.settings.collision_interval == 0
+            collides, self._was_teleported = is_due or self._was_teleported, False
+            if collides and not is_due and self._model.world_count > 1:
+                self.late_notes[_EXTRA_PASS] = None
             if dt == self.settings.dt:
                 wp.capture_launch(self._graphs[parity, collides])
             else:  # A graph keeps the dt that it was captured with.
@@ -149,10 +176,7 @@ class Stepper:
             self._actuators.set_controls(places, values)
             return
         self._actuators.release(kind, places)
-        array = getattr(self._control, _CONTROLS[kind])
-        edited = array.numpy().copy()
-        edited[places] = values
-        array.assign(edited)
+        overwrite(getattr(self._control, _CONTROLS[kind]), places, values)
         if kind in self._tables:
             self._commanded[kind] |= np.isin(self._tables[kind].places, places)
 
@@ -165,14 +189,90 @@ class Stepper:
             self._paths.send(bodies, poses)
             return
         self._put(bodies, poses, twists)
+        self._jump(self._layout.bodies.world_of[bodies])
+
+    def set_joints(self, worlds: Array, coordinates: Array, positions: Array, dofs: Array, velocities: Array) -> None:
+        ended = self._last_sample(worlds)
+        overwrite(self._state.joint_q, coordinates, positions)
+        overwrite(self._state.joint_qd, dofs, velocities)
+        self._follow_joints(worlds)
+        if self._friction:
+            self._friction.reset(self._places.dofs(worlds))
+        self._jump(worlds)
+        self._log("set_joints", worlds, ended, {})
+
+    def edit(self, worlds: Array, edits: list[ModelEdit]) -> None:
+        ended = self._last_sample(worlds)
+        undo = self._live.edit(worlds, edits, self._state, self.solver)
+        self._read_the_model()
+        if undo:
+            self._log("edit", worlds, ended, undo)
+
+    def reset_worlds(self, worlds: Array) -> None:
+        ended, model, state, now = self._last_sample(worlds), self._model, self._state, self.clock.now
+        self.episodes.begin(worlds, now)
+        undo = self._live.draw_again(worlds, self.episodes.numbers[worlds], self.solver)
+        if "shape_transform" in self._live.changed:
+            self.late_notes[_MOVED_SCENERY] = None
+        bodies, coordinates, dofs = (each(worlds) for each in (self._places.bodies, self._places.q, self._places.dofs))
+        for owner, name, places in (
+            (state, "joint_q", coordinates),
+            (state, "joint_qd", dofs),
+            (self._control, "joint_target_q", coordinates),
+            (self._control, "joint_target_qd", dofs),
+            (self._control, "joint_f", dofs),
+        ):
+            overwrite(getattr(owner, name), places, getattr(model, name).numpy()[places])
+        for kind, places in (("position", coordinates), ("velocity", dofs), ("effort", dofs)):
+            if kind in self._tables:
+                self._commanded[kind] &= ~places[self._tables[kind].places]
+        self._actuators.reset_worlds(worlds, now)
+        if self._friction:
+            self._friction.reset(dofs)
+        self._wrenches[bodies] = 0
+        self._read_the_model()
+        self._follow_joints(worlds)
+        if (is_chosen := bodies[kinematic := self._paths.bodies]).any():
+            starts = host(model, "joint_q")[self._free.coordinates(kinematic)].astype(float)
+            self._paths.restart(is_chosen, now, starts, self._live.shifts[kinematic])
+            poses = self._paths.planned(now + np.array([0, self.settings.dt]))
+            twists = self._paths.twists_between(poses, self.settings.dt)
+            self._put(kinematic[is_chosen], poses[0, is_chosen], twists[0, is_chosen])
+        self._jump(worlds)
+        self._pipeline.reset_contact_matching(self._live.mask(worlds))
+        self._recording.forget_forces(bodies)
+        self._log("reset", worlds, ended, undo)
+
+    def _last_sample(self, worlds: Array) -> dict[str, Array]:
+        return Selection(self._layout, worlds).last_sample(self._recording.latest())
+
+    def _log(
+        self, kind: Literal["reset", "set_joints", "edit"], worlds: Array, ended: dict[str, Array], undo: Undo
+    ) -> None:
+        self.changes.append(Change(kind, self.steps_done, self.clock.now, np.sort(worlds), ended, undo))
+
+    def _read_the_model(self) -> None:
+        """For what keeps a copy of values that a reset or an edit may have changed."""
+        for each in (self._friction, self._tendons):
+            if each:
+                each.read_the_model()
+        if any(body.gravcomp for body in self._built.contents.bodies.values()):
+            self._lift = lifting_wrenches(self._built.contents, self.layout).astype(np.float32)
+        self._hold_wrenches(self._wrenches)
+
+    def _jump(self, worlds: Array) -> None:
+        """The state of these worlds was set from outside."""
         self._was_teleported = True
-        # Friction anchors and warm-start impulses belong to where the body was.
-        worlds = np.zeros(self._model.world_count + 1, bool)
-        worlds[self._layout.bodies.world_of[bodies]] = True
-        self.solver.reset(self._state, world_mask=wp.array(worlds, dtype=wp.bool))
+        # Friction anchors, warm-start impulses and sleep belong to where the bodies were.
+        self.solver.reset(self._state, world_mask=self._live.mask(worlds))
         self._recording.amend(self._state)
         if self._deformables:
             self._deformables.place_bodies(self._state)
+
+    def _follow_joints(self, worlds: Array) -> None:
+        """Only there, since the solver's own poses differ from these in their last bits."""
+        state, mask = self._state, wp.array(self._places.articulations(worlds), dtype=wp.bool)
+        newton.eval_fk(self._model, state.joint_q, state.joint_qd, state, mask=mask)
 
     def add_wrenches(self, bodies: Array, wrenches: Array) -> None:
         self._wrenches[bodies] += wrenches
@@ -257,7 +357,7 @@ class Stepper:
         q[places], qd[self._free.velocities(bodies)] = np.where(np.isnan(poses), q[places], poses), twists
         state.joint_q.assign(q)
         state.joint_qd.assign(qd)
-        newton.eval_fk(self._model, state.joint_q, state.joint_qd, state)
+        self._follow_joints(self._layout.bodies.world_of[bodies])
 
 
 def new_pipeline(model: Any, settings: Settings) -> Any:

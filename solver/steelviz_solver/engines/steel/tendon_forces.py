@@ -75,9 +75,13 @@ class TendonForces:
             ([each.is_penalty for each in elements], wp.bool),
         ]
         self._table = [wp.array(np.ascontiguousarray(values), dtype=kind) for values, kind in columns if elements]
-        limits = built.model.joint_effort_limit.numpy()
-        self._limits = wp.array(np.where(limits > 0, limits, np.inf), dtype=float)
-        self._actuated = wp.zeros_like(self._limits)
+        self._model = built.model
+        self._limits, self._actuated = (wp.zeros_like(built.model.joint_effort_limit) for _ in range(2))
+        self.read_the_model()
+
+    def read_the_model(self) -> None:
+        limits = self._model.joint_effort_limit.numpy()
+        self._limits.assign(np.where(limits > 0, limits, np.float32(np.inf)))
 
     def add(self, state: Any, activations: Any, dt: float, joint_f: Any) -> None:
         if not self._table:

@@ -17,6 +17,7 @@ from steelviz_solver.health.symptom import Symptom
 
 _ANGLE = np.radians(5)
 _TRAVEL = 0.05  # Of a slider's range, or of its body's length where that is less.
+_TO_RETURN = 0.25  # Seconds.
 _IN_A_FALL = 3  # Times as much, for the moment in which a limp robot lands on a limit.
 
 
@@ -45,6 +46,9 @@ def _excesses(evidence: Evidence, samples: slice) -> Iterator[_Excess]:
     excess = np.maximum(low - q, q - high)
     stroke = np.clip(high - low, 0.1 * evidence.size[joints.child[owners]], 2 * evidence.reach[joints.child[owners]])
     allowed = evidence.margin**0.5 * np.where(is_linear, _TRAVEL * stroke, _ANGLE)
+    if not (evidence.is_start or evidence.leaves_out("limits")):  # An edit may have left it outside a new limit.
+        is_returning = np.logical_and.accumulate(excess > allowed) & (evidence.time[samples, None] < _TO_RETURN)
+        excess = np.where(is_returning, 0, excess)
     if not evidence.leaves_out("limits") and len(q) > 2:
         is_passing = np.maximum(excess[0], excess[-1]) < allowed
         allowed = allowed * np.where(is_passing & is_limp(evidence)[joints.child[owners]], _IN_A_FALL, 1)

@@ -81,4 +81,5 @@ SYMPTOM = Symptom(
     check=check,
     repairs=repairs,
     effort="none",
+    needs_start=True,
 )

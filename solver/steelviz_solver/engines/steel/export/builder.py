@@ -9,11 +9,13 @@ from steelviz_solver.core.names import listed
 from steelviz_solver.engines.steel.model import build_model, one_world, replicated
 from steelviz_solver.plan.request import Request
 from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.randomness import OF_MASSES
 
 # What randomness and each world's own positions change in a model, after it has been finalized.
 _PLACES = ("body_q", "joint_q", "joint_X_p", "shape_transform")
 _VARIED = (*_PLACES, "shape_material_mu", "shape_material_restitution", "joint_target_ke", "joint_target_kd")
-_MASSES = ("body_mass", "body_inv_mass", "body_inertia", "body_inv_inertia")
+_MASSES = ("body_mass", "body_inv_mass", "body_inertia", "body_inv_inertia", "body_com")
+_OF_AXES = ("armature", "damping", "joint_friction", "effort_limit", "velocity_limit")
 
 
 def whole_builder(request: Request) -> tuple[Any, list[str]]:
@@ -29,7 +31,8 @@ def whole_builder(request: Request) -> tuple[Any, list[str]]:
     built = build_model(request, episode=0)
     builder = replicated(one_world(contents, request.settings).builder, contents.worlds)
     fields = {field for _, field in contents.randomizations}
-    for name in _VARIED + _MASSES * bool(fields & {"mass", "density"}):
+    of_axes = tuple(f"joint_{field.removeprefix('joint_')}" for field in _OF_AXES if field in fields)
+    for name in _VARIED + _MASSES * bool(fields & set(OF_MASSES)) + of_axes:
         own, values = getattr(builder, name), getattr(built.model, name)
         setattr(
             builder,
