@@ -14,6 +14,7 @@ NAMES = (
     "driven_robot",
     "real_robots",
     "worlds",
+    "episodes",
     "scaling",
     "first_use",
     "deformables",

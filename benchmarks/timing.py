@@ -5,14 +5,16 @@ import time
 from collections.abc import Callable
 
 
-def seconds_by_round(*works: Callable[[], object], rounds: int, warm_up: bool = True) -> list[list[float]]:
+def seconds_by_round(
+    *works: Callable[[], object], rounds: int, warm_up: bool = True, clock: Callable[[], float] = time.perf_counter
+) -> list[list[float]]:
     """After a run of each that loads the kernels, they take turns, so that a busy spell slows them all."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(rounds + warm_up):
         for work, own in zip(works, times, strict=True):
-            started = time.perf_counter()
+            started = clock()
             work()
-            own.append(time.perf_counter() - started)
+            own.append(clock() - started)
     return [own[warm_up:] for own in times]
 
 

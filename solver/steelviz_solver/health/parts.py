@@ -134,7 +134,7 @@ def _contacts(table: ContactTable, chosen: Selection, shapes: Array, samples: sl
     first, end = np.searchsorted(table.samples, (samples.start, samples.stop - 1))
     is_own = chosen.new_body[table.bodies[first:end, 0]] >= 0
     own = table.only(first + np.flatnonzero(is_own | (chosen.new_body[table.bodies[first:end, 1]] >= 0)))
-    own = own.only(np.isin(own.shapes, shapes).all(axis=1))
+    own = own.only(np.flatnonzero(np.isin(own.shapes, shapes).all(axis=1)))
     return replace(
         own,
         samples=own.samples - samples.start,

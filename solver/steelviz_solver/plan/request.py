@@ -66,6 +66,13 @@ class Request:
         has_joints = bool(self.contents.joints) or self.builder is not None
         return bytes_to_record(steps, self.keep_every, self.moving_bodies, has_joints=has_joints)
 
+    def with_worlds_apart(self) -> "Request":
+        """Unless contacts are sorted, their order in one world, and so its rounding, depends on the other worlds."""
+        if self.is_translated or self.settings.deterministic or self.contents.worlds == 1:
+            return self
+        settings = self.settings.replace(deterministic="run_to_run")
+        return replace(self, settings=settings, engine_settings=settings)
+
     def keeping(self, every: int) -> "Request":
         if isinstance(every := plain(every), bool) or not (isinstance(every, int) and 1 <= every <= MAX_STEPS):
             raise SteelvizError(f"keep_every must be a whole number from 1 to {MAX_STEPS:,}; got {shown(every)}.")

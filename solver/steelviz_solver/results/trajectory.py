@@ -83,7 +83,7 @@ class NameIndex:
             f"{self.worlds} booleans, or 'all'; got {shown(world)}."
         )
 
-    def checked(self, world: WorldIndex) -> WorldIndex:
+    def checked(self, world: object) -> WorldIndex:
         if isinstance(world, int | np.integer) and 0 <= world < self.worlds:
             return int(world)
         if isinstance(world, str) and world == "all":

@@ -91,7 +91,7 @@ def build(
     keep_every: int,
     values: Mapping[str, Any],
 ) -> Simulation:
-    request = make_request(scene, settings, values, engine=engine).keeping(keep_every)
+    request = make_request(scene, settings, values, engine=engine).keeping(keep_every).with_worlds_apart()
     find_engine(request.engine).check(request, device)
     session = find_engine(request.engine).start(request, device, expected_steps=0)
     for note in (*request.notes, *session.notes):

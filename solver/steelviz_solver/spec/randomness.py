@@ -150,7 +150,7 @@ def generator(contents: Contents, purpose: str, *counts: int) -> np.random.Gener
 
 
 def draw(contents: Contents, random: Randomization, parts: int, episode: int) -> Array:
-    """Its value in each world, or with `each` for each part in each. It does not depend on how many worlds there are."""
+    """Its value in each world, or with `each` for each part in each. More worlds leave those as they are."""
     stream = generator(contents, f"{random.name} {random.field}", episode if random.when == "reset" else 0)
     return stream.uniform(
         random.low, random.high, size=(contents.worlds, *[parts] * random.each, *np.shape(random.low))

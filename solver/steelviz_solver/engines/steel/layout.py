@@ -113,16 +113,16 @@ class WorldPlaces:
         self._q, self._dofs = (np.repeat(of_joints, np.diff(host(model, f"joint_{q}_start"))) for q in ("q", "qd"))
 
     def bodies(self, worlds: Array) -> Array:
-        return self._chosen(worlds)[self._bodies]  # type: ignore[no-any-return]
+        return np.asarray(self._chosen(worlds)[self._bodies])
 
     def articulations(self, worlds: Array) -> Array:
-        return self._chosen(worlds)[self._articulations]  # type: ignore[no-any-return]
+        return np.asarray(self._chosen(worlds)[self._articulations])
 
     def q(self, worlds: Array) -> Array:
-        return self._chosen(worlds)[self._q]  # type: ignore[no-any-return]
+        return np.asarray(self._chosen(worlds)[self._q])
 
     def dofs(self, worlds: Array) -> Array:
-        return self._chosen(worlds)[self._dofs]  # type: ignore[no-any-return]
+        return np.asarray(self._chosen(worlds)[self._dofs])
 
     def _chosen(self, worlds: Array) -> Array:
         chosen = np.full(self._count + 1, self._count == 1)

@@ -41,6 +41,12 @@ _EXTRA_PASS = Note(
     "A world was reset or moved between two collision passes, so all worlds got an extra pass. To leave the others "
     "exactly as they were, do that after a multiple of collision_interval steps.",
 )
+_EXTRA_UPDATE = Note(
+    "engine",
+    "update_mass_matrix_interval",
+    "A reset or an edit changed the model of some worlds, and Steel may then update the mass matrices of all at once. "
+    "To leave the others exactly as they were, use update_mass_matrix_interval=1.",
+)
 _MOVED_SCENERY = Note(
     "scene", None, "A reset moved a static body. The run has it there, but a replay draws it where it first was."
 )
@@ -253,6 +259,8 @@ class Stepper:
 
     def _read_the_model(self) -> None:
         """For what keeps a copy of values that a reset or an edit may have changed."""
+        if set(self._live.changed) - {"joint_q"} and self.settings.update_mass_matrix_interval > 1:
+            self.late_notes[_EXTRA_UPDATE] = None
         for each in (self._friction, self._tendons):
             if each:
                 each.read_the_model()
