@@ -46,18 +46,22 @@ def draw_notes(evidence: Evidence, found: Iterable[str], checked: Iterable[str])
         groups = _sick_episodes(parts, list(checked) if "non_finite" in found else found)
     if len(groups) > 1:
         groups["some finding"] = set().union(*groups.values())
+    # Each field gets an even share of the chance, which its columns, both directions and all groups then divide.
+    tests = 2 * len(contents.randomizations) * len(set(map(frozenset, groups.values())))
     columns = [
-        (random, *each) for random in contents.randomizations.values() for each in _columns(contents, parts, random)
+        (random, name, values, len(own))
+        for random in contents.randomizations.values()
+        for own in [list(_columns(contents, parts, random))]
+        for name, values in own
     ]
-    tests = 2 * len(columns) * len(set(map(frozenset, groups.values())))
     notes = []
-    for random, name, values in columns:
+    for random, name, values, siblings in columns:
         is_redrawn = random.when == "reset" and any(began for _, began in values)
         leads = [
             (lead, symptom)
             for symptom, sick in groups.items()
             for lead in _leads(values, {(world, began * is_redrawn) for world, began in sick})
-            if lead.chance * tests < _CHANCE
+            if lead.chance * tests * siblings < _CHANCE
         ]
         for lead, symptom in sorted(leads, key=lambda each: each[0].chance)[:1]:
             text = _worded(lead, symptom, name, "episodes" if is_redrawn else "worlds")
