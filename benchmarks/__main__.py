@@ -16,6 +16,7 @@ NAMES = (
     "worlds",
     "episodes",
     "scaling",
+    "watching",
     "first_use",
     "deformables",
     "notebook",

@@ -22,7 +22,7 @@ _LEAD_IN = 0.05  # Seconds before a fault at which a diagnosis opens.
 
 def _in_short(fix: Fix) -> str:
     fields = dict.fromkeys(edit.field for edit in fix.edits if edit.old != edit.new)
-    return ", ".join(filter(None, [spelt(fix.changes), *(f"{field} edited" for field in fields)]))
+    return ", ".join(filter(None, [spelt(fix.changes), f"new {', '.join(fields)}" if fields else ""]))
 
 
 def _opened_on_its_fault(replay: Replay, finding: Finding | None) -> Replay:
@@ -40,7 +40,9 @@ def as_replay(item: Showable, metrics: Measures | None = None, every_step: bool 
         fix = item.fix or item.closest
         if fix and isinstance(before, Run):
             before = Comparison({"before": before, f"after: {_in_short(fix)}": fix.run})
-        return _opened_on_its_fault(as_replay(before, metrics, every_step), report_of(item).worst)
+        replay = as_replay(before, metrics, every_step)
+        # An incident's own replay has its own clock, and already opens on its fault.
+        return replay if replay.incident else _opened_on_its_fault(replay, report_of(item).worst)
     if isinstance(item, Run | Comparison):
         runs = {"run": item} if isinstance(item, Run) else item
         return replay_of(runs, metrics=metrics_of(metrics), every_step=every_step)

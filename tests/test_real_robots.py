@@ -99,3 +99,29 @@ def test_a_fault_in_a_robot_at_its_work_is_named_and_fixed(name):
         assert lifts_the_cube(run)
     else:
         assert abs(run.joint_position("shoulder_lift_joint")[-1]) < 0.05
+
+
+def test_go1_runs_episodes_in_16_worlds():
+    scene = sv.Scene(worlds=16, seed=1)
+    scene.add_ground()
+    scene.add_robot("go1", path_of("go1"), kp=150, kd=6)
+    scene.edit("*_thigh_joint", position=0.9)
+    scene.edit("*_calf_joint", position=-1.8)
+    scene.edit("go1", pos=(0, 0, 0.295))
+    scene.randomize("go1", "mass_scale", 0.5, 3.5, when="reset")
+    scene.randomize("go1", "joint_position", -0.02, 0.02, when="reset")
+    runs = []
+    for worlds in ([], [3, 5]):
+        sim = scene.build(dt=0.005, contact_gap=0.01)
+        sim.step(steps=150)
+        sim.reset(world=worlds)
+        sim.step(steps=150)
+        runs.append(sim.run)
+    plain, run = runs
+    assert np.flatnonzero((plain.joint_positions("all") != run.joint_positions("all")).any(axis=(0, 2))).tolist() == [
+        3,
+        5,
+    ]
+    support = sum(run.contact_force(name, "all")[-20:, :, 2].mean(axis=0) for name in run.names)
+    assert support == approx(9.81 * sum(run.mass(name, "all") for name in run.names), rel=0.03)
+    assert "have mass_scale of 'go1' over" in plain.health.notes[0]

@@ -6,7 +6,7 @@ from pytest import approx
 
 import steelviz as sv
 from benchmarks.episodes import OurLoop, PlainLoop, quadrupeds
-from steelviz_solver.engines.steel import command_log
+from steelviz_solver.engines.steel import capacities, command_log
 from tests.support import DT, OTHER_ENGINES, G
 
 WORLDS = 4
@@ -136,24 +136,25 @@ def test_a_reset_draws_again_for_its_worlds_alone():
 @pytest.mark.slow
 def test_an_overflow_plays_resets_and_edits_again_from_the_file(monkeypatch):
     monkeypatch.setattr(command_log, "_BYTES_IN_MEMORY", 1000)
+    monkeypatch.setattr(capacities, "CONTACTS_PER_SHAPE", 1)
 
-    def end(**capacities):
+    def end(**room):
         scene = sv.Scene(worlds=2)
         scene.add_ground()
-        for index in range(16):
+        for index in range(4):
             scene.add_box(f"box{index}", CUBE, pos=(0.102 * (index % 4), 0.102 * (index // 4), 0.5 + 0.4 * index))
         scene.randomize("box*", "mass", 1, 2, when="reset", each=True)
-        sim = scene.build(**capacities)
+        sim = scene.build(**room)
 
         for world in (0, 1, 0):
             sim.step(steps=3)
             sim.reset(world=world)
             sim.edit("box0", mass=3 + world, world=world)
         first = sim.settings
-        sim.step(steps=300)
+        sim.step(steps=200)
         return sim.run, sim.settings != first
 
-    (grown, has_grown), (roomy, _) = end(), end(rigid_contact_max=2048, free_body_constraint_max=2048)
+    (grown, has_grown), (roomy, _) = end(), end(rigid_contact_max=256)
     assert has_grown
     assert np.array_equal(motion(grown, 1), motion(roomy, 1))
     assert np.array_equal(grown.energy(world="all"), roomy.energy(world="all"))

@@ -68,7 +68,7 @@ def _disturbances(
     contents: Contents, layout: Layout, path: Trajectory, time: Array, commands: Mapping[str, Array]
 ) -> dict[str, Any]:
     """`time` is that of each sample in its episode."""
-    name_index, joints, commanded = layout.bodies, layout.joints, commands["steer"]
+    name_index, joints = layout.bodies, layout.joints
     flags = {kind: each.copy() for kind, each in commands.items()}
     if layout.deformables:
         flags["push"] |= path.point_reactions.any(axis=-1)
@@ -92,7 +92,7 @@ def _disturbances(
             flags["steer"][:, _moved_by([actuator], joints)] = True
         elif actuator.dynamics == "filter" and actuator.control != actuator.activation:
             flags["steer"][:, _moved_by([actuator], joints)] |= time[:, None] < _SETTLING * actuator.time_constant
-    return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"], "commanded": commanded}
+    return {"pushed": flags["push"], "teleported": flags["teleport"], "steered": flags["steer"]}
 
 
 def _moved_by(transmissions: Iterable[Transmission], joints: Joints) -> list[int]:

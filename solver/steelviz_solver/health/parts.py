@@ -18,7 +18,7 @@ from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.results.selection import Selection
 from steelviz_solver.results.trajectory import Layout, Trajectory
 
-FLAGS = ("pushed", "teleported", "steered", "commanded")
+FLAGS = ("pushed", "teleported", "steered")
 _SHORT = 0.5  # Seconds: the longest that any check has to watch.
 # From a part's layout, its samples, their times in its episode, and the flags of a controller's commands: all `FLAGS`.
 Disturbances = Callable[[Layout, Trajectory, Array, Mapping[str, Array]], dict[str, Any]]

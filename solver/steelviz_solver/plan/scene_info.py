@@ -98,6 +98,9 @@ def _setting_notes(contents: Contents, settings: Settings) -> Iterator[Note]:
     if gravity and "gravity" in explicit:
         what = "has no effect" if isinstance(gravity.low, tuple) else "gives only the direction"
         yield Note("idle", "gravity", f"Setting 'gravity' {what}, because gravity is random.")
+    servos = [name for name, each in contents.actuators.items() if any(servo_gains(each))]
+    if servos and any(field.startswith(("kp", "kd")) for _, field in contents.randomizations):
+        yield Note("scene", None, f"Random gains leave the servos {listed(servos)} alone: they are applied as forces.")
     limited = [each.name for each in contents.tendons.values() if each.limits]
     if limited and not settings.enable_joint_limits:
         yield Note(

@@ -9,7 +9,7 @@ from pytest import approx
 import steelviz as sv
 from steelviz_solver.health.draws import _CHANCE, _leads
 from tests.solver.test_episodes import CUBE, crates, lifts
-from tests.support import G
+from tests.support import ROOT, G
 
 
 def notes(run, kind):
@@ -165,3 +165,12 @@ def test_chance_alone_seldom_gives_a_lead():
     rng, sick = np.random.default_rng(0), {(world, 0.0) for world in range(12)}
     tables = ({(world, 0.0): value for world, value in enumerate(rng.random(40))} for _ in range(2000))
     assert np.mean([any(2 * lead.chance < _CHANCE for lead in _leads(table, sick)) for table in tables]) <= _CHANCE
+
+
+@pytest.mark.slow
+def test_the_manuals_note_is_what_its_scene_gives():
+    page = (ROOT / "site" / "episodes.md").read_text("utf-8")
+    code, printed = re.search(r"(?s)```python\n(lifts = .*?)```\n\n```text\n(.*?)\n```", page).groups()
+    said = []
+    exec(code, {"sv": sv, "print": said.append})
+    assert said == [printed]
