@@ -194,3 +194,11 @@ def test_what_a_cloth_bears_is_counted_or_refused():
     assert sum(parts) == approx(run.contact_force("box"), abs=1e-4)
     with pytest.raises(sv.SteelvizError, match="is not known"):
         run.contact_force("ground")
+
+
+def test_a_world_that_was_just_reset_touches_nothing():
+    sim = tower(worlds=2).build()
+    sim.step(steps=10)
+    sim.reset(world=0)
+    assert sim.state.touching("lower", "all", against="ground").tolist() == [False, True]
+    assert not sim.state.contact_force("ground").any()

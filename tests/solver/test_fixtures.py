@@ -273,3 +273,28 @@ def test_the_engines_that_lack_them_refuse_them(engine):
 def test_bad_input_is_explained(add, words):
     with pytest.raises(sv.SteelvizError, match=words):
         add(everything())
+
+
+@pytest.mark.slow
+def test_belts_tethers_and_terrain_act_again_after_one_worlds_reset():
+    scene = everything(worlds=3)
+    scene.randomize("lamp", "position", (-2, 0, 0), (-1, 0, 0), when="reset")
+    sim = scene.build()
+    sim.step(steps=24)
+    sim.reset(world=1)
+    start = sim.state.position("lamp", 1)
+    sim.step(steps=144)
+    run = sim.run
+    for name in ("ball", "parcel"):
+        assert run.position(name, 1)[-1] == approx(run.position(name, 0)[144], abs=2e-3)
+    assert run.position("lamp", 1)[-1] - start == approx(run.position("lamp")[144] - run.position("lamp")[0], abs=1e-3)
+    assert any("moved a tether's anchor" in note for note in run.notes)
+    assert run.health.ok, run.health
+
+
+def test_a_tether_that_is_switched_off_is_found_in_a_world_that_was_reset():
+    sim = hanging(worlds=2).build(enable_joint_limits=False)
+    sim.step(steps=10)
+    sim.reset(world=1)
+    sim.step(steps=120)
+    assert {each.symptom for each in sim.run.health.findings} == {"ignored"}

@@ -58,7 +58,9 @@ class RunInProgress:
                 if (np.abs(self.session.latest().twists) < _BLOWN_UP).all():
                     raise
             if self.session.steps_done != step:
-                raise SteelvizError("A controller must not step or reset. To do that yourself, use scene.build().")
+                raise SteelvizError(
+                    "A controller must not step or reset, except by reset(world=). To do that, use scene.build()."
+                )
             self._simulation.step()
 
     def advance_until(self, deadline: float) -> None:

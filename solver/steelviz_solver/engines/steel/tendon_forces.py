@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import warp as wp
 
+from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.built_model import BuiltModel
+from steelviz_solver.engines.steel.layout import overwrite
 from steelviz_solver.settings import Settings
 
 wp.set_module_options({"enable_backward": False})
@@ -88,13 +90,20 @@ class TendonForces:
             ([each.held_for for each in elements], float),
         ]
         self._table = [wp.array(np.ascontiguousarray(values), dtype=kind) for values, kind in columns if elements]
-        limits = built.model.joint_effort_limit.numpy()
-        self._limits = wp.array(np.where(limits > 0, limits, np.inf), dtype=float)
-        self._actuated = wp.zeros_like(self._limits)
+        self._model = built.model
+        self._limits, self._actuated = (wp.zeros_like(built.model.joint_effort_limit) for _ in range(2))
         self._held = wp.zeros((self._worlds, len(elements)), dtype=wp.vec2)
+        self.read_the_model()
+
+    def read_the_model(self) -> None:
+        limits = self._model.joint_effort_limit.numpy()
+        self._limits.assign(np.where(limits > 0, limits, np.float32(np.inf)))
 
     def restart(self) -> None:
         self._held.zero_()
+
+    def reset_worlds(self, worlds: Array) -> None:
+        overwrite(self._held, worlds, 0)
 
     def add(self, state: Any, activations: Any, dt: float, joint_f: Any) -> None:
         if not self._table:
