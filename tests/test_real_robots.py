@@ -82,6 +82,26 @@ def test_go1_stands_in_its_own_newton_code_too():
     assert np.abs(poses[:, trunk, :3] - run.position("trunk")).max() < 1e-3
 
 
+@pytest.mark.parametrize("is_rough", [False, True])
+def test_go1s_four_feet_bear_its_weight_on_level_ground_and_on_terrain(is_rough):
+    scene, feet, x = sv.Scene({"dt": 0.005, "contact_gap": 0.01}), ("FR", "FL", "RR", "RL"), np.linspace(-1, 1, 21)
+    if is_rough:
+        scene.add_terrain("ground", 0.02 * np.outer(np.cos(3 * x), np.sin(4 * x)), (2, 2))
+    else:
+        scene.add_ground()
+    stance = {f"{foot}_{part}_joint": angle for foot in feet for part, angle in (("thigh", 0.9), ("calf", -1.8))}
+    scene.add_robot("go1", path_of("go1"), kp=150, kd=8, joint_positions=stance)
+    scene.edit("go1/trunk", pos=(0, 0, 0.32))
+    run = sv.simulate(scene, seconds=1.2)
+    forces = sum(run.contact_force(foot, against="ground") for foot in feet)
+    mass, momentum = sum(map(run.mass, run.names)), sum(run.mass(name) * run.velocity(name)[-1] for name in run.names)
+    assert forces[-1, 2] == approx(9.81 * mass, rel=0.01)
+    assert 0.005 * forces.sum(axis=0) - (0, 0, 9.81 * mass * 1.2) == approx(momentum, abs=0.05)
+    assert all(run.touching(foot, against="ground")[-1] for foot in feet)
+    assert not run.touching("trunk").any()
+    assert np.array_equal(run.contact_force("FR"), run.contact_force("FR_foot_collision"))
+
+
 @pytest.mark.parametrize("name", HEALTHY)
 def test_a_robot_at_its_work_gets_no_finding(name):
     assert sv.simulate(HEALTHY[name]()).health.findings == ()
@@ -99,3 +119,29 @@ def test_a_fault_in_a_robot_at_its_work_is_named_and_fixed(name):
         assert lifts_the_cube(run)
     else:
         assert abs(run.joint_position("shoulder_lift_joint")[-1]) < 0.05
+
+
+def test_go1_runs_episodes_in_16_worlds():
+    scene = sv.Scene(worlds=16, seed=1)
+    scene.add_ground()
+    scene.add_robot("go1", path_of("go1"), kp=150, kd=6)
+    scene.edit("*_thigh_joint", position=0.9)
+    scene.edit("*_calf_joint", position=-1.8)
+    scene.edit("go1", pos=(0, 0, 0.295))
+    scene.randomize("go1", "mass_scale", 0.5, 3.5, when="reset")
+    scene.randomize("go1", "joint_position", -0.02, 0.02, when="reset")
+    runs = []
+    for worlds in ([], [3, 5]):
+        sim = scene.build(dt=0.005, contact_gap=0.01)
+        sim.step(steps=150)
+        sim.reset(world=worlds)
+        sim.step(steps=150)
+        runs.append(sim.run)
+    plain, run = runs
+    assert np.flatnonzero((plain.joint_positions("all") != run.joint_positions("all")).any(axis=(0, 2))).tolist() == [
+        3,
+        5,
+    ]
+    support = sum(run.contact_force(name, "all")[-20:, :, 2].mean(axis=0) for name in run.names)
+    assert support == approx(9.81 * sum(run.mass(name, "all") for name in run.names), rel=0.03)
+    assert "have mass_scale of 'go1' over" in plain.health.notes[0]

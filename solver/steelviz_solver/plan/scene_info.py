@@ -16,6 +16,7 @@ from steelviz_solver.spec.articulations import articulations_of
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.isaaclab import apply_task
 from steelviz_solver.spec.measures import bounds_of
+from steelviz_solver.spec.randomness import parts_of
 from steelviz_solver.spec.scaling import servo_gains
 
 
@@ -42,7 +43,7 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
     gains = [(axis.kp, axis.kd) for joint in contents.carrier.values() for axis in joint.axes]
     gains += map(servo_gains, contents.actuators.values())
     present: dict[Feature, object] = {
-        "joints": contents.joints,
+        "joints": contents.joints or contents.tethers,
         "drives with a kp": any(kp for kp, _ in gains),
         "drives with a kd": any(kd for _, kd in gains),
         "restitution": bounces or any(field == "restitution" for _, field in contents.randomizations),
@@ -59,12 +60,19 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
         moving_bodies=len(contents.moving()) * contents.worlds + recorded_size(contents),
         diagonal=lambda: float(np.linalg.norm(np.ptp(bounds_of(bodies), axis=0))),
         features=features,
-        declared={
-            switch: [joint.name for joint in contents.joints.values() if any(getattr(axis, key) for axis in joint.axes)]
-            for switch, key in switches.items()
-        },
+        declared={switch: _declaring(contents, key) for switch, key in switches.items()},
         notes=[*file_notes(contents), *of_the_task, *_setting_notes(contents, settings), *_scene_notes(contents)],
     )
+
+
+def _declaring(contents: Contents, key: str) -> list[str]:
+    """The joints that have this field of an axis, or draw it."""
+    field = {"friction": "joint_friction"}.get(key, key)
+    patterns = [name for name, random in contents.randomizations if name and random == field]
+    drawn = {joint for name in patterns for joint, _ in parts_of(contents, name, field, f"Random {field}")}
+    return [
+        name for name, joint in contents.joints.items() if name in drawn or any(getattr(a, key) for a in joint.axes)
+    ]
 
 
 def file_notes(contents: Contents) -> list[Note]:
@@ -90,6 +98,13 @@ def _setting_notes(contents: Contents, settings: Settings) -> Iterator[Note]:
     if gravity and "gravity" in explicit:
         what = "has no effect" if isinstance(gravity.low, tuple) else "gives only the direction"
         yield Note("idle", "gravity", f"Setting 'gravity' {what}, because gravity is random.")
+    if contents.tethers and not settings.enable_joint_limits:
+        tethers = listed([each.name for each in contents.tethers.values()])
+        text = f"Steel ignores the tether(s) {tethers}, because enable_joint_limits is off."
+        yield Note("ignored", "enable_joint_limits", text)
+    servos = [name for name, each in contents.actuators.items() if any(servo_gains(each))]
+    if servos and any(field.startswith(("kp", "kd")) for _, field in contents.randomizations):
+        yield Note("scene", None, f"Random gains leave the servos {listed(servos)} alone: they are applied as forces.")
     limited = [each.name for each in contents.tendons.values() if each.limits]
     if limited and not settings.enable_joint_limits:
         yield Note(

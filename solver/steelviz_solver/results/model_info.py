@@ -1,8 +1,8 @@
 """What an engine may tell the health checks about its model, beyond what a run's readings need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from steelviz_solver.core.arrays import Array
 
@@ -23,10 +23,22 @@ class Colliders:
     mesh: Callable[[int], tuple[Array, Array]]  # Unscaled vertices, and triangles.
     may_meet: Callable[[int, int], bool] | None = None
     margin: Array | None = None  # A contact's depth includes those of its two shapes.
+    surface_twist: Array | None = None  # If any is a conveyor: each surface's velocity and spin, in its own frame.
+
+
+class PlacedTether(NamedTuple):
+    """From `anchor`, in the world, to `point`, in the body's frame."""
+
+    name: str
+    body: int
+    anchor: Array
+    point: Array
+    shortest: float
+    longest: float
 
 
 class Closure(NamedTuple):
-    """A joint that holds two points together."""
+    """A joint that holds two points together. While it is switched off, its `child_point` is NaN."""
 
     name: str
     parent: int
@@ -73,3 +85,19 @@ class Command(NamedTuple):
     first: int
     last: int
     bodies: Array
+
+
+class Change(NamedTuple):
+    """A reset, new joint positions or an edit of the model, in `worlds`, after so many steps.
+
+    Attributes:
+        ended: The sample that those worlds had until then, as `Selection.last_sample` gives it.
+        undo: By parameter of the layout, the places that it changed, and what they had before.
+    """
+
+    kind: Literal["reset", "set_joints", "edit"]
+    step: int
+    time: float
+    worlds: Array
+    ended: Mapping[str, Array]
+    undo: Mapping[Any, tuple[Array, Array]]

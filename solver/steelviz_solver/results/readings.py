@@ -14,38 +14,33 @@ from steelviz_solver.core.rotations import (
     rotate,
     transform,
 )
-from steelviz_solver.results.deformable_readings import DeformableReadings
+from steelviz_solver.results.contact_readings import ContactReadings
 from steelviz_solver.results.trajectory import Layout, Trajectory, WorldIndex
 
 
-class Readings(DeformableReadings):
+class Readings(ContactReadings):
     """Each reading is of world 0, unless `world` names another. With "all", a worlds axis comes before the last."""
 
     def __init__(self, layout: Layout, trajectory: Trajectory) -> None:
         self._layout, self._trajectory = layout, trajectory
 
     def position(self, body: str, world: WorldIndex = 0) -> Array:
-        """Of the body's origin [m], or of the centre of mass of a cloth, a soft body or a liquid."""
-        return self._of_body(self._trajectory.poses[..., :3], body, world)
+        """Of the body's origin [m], of an MJCF site, or of the centre of mass of a cloth, a soft body or a liquid."""
+        return np.array(self._frame(body, world)[..., :3])
 
     def orientation(self, body: str, world: WorldIndex = 0) -> Array:
         """A quaternion xyzw."""
         self._require_rigid(body, "orientation")
-        return self._of_body(self._trajectory.poses[..., 3:], body, world)
+        return np.array(self._frame(body, world)[..., 3:])
 
     def velocity(self, body: str, world: WorldIndex = 0) -> Array:
-        """Of the centre of mass [m/s], in the world's frame."""
-        return self._of_body(self._trajectory.twists[..., :3], body, world)
+        """Of the centre of mass [m/s], or of a site, in the world's frame."""
+        return np.array(self._twist(body, world)[..., :3])
 
     def spin(self, body: str, world: WorldIndex = 0) -> Array:
         """Angular velocity [rad/s], in the world's frame."""
         self._require_rigid(body, "spin")
-        return self._of_body(self._trajectory.twists[..., 3:], body, world)
-
-    def contact_force(self, body: str, world: WorldIndex = 0) -> Array:
-        """The sum [N] over the body's contacts, in the step that has just ended."""
-        self._require_rigid(body, "contact force")
-        return self._of_body(self._trajectory.contact_forces, body, world)
+        return np.array(self._twist(body, world)[..., 3:])
 
     def awake(self, body: str, world: WorldIndex = 0) -> Array:
         """False while the body sleeps."""
@@ -64,6 +59,19 @@ class Readings(DeformableReadings):
         """One number for each degree of freedom [rad/s or m/s]."""
         return self._of_joint(self._trajectory.joint_qd, self._layout.joints.qd_start, joint, world, ball_size=3)
 
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        """The columns of `joint_positions` and `joint_velocities`: all hinges, sliders and axes of compound joints."""
+        return self._layout.joints.axis_names
+
+    def joint_positions(self, world: WorldIndex = 0) -> Array:
+        """Of all of `axis_names`, along the last axis."""
+        return self._of_axes(self._trajectory.joint_q, self._layout.joints.q_start, world)
+
+    def joint_velocities(self, world: WorldIndex = 0) -> Array:
+        """Of all of `axis_names`, along the last axis."""
+        return self._of_axes(self._trajectory.joint_qd, self._layout.joints.qd_start, world)
+
     def joint_force(self, joint: str, world: WorldIndex = 0) -> Array:
         """What the joint exerted on its child in the step that has just ended.
 
@@ -77,6 +85,14 @@ class Readings(DeformableReadings):
 
     def _of_body(self, array: Array, body: str, world: WorldIndex) -> Array:
         return np.array(array[:, self._layout.bodies.find(body, world)][self._samples])
+
+    def _of_axes(self, array: Array, starts: Array, world: WorldIndex) -> Array:
+        places, chosen = self._layout.joints.axis_places(starts), self._layout.bodies.checked(world)
+        return np.array(array[self._samples][..., places if chosen == "all" else places[chosen]])
+
+    def _parameter(self, name: str, bodies: Any) -> Array:
+        """The bodies' "mass", "inertia", "center_of_mass" or "gravity", in a shape that fits all samples."""
+        return np.asarray(getattr(self._layout, name)[bodies])
 
     def _of_joint(self, array: Array, starts: Array, name: str, world: WorldIndex, ball_size: int) -> Array:
         joints = self._layout.joints
@@ -101,7 +117,7 @@ class Readings(DeformableReadings):
         else:
             poses, joint_q, before = path.poses, path.joint_q, np.maximum(np.arange(len(path.time)) - 1, 0)
         pose, (force, torque) = poses[before, child], np.split(path.joint_wrenches[:, child], 2, axis=-1)
-        arm = transform(pose, self._layout.center_of_mass[child]) - transform(pose, joints.child_frame[joint, :3])
+        arm = transform(pose, self._parameter("center_of_mass", child)) - transform(pose, joints.child_frame[joint, :3])
         torque = torque + np.cross(arm, force)
         if axis < 0:
             return np.concatenate([force, torque], axis=-1)

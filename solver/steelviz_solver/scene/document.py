@@ -40,6 +40,7 @@ class Document(data.Data):
     mimics: Items[data.Mimic] = []
     actuators: Items[data.Actuator] = []
     tendons: Items[data.Tendon] = []
+    tethers: Items[data.Tether] = []
     never_collide: Items[tuple[data.GeomReference, data.GeomReference]] = []
     contact_pairs: Items[data.ContactPair] = []
     pair_frictions: Items[data.PairFriction] = []
@@ -102,6 +103,8 @@ def _contents_of(document: Document) -> Contents:
         contents.add_body(body.but(overrides=checked_overrides(body.overrides, f"Body {shown(body.name)}")))
     for joint in document.joints:
         contents.add_joint(joint)
+    for tether in document.tethers:
+        contents.add_tether(tether)
     for mimic in document.mimics:
         contents.add_mimic(mimic)
     contents.add_transmissions(document.actuators, contents.actuators)
@@ -119,7 +122,7 @@ def _contents_of(document: Document) -> Contents:
     for push in document.pushes:
         add_push(contents, push)
     for each in document.randomizations:
-        add_randomization(contents, each.name, each.field, each.low, each.high, each.when)
+        add_randomization(contents, each.name, each.field, each.low, each.high, each.when, each=each.each)
     contents.cloth_accuracy, contents.liquid_accuracy = document.cloth_accuracy, document.liquid_accuracy
     for rod in document.rods:
         contents.add_rod(rod)

@@ -9,6 +9,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel import kernels
 from steelviz_solver.engines.steel.contact_log import ContactLog
 from steelviz_solver.results.history import StepHistory
+from steelviz_solver.results.pair_contacts import carried_over, no_pairs
 from steelviz_solver.results.trajectory import Trajectory
 
 # Steps that the device buffers hold. An overflow wastes at most this many.
@@ -38,6 +39,7 @@ class Recording:
         self.sample = wp.zeros(1, dtype=int)
         self.contacts = ContactLog(model, BATCH, self.sample)
         self._first_sample = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
+        self._first_sample["pair_contacts"], self._shape_body = no_pairs(1), model.shape_body.numpy()
 
     def begin(self, start: Any, expected_steps: int, keep_every: int) -> None:
         """Start a new history. Runs that were made from the old one keep it."""
@@ -94,6 +96,20 @@ class Recording:
         for name, array in values.items():
             self._history.recent[name][-1] = array.numpy()
 
+    def forget_forces(self, bodies: Array) -> None:
+        """These bodies are at a start, which no step has led to."""
+        recent = self._history.recent
+        recent["contact_forces"][-1, bodies], recent["awake"][-1, bodies] = 0, True
+        pairs = recent["pair_contacts"]
+        pairs[-1] = carried_over(b"", pairs[-1], np.append(bodies, False)[self._shape_body])
+        if self._has_joints:
+            recent["joint_wrenches"][-1, bodies] = 0
+            # A joint's force is read in the pose of the sample before, which may not have been finite.
+            for name in ("poses", "joint_q"):
+                if f"{name}_before" in recent:
+                    before = recent[f"{name}_before"][-1]
+                    np.copyto(before, recent[name][-1], where=~np.isfinite(before))
+
     def latest(self) -> Trajectory:
         self._drain()
         return Trajectory(**self._history.latest())
@@ -129,17 +145,18 @@ class Recording:
         self._drained = samples.stop
         self.contacts.drain(samples)
         self._history.extend(
-            {"time": np.array(self._times[samples])}
+            {"time": np.array(self._times[samples]), "pair_contacts": self.contacts.pairs(samples)}
             | {name: buffer.numpy()[samples] for name, buffer in self._buffers.items()}
         )
         recent = self._history.recent
         recent["penetrations"][:-1] = recent["penetrations"][1:]  # They were measured before their step.
         recent["overflowed"][:] = np.logical_or.accumulate(recent["overflowed"])
         # Steel solves no rows for a sleeper and reports no force, yet its support has not gone away.
-        forces, awake = recent["contact_forces"], recent["awake"]
+        forces, pairs, awake = recent["contact_forces"], recent["pair_contacts"], recent["awake"]
         for sample in np.flatnonzero(~awake[1:].all(axis=1)) + 1:
             unsolved = ~awake[sample] & ~forces[sample].any(axis=1)
             forces[sample, unsolved] = forces[sample - 1, unsolved]
+            pairs[sample] = carried_over(pairs[sample - 1], pairs[sample], np.append(unsolved, False)[self._shape_body])
 
 
 def _coordinates_of_dofs(model: Any) -> Array:
