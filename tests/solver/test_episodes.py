@@ -6,7 +6,9 @@ from pytest import approx
 
 import steelviz as sv
 from benchmarks.episodes import OurLoop, PlainLoop, quadrupeds
+from benchmarks.plain_newton import boxes_builder
 from steelviz_solver.engines.steel import capacities, command_log
+from tests.solver.test_controls import SERVO, carts
 from tests.support import DT, OTHER_ENGINES, G
 
 WORLDS = 4
@@ -406,3 +408,34 @@ def test_other_engines_take_arrays_and_refuse_the_rest(engine):
     for command in (lambda: sim.reset(world=0), lambda: sim.set_joints([0]), lambda: sim.edit("car", mass=2)):
         with pytest.raises(sv.SteelvizError, match=r"steelviz cannot .*, or run it on Steel"):
             command()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "actuator",
+    ['<general name="u" joint="a" dyntype="filterexact" dynprm=".5"/>', '<motor name="u" tendon="t"/>', SERVO],
+    ids=["filter", "tendon", "servo"],
+)
+@pytest.mark.parametrize("is_scripted", [False, True])
+def test_a_reset_takes_back_controls_and_activations(actuator, is_scripted):
+    scene = carts(actuator, worlds=2)
+    if is_scripted:
+        scene.set_control("u", {0: 0, 0.1: 0.5})
+    sim = scene.build()
+    sim.set_control("u", 0.9, world=1)
+    sim.step(steps=50)
+    sim.reset(world=1)
+    sim.step(steps=50)
+    positions = sim.run.joint_positions("all")
+    assert abs(positions[49, 1]).max() > 1e-5
+    assert positions[50:, 1] == approx(positions[:51, 0], abs=1e-7)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("worlds", [1, 3])
+def test_a_controller_resets_the_worlds_of_a_newton_builder(worlds):
+    builder = boxes_builder([(0, 0, 1)]) if worlds == 1 else crates(pos=(0, 0, 1), worlds=worlds).to_builder()
+    run = sv.simulate(builder, seconds=1.5, controller=lambda sim: sim.reset(world=[0] * (round(sim.time / DT) == 180)))
+    heights = run.position(run.names[0])[:, 2]
+    assert np.array_equal(heights[180:360], heights[:180])
+    assert run.health.ok

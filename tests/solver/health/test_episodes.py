@@ -1,12 +1,15 @@
 """The health of runs whose worlds are reset or edited, and what their sick worlds have drawn in common."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import steelviz as sv
+from benchmarks.doctor.faults import FAULTS
+from benchmarks.doctor.healthy import HEALTHY
 from steelviz_solver.health.draws import _CHANCE, _leads
 from tests.solver.test_episodes import CUBE, crates, lifts
 from tests.support import ROOT, G
@@ -174,3 +177,26 @@ def test_the_manuals_note_is_what_its_scene_gives():
     said = []
     exec(code, {"sv": sv, "print": said.append})
     assert said == [printed]
+
+
+MACHINES = HEALTHY | {name: plant for name, (plant, _) in FAULTS.items()}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MACHINES)
+def test_a_machine_is_judged_in_its_second_episode_as_in_a_run_of_its_own(name):
+    def findings(episodes):
+        case = MACHINES[name](np.random.default_rng(0))
+        arguments = dict(case.arguments)
+        seconds, controller = arguments.pop("seconds", 2), arguments.pop("controller", None)
+        sim = case.scene.build(**arguments)
+        steps = round(seconds / sim.settings.dt)
+        for episode in range(episodes):
+            sim.reset(world=[0] * episode)
+            for step in range(steps if controller else 0):
+                controller(SimpleNamespace(time=step * sim.settings.dt, state=sim.state, set_targets=sim.set_targets))
+                sim.step()
+            sim.step(steps=0 if controller else steps)
+        return {(each.symptom, each.body, each.joint): each.value for each in sim.run.health.findings}
+
+    assert findings(2) == approx(findings(1), rel=0.01)
