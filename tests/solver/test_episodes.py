@@ -373,6 +373,7 @@ def test_a_suction_cup_lets_go_and_takes_hold_where_the_part_is(holder):
         (lambda sim: sim.reset(world=4), "number from 0 to 3"),
         (lambda sim: sim.reset(world=[0, 1, 0, 1]), "without repeats, a mask of 4 booleans"),
         (lambda sim: sim.reset(world=[True, False]), "a mask of 4 booleans"),
+        (lambda sim: sim.reset(world=True), "got True"),
         (lambda sim: sim.reset(world=1.0), "got 1.0"),
         (lambda sim: sim.set_targets(np.zeros((4, 2))), r"shape \(4, 1\) or \(1,\) .* 'lift'; got the shape \(4, 2\)"),
         (lambda sim: sim.set_targets([[0], [0], [np.nan], [0]]), "'lift' in world 2 must be a finite number"),

@@ -95,12 +95,12 @@ def _values(field: str, value: Any, worlds: int, subject: str) -> Array:
     if field == "limits":
         values = for_each(value, (worlds, 2), f"{subject}: limits")
         for each in values[values[:, 0] > values[:, 1]][:1]:
-            kinds.INTERVAL.check(each, subject, field)
+            kinds.INTERVAL.check(each.tolist(), subject, field)
         return values
     if field == "gravity" and shape[-1:] == (3,):  # Even in three worlds, three numbers are one vector.
         return for_each(value, (worlds, 3), f"{subject}: gravity")
     values = for_each(value, (worlds,), f"{subject}: {field}")
-    KINDS[field].check(values.min(initial=1), subject, field)
+    KINDS[field].check(float(values.min(initial=1)), subject, field)
     return values
 
 

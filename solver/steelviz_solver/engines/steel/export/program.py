@@ -42,7 +42,7 @@ def program_of(request: Request, record: RunRecord) -> str:
     writer.write("model = builder.finalize()", "newton.eval_fk(model, model.joint_q, model.joint_qd, model)")
     writer.write(*solver_lines(settings))
     writer.heading("What the run had, and this code has not.")
-    for remark in _unsaid(request, commanded=bool(record.commands)):
+    for remark in _unsaid(request, commanded=bool(record.commands or record.changes)):
         writer.comment(remark)
     Loop(writer, contents, world, places, settings).write(float(record.trajectory.time[-1]))
     return writer.text()
