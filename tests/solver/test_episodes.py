@@ -85,10 +85,11 @@ def test_episodes_are_those_of_a_plain_newton_loop():
 @pytest.mark.slow
 def test_resets_leave_the_contacts_of_many_robots_in_their_order():
     def last(resets):
-        sim = quadrupeds(12).build(contact_gap=0.1)
-        sim.step(steps=50)
+        sim = quadrupeds(24).build(contact_gap=0.1)  # Unsorted, world 17 would differ too.
+        sim.set_targets(np.full(12, 0.3))
+        sim.step(steps=40)
         sim.reset(world=resets)
-        sim.step(steps=20)
+        sim.step(steps=10)
         return sim.state.joint_positions("all")
 
     assert np.flatnonzero((last([]) != last([1, 4])).any(axis=1)).tolist() == [1, 4]
