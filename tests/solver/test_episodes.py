@@ -6,7 +6,9 @@ from pytest import approx
 
 import steelviz as sv
 from benchmarks.episodes import OurLoop, PlainLoop, quadrupeds
+from benchmarks.plain_newton import boxes_builder
 from steelviz_solver.engines.steel import capacities, command_log
+from tests.solver.test_controls import SERVO, carts
 from tests.support import DT, OTHER_ENGINES, G
 
 WORLDS = 4
@@ -83,10 +85,11 @@ def test_episodes_are_those_of_a_plain_newton_loop():
 @pytest.mark.slow
 def test_resets_leave_the_contacts_of_many_robots_in_their_order():
     def last(resets):
-        sim = quadrupeds(12).build(contact_gap=0.1)
-        sim.step(steps=50)
+        sim = quadrupeds(24).build(contact_gap=0.1)  # Unsorted, world 17 would differ too.
+        sim.set_targets(np.full(12, 0.3))
+        sim.step(steps=40)
         sim.reset(world=resets)
-        sim.step(steps=20)
+        sim.step(steps=10)
         return sim.state.joint_positions("all")
 
     assert np.flatnonzero((last([]) != last([1, 4])).any(axis=1)).tolist() == [1, 4]
@@ -371,6 +374,7 @@ def test_a_suction_cup_lets_go_and_takes_hold_where_the_part_is(holder):
         (lambda sim: sim.reset(world=4), "number from 0 to 3"),
         (lambda sim: sim.reset(world=[0, 1, 0, 1]), "without repeats, a mask of 4 booleans"),
         (lambda sim: sim.reset(world=[True, False]), "a mask of 4 booleans"),
+        (lambda sim: sim.reset(world=True), "got True"),
         (lambda sim: sim.reset(world=1.0), "got 1.0"),
         (lambda sim: sim.set_targets(np.zeros((4, 2))), r"shape \(4, 1\) or \(1,\) .* 'lift'; got the shape \(4, 2\)"),
         (lambda sim: sim.set_targets([[0], [0], [np.nan], [0]]), "'lift' in world 2 must be a finite number"),
@@ -406,3 +410,34 @@ def test_other_engines_take_arrays_and_refuse_the_rest(engine):
     for command in (lambda: sim.reset(world=0), lambda: sim.set_joints([0]), lambda: sim.edit("car", mass=2)):
         with pytest.raises(sv.SteelvizError, match=r"steelviz cannot .*, or run it on Steel"):
             command()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "actuator",
+    ['<general name="u" joint="a" dyntype="filterexact" dynprm=".5"/>', '<motor name="u" tendon="t"/>', SERVO],
+    ids=["filter", "tendon", "servo"],
+)
+@pytest.mark.parametrize("is_scripted", [False, True])
+def test_a_reset_takes_back_controls_and_activations(actuator, is_scripted):
+    scene = carts(actuator, worlds=2)
+    if is_scripted:
+        scene.set_control("u", {0: 0, 0.1: 0.5})
+    sim = scene.build()
+    sim.set_control("u", 0.9, world=1)
+    sim.step(steps=50)
+    sim.reset(world=1)
+    sim.step(steps=50)
+    positions = sim.run.joint_positions("all")
+    assert abs(positions[49, 1]).max() > 1e-5
+    assert positions[50:, 1] == approx(positions[:51, 0], abs=1e-7)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("worlds", [1, 3])
+def test_a_controller_resets_the_worlds_of_a_newton_builder(worlds):
+    builder = boxes_builder([(0, 0, 1)]) if worlds == 1 else crates(pos=(0, 0, 1), worlds=worlds).to_builder()
+    run = sv.simulate(builder, seconds=1.5, controller=lambda sim: sim.reset(world=[0] * (round(sim.time / DT) == 180)))
+    heights = run.position(run.names[0])[:, 2]
+    assert np.array_equal(heights[180:360], heights[:180])
+    assert run.health.ok

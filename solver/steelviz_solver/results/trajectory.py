@@ -68,7 +68,7 @@ class NameIndex:
 
     def chosen(self, world: Any) -> Indices:
         """The numbers of the worlds that a number, a list, a mask or "all" stands for."""
-        if isinstance(world, str | int | np.integer) or world is None:
+        if isinstance(world, str | int | np.integer | None) and not isinstance(world, bool):
             return np.arange(self.worlds) if self.checked(world) == "all" else np.array([world], np.intp)
         try:
             given = np.asarray(world)

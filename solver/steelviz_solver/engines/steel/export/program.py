@@ -44,7 +44,7 @@ def program_of(request: Request, record: RunRecord) -> str:
     writer.write(*velocity_lines(contents, world, places.shapes))
     writer.write(*solver_lines(settings))
     writer.heading("What the run had, and this code has not.")
-    for remark in _unsaid(request, commanded=bool(record.commands)):
+    for remark in _unsaid(request, commanded=bool(record.commands or record.changes)):
         writer.comment(remark)
     Loop(writer, contents, world, places, settings).write(float(record.trajectory.time[-1]))
     return writer.text()
