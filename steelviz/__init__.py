@@ -21,6 +21,7 @@ from steelviz_solver.runtime.simulation import Simulation
 from steelviz_solver.runtime.translate import translate
 from steelviz_solver.search.crosscheck import crosscheck
 from steelviz_solver.search.doctor import doctor
+from steelviz_solver.search.fit import fit
 from steelviz_solver.search.sweep import sweep
 from steelviz_solver.search.tune import tune
 from steelviz_solver.settings import Settings
@@ -47,6 +48,7 @@ __all__ = [
     "doctor",
     "explore",
     "export",
+    "fit",
     "load",
     "plot",
     "show",

@@ -13,6 +13,7 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, write_atomically
 from steelviz_replay.worlds import World, opened_on
 from steelviz_solver.replay_export.metrics import Measures
+from steelviz_solver.search.fit import Fit
 from steelviz_solver.search.sweep import Sweep
 
 _TAKES = {
@@ -25,7 +26,7 @@ _WIDTHS = range(64, 4097)
 
 
 def export(
-    item: Showable | Sweep,
+    item: Showable | Sweep | Fit,
     path: PathLike,
     *,
     time: float | None = None,
@@ -37,7 +38,7 @@ def export(
 ) -> Path:
     """Write the metrics as .csv, a still as .png, the motion as .gif, or the player as .html. Returns the path.
 
-    A sweep exports its table as .csv, and its `plot` as .png.
+    A sweep exports its table as .csv, and its `plot` as .png. A fit exports its `plot` as .png.
 
     Args:
         time: Of the still, or at which the player opens, in seconds. For a still, the default is the time at which the
@@ -51,6 +52,10 @@ def export(
     given = {"time": time, "width": width, "speed": speed, "overlay": overlay, "world": world, "metrics": metrics}
     for name in (name for name, value in given.items() if value is not None and name not in _TAKES[kind]):
         raise SteelvizError(f"{name} has no effect on a {kind} file. Leave it out.")
+    if isinstance(item, Fit):
+        if kind != ".png" or any(value is not None for value in given.values()):
+            raise SteelvizError("A fit exports as .png, with no options. Its `save` writes the values.")
+        return write_atomically(path, png_of(plot(item)))
     if isinstance(item, Sweep):
         if kind not in (".csv", ".png") or any(value is not None for value in given.values()):
             raise SteelvizError("A sweep exports as .csv or .png, with no options. For a cell, export sweep.run(...).")

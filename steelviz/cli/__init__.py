@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from steelviz.cli import engines, lessons, publishing, running, searching, settings
+from steelviz.cli import engines, fitting, lessons, publishing, running, searching, settings
 from steelviz.cli.options import BAD_INPUT, UNHEALTHY
 from steelviz.console import escape_what_stdout_lacks
 from steelviz_replay.errors import SteelvizError
@@ -28,6 +28,7 @@ app.command("doctor")(searching.doctor)
 app.command("crosscheck")(searching.crosscheck)
 app.command("sweep")(searching.sweep)
 app.command("tune")(searching.tune)
+app.command("fit")(fitting.fit)
 app.command("check")(lessons.check)
 app.command("record")(lessons.record)
 app.command("view")(publishing.view)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
+from steelviz.notebook.fit_report import show_fit
 from steelviz.notebook.kernel import in_notebook, notebook_shell
 from steelviz.notebook.outputs import publish
 from steelviz.notebook.reports import show_crosscheck, show_diagnosis, show_sweep
@@ -16,6 +17,7 @@ from steelviz_solver.runtime.comparison import Comparison
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis
+from steelviz_solver.search.fit import Fit
 from steelviz_solver.search.sweep import Sweep
 
 if TYPE_CHECKING:
@@ -68,6 +70,7 @@ def register_formatters() -> None:
             shell.display_formatter.ipython_display_formatter.for_type(kind, show)
         for report in (Crosscheck, Diagnosis, Sweep):
             shell.display_formatter.ipython_display_formatter.for_type(report, show_report)
+        shell.display_formatter.ipython_display_formatter.for_type(Fit, show_fit)
 
 
 def show_report(report: Crosscheck | Diagnosis | Sweep) -> None:

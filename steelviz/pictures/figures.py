@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from steelviz.pictures.canvas import add_legend, new_figure
+from steelviz.pictures.fit_figure import log_against_fit
 from steelviz.pictures.palette import LIGHT, variant_color
 from steelviz.pictures.sweep_figures import cost_against_error, heat_maps
 from steelviz.pictures.tables import titled
@@ -10,6 +11,7 @@ from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.series import series_of
 from steelviz_solver.replay_export.metrics import Measures
+from steelviz_solver.search.fit import Fit
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
 
@@ -19,12 +21,17 @@ if TYPE_CHECKING:
 _MOST_CHARTS = 40
 
 
-def plot(item: Showable | Sweep, *names: str, metrics: Measures | None = None) -> "Figure":
+def plot(item: Showable | Sweep | Fit, *names: str, metrics: Measures | None = None) -> "Figure":
     """A matplotlib figure of a run, a comparison or a replay: a chart for each metric, or for those in `names`.
 
     `metrics` replaces a run's usual ones, as for `show`. A sweep gives a heat map of its first metric or of those
-    in `names`, and a tuning without `names` gives cost against error.
+    in `names`, and a tuning without `names` gives cost against error. A fit gives the log against
+    the fitted run, for every logged joint or for those in `names`.
     """
+    if isinstance(item, Fit):
+        if metrics is not None:
+            raise SteelvizError("A fit has only its joints' positions. For metrics, simulate its scene.")
+        return log_against_fit(item, names)
     if isinstance(item, Sweep):
         if metrics is not None:
             raise SteelvizError("A sweep has the metrics that it was run with. Give metrics= to sweep itself.")

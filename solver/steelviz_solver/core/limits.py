@@ -25,3 +25,6 @@ MAX_ROD_SEGMENTS = 128
 MAX_SOFT_MODULUS = 1e8  # Pa, for cloth and soft bodies.
 MAX_SOFT_ITERATIONS = 2000  # For a soft body, in all substeps of one step.
 NO_BOUND = 1e6  # Newton writes this, or more, for a joint's limit that is absent.
+MAX_LOG_MEGABYTES = 32
+MAX_FIT_STEPS = 100_000
+MAX_FIT_PARAMETERS = 200

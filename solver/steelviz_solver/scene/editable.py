@@ -25,6 +25,7 @@ from steelviz_solver.scene.objects import place_object
 from steelviz_solver.scene.robots import place_robot, place_whole_file
 from steelviz_solver.scene.solids import SolidMethods
 from steelviz_solver.scene.summary import summary_of
+from steelviz_solver.scene.sysid import FitResult
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.contents import Contents
@@ -85,6 +86,7 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
         kd: float | None = None,
         self_collisions: bool = True,
         collision: Literal["convex", "decompose", "mesh"] | None = None,
+        sysid: FitResult | PathLike | None = None,
         **keywords: Unpack[Keywords],
     ) -> str:
         """Import an MJCF, URDF or USD file, or MJCF text, less its ground. Its parts are named `name/part`.
@@ -99,10 +101,11 @@ class EditableScene(SolidMethods, DeformableMethods, JointMethods, MotionMethods
             kp, kd: Drive gains for every hinge and slider, in place of the file's.
             collision: Whether each mesh collides as its convex hull, as several hulls, or as triangles. By default
                 it is a hull, except in the static scenery of a USD file.
+            sysid: What `fit` returned, or the file that it saved. Its values replace the file's, and `kp` and `kd`.
         """
         options = {"floating": floating, "keyframe": keyframe, "joint_positions": joint_positions}
         options |= {"self_collisions": self_collisions, "collision": collision}
-        return place_robot(self, name, source, options, (kp, kd), keywords)
+        return place_robot(self, name, source, options, (kp, kd), keywords, sysid)
 
     def set_friction(self, a: str, b: str, mu: float) -> None:
         """Set the friction between two objects.

@@ -1,6 +1,7 @@
 """Placing an imported file: as a robot in a scene, or as a whole scene."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from steelviz_solver.scene.base import SceneBase, contents_of
 from steelviz_solver.scene.keywords import choices_of
 from steelviz_solver.scene.placing import place_mechanism, without_planes
 from steelviz_solver.scene.solids import SolidMethods
+from steelviz_solver.scene.sysid import FitResult, apply_fit, read_fit
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.contents import Contents, Source
 from steelviz_solver.spec.data import Body
@@ -31,6 +33,7 @@ def place_robot(
     options: Mapping[str, Any],
     gains: tuple[Any, Any],
     keywords: Mapping[str, Any],
+    sysid: FitResult | PathLike | None = None,
 ) -> str:
     subject, contents = kinds.subject_of("Robot", name), contents_of(scene)
     choices = choices_of(keywords, subject, contents, has_joints=True)
@@ -41,13 +44,18 @@ def place_robot(
         if gain is not None
     }
     try:
+        fit = None if sysid is None else read_fit(sysid)
         imported = import_file(source, **options)
+        part, notes = without_planes(imported.contents), list(imported.contents.notes)
+        _set_gains(part, changes)
+        if fit:
+            apply_fit(part, name, fit)
+            imported = replace(imported, settings={**imported.settings, **fit.settings})
+            notes += fit.notes(scene.settings.layered(imported.settings, scene.settings.explicit()).dt)
     except SceneError as error:
         raise SceneError(f"{subject}: {error}") from None
-    part, notes = without_planes(imported.contents), list(imported.contents.notes)
     if len(part.bodies) < len(imported.contents.bodies):
         notes.append("its ground plane was left out. add_ground() gives the scene one.")
-    _set_gains(part, changes)
     frame = np.array(choices.pose)
     if keywords.get("pos") is None and choices.motion in (None, "dynamic"):
         turned = {key: body.but(pose=as_tuple(compose(frame, body.pose))) for key, body in part.bodies.items()}

@@ -1,0 +1,26 @@
+"""A fit in a notebook, as plain outputs that a saved notebook keeps."""
+
+import html
+
+from steelviz.notebook.kernel import display
+from steelviz.notebook.reports import _each, _lists, _notes, _show_html
+from steelviz.pictures.canvas import png_of
+from steelviz.pictures.fit_figure import log_against_fit
+from steelviz_solver.search.fit import Fit
+
+_MOST_JOINTS = 12
+
+
+def show_fit(fit: Fit) -> None:
+    from IPython.display import Image
+
+    head, *rows = fit._rows()
+    body = "".join(f"<tr>{_each('td', row)}</tr>" for row in rows)
+    table = f"<table><thead><tr>{_each('th', head)}</tr></thead><tbody>{body}</tbody></table>"
+    problems = _lists({"Problems": list(fit.problems)}) if fit.problems else ""
+    _show_html(f"<h4>{html.escape(fit._headline)}</h4>{table}{problems}", repr(fit))
+    worst = sorted(fit.rms_error, key=fit.rms_error.__getitem__)[-_MOST_JOINTS:]
+    figure = log_against_fit(fit, tuple(name for name in fit.rms_error if name in worst))
+    display(Image(png_of(figure, dpi=100), alt="The logged joint positions against the fitted run"))
+    if fit.notes:
+        _show_html(_notes(fit.notes), "")
