@@ -54,6 +54,9 @@ class Experiment:
         self.start = np.clip(np.r_[self._as_built[: len(parameters)], states], self.low, self.high)
         self._tracks = timings_of(log, self.dt, self._steps_to(len(log.time)))
         self.timings = list(self._tracks)
+        self.is_velocity = np.array([field == "velocity" for _, field in self._keys])
+        self.is_mass = np.array([field == "mass" for _, field in self._keys])
+        self.has_friction = request.settings.enable_joint_friction
         self._sessions: dict[int, CandidateSession] = {}
         self.notes: tuple[str, ...] = ()
 
@@ -80,6 +83,14 @@ class Experiment:
             if axis.kp
         }
 
+    def for_the_robot(self, candidate: Array) -> Array:
+        """A candidate for Steel as the robot's own: with kp × dt more damping, wherever a damping or kd is fitted."""
+        own = candidate.copy()
+        for name, kp in self.stiffnesses(candidate[None]).items():
+            places = [self._keys.index(key) for key in ((name, "damping"), (name, "kd")) if key in self._keys]
+            own[places[:1]] += kp * self.dt
+        return np.asarray(np.clip(own, self.low, self.high))
+
     def positions(self, candidates: Array, rows: int, timing: Timing, for_robot: bool | Array) -> Array:
         """(candidates, rows, axes), at the times of the log's first `rows`.
 
@@ -95,10 +106,12 @@ class Experiment:
     def _run(self, candidates: Array, rows: int, timing: Timing, for_robot: Array) -> Array:
         request = self._request
         changes = dict(zip(self._keys, (candidates - self._as_built).T, strict=True))
-        for name, kp in self.stiffnesses(candidates).items():
-            # Steel takes a drive's spring at the end of the step, which is the same as a damper of kp × dt.
-            changes[name, "damping"] = changes.get((name, "damping"), 0) - for_robot * kp * self.dt
         tracks = request.contents.tracks | self._tracks[timing]
+        for name, kp in self.stiffnesses(candidates).items():
+            # Steel takes a drive's spring at the end of the step, which is the same as a kd of kp × dt. Taking that off
+            # kd is exact, unless kd also acts on a velocity target. Steel skips a drive that has none of it left.
+            key = name, "damping" if self._axes[name].target_velocity or (name, "velocity") in tracks else "kd"
+            changes[key] = changes.get(key, 0) - for_robot * kp * self.dt * (1 - 1e-5)
         with shown_elsewhere():
             outcome = self._session(len(candidates)).run(changes, tracks, self._steps_to(rows))
         self.notes = tuple(note for note in outcome.notes if note.kind != "speed")

@@ -47,12 +47,15 @@ def fit_log(
         solver, choices = Solver(experiment, progress), _FOR_ROBOT[values_for]
         best, rivals = solver.solve(choices if experiment.stiffnesses(experiment.start[None]) else choices[:1])
         unfitted = np.r_[experiment.start[: len(parameters)], best.unknowns[len(parameters) :]]
-        before, after = experiment.positions(np.array([unfitted, best.unknowns]), len(log.time), best.timing, best.for_robot)
-    certainty = certainty_of(best, rivals, solver.noise(best), experiment.scales(best.unknowns), len(parameters))
+        (before,) = experiment.positions(unfitted[None], len(log.time), best.timing, best.for_robot)
+    after = np.where(np.isfinite(experiment.logged), experiment.logged + best.errors, np.nan)
+    scales = experiment.scales(best.unknowns)
+    certainty = certainty_of(best, rivals, solver.noise(best), scales, len(parameters))
+    values = np.where(best.unknowns < 1e-9 * scales, 0.0, best.unknowns)  # Rounding leaves a trace at the bound.
 
     estimates, own = {}, robot_values(best, rivals, certainty)
     for at, each in enumerate(parameters):
-        value, error, is_determined = float(best.unknowns[at]), float(certainty.errors[at]), bool(certainty.is_determined[at])
+        value, error, is_determined = float(values[at]), float(certainty.errors[at]), bool(certainty.is_determined[at])
         estimates[each.name] = Estimate(each.target, each.field, value, error, each.unit, is_determined, each.start, own.get(at))
         set_fitted(contents, each.target, each.field, value)
     curves = {

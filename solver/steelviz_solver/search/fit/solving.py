@@ -25,6 +25,7 @@ class Solution:
     errors: Array  # (rows, axes): the run less the log, and 0 where that has no value.
     slopes: Array  # (unknowns, rows, axes)
     has_converged: bool = True
+    starts_at_rest: bool = False
 
 
 class Solver:
@@ -38,14 +39,20 @@ class Solver:
         `choices` are the values that `for_robot` may have, with the preferred one first.
         """
         experiment = self._experiment
-        best = Solution(experiment.start, experiment.timings[0], choices[0], np.zeros((0, 0)), np.zeros(0))
-        for rows in self._stretches():
-            best = self._descend(best, rows)
+        best = self._from_the_start(choices[0])
+        for other in choices[1:]:  # A robot may have less damping than Steel adds, and is then far from Steel's best.
+            if self._leaves_a_pattern(best) and self._beats(rival := self._from_the_start(other), best):
+                best, choices = rival, (other,)
         rivals = self._rivals(best, choices)
         least = min([best, *rivals], key=self._cost)
         if self._beats(least, best):
             chosen = next(each for each in rivals if not self._beats(least, each))
             best, rivals = self._descend(chosen, len(best.errors)), [best, *(each for each in rivals if each is not chosen)]
+        if experiment.has_friction and self._may_start_at_rest(best):
+            # Friction holds a joint that is at rest, and none that moves at all, so no slope leads to that start.
+            resting = self._descend(replace(best, starts_at_rest=True), len(best.errors))
+            if self._beats(resting, best):
+                best, rivals = resting, self._rivals(resting, choices)
         return self._with_exact_slopes(best), [each for each in rivals if not self._beats(best, each)]
 
     def noise(self, solution: Solution) -> Array:
@@ -53,6 +60,17 @@ class Solver:
         counts = np.maximum(self._known[: len(solution.errors)].sum(axis=0), 1)
         spreads = np.sqrt((solution.errors**2).sum(axis=0) / counts)
         return np.asarray(np.maximum(spreads, max(0.1 * spreads.max(), ROUNDING)))
+
+    def _from_the_start(self, for_robot: bool) -> Solution:
+        experiment = self._experiment
+        best = Solution(experiment.start, experiment.timings[0], for_robot, np.zeros((0, 0)), np.zeros(0))
+        for rows in self._stretches():
+            best = self._descend(best, rows)
+        return best
+
+    def _leaves_a_pattern(self, solution: Solution) -> bool:
+        noise = self.noise(solution)
+        return bool(noise.max() > 1e-3 * self._experiment.motion.size and correlation_length(solution.errors / noise) > 2)
 
     def _stretches(self) -> list[int]:
         """Over many swings, a run that is out of step has a minimum of its own. So the fit starts on half a swing."""
@@ -63,12 +81,17 @@ class Solver:
             length *= _GROWTH
         return sorted({*counts, len(time)})
 
-    def _errors(self, candidates: Array, rows: int, timing: Timing, for_robot: bool | Array) -> Array:
+    def _may_start_at_rest(self, solution: Solution) -> bool:
+        shares = np.abs(solution.unknowns) / self._experiment.scales(solution.unknowns)
+        return bool(shares[self._experiment.is_velocity].max() < 0.3)
+
+    def _errors(self, candidates: Array, rows: int, timing: Timing, for_robot: bool | Array, at_rest: bool) -> Array:
         experiment = self._experiment
+        candidates = np.where(experiment.is_velocity & at_rest, 0.0, candidates)
         return np.nan_to_num(experiment.positions(candidates, rows, timing, for_robot) - experiment.logged[:rows])
 
     def _linearized(self, around: Solution, unknowns: Array, rows: int, nudges: Array) -> Solution:
-        errors = self._errors(np.vstack([unknowns, unknowns + np.diag(nudges)]), rows, around.timing, around.for_robot)
+        errors = self._errors(np.vstack([unknowns, unknowns + np.diag(nudges)]), rows, around.timing, around.for_robot, around.starts_at_rest)
         return replace(around, unknowns=unknowns, errors=errors[0], slopes=(errors[1:] - errors[0]) / nudges[:, None, None])
 
     def _descend(self, start: Solution, rows: int) -> Solution:
@@ -76,7 +99,8 @@ class Solver:
         scales = experiment.scales(start.unknowns)
         noise = self.noise(start) if start.errors.size else np.full(self._known.shape[1], 0.01 * experiment.motion.size)
         # A slight pull keeps an unknown where it is while the log says nothing of it.
-        pull = np.eye(len(scales)) * (0.1 if is_whole else 1.0)
+        # A mass is held harder at first, or it would stand in for whatever else is still far off.
+        pull = np.eye(len(scales)) * (0.1 if is_whole else np.where(experiment.is_mass, 30.0, 1.0))
         tried: dict[bytes, Solution] = {}
 
         def at(point: Array) -> Solution:  # A point is 1 at the start, which gives SciPy its first radius.
@@ -107,7 +131,7 @@ class Solver:
         experiment, noise = self._experiment, self.noise(best)
         scales = experiment.scales(best.unknowns)
         basis, triangle = np.linalg.qr((best.slopes / noise).reshape(len(scales), -1).T * scales)
-        matrix = np.vstack([triangle, 1e-4 * np.linalg.norm(triangle, axis=0) * np.eye(len(scales)) + 0.1 * np.eye(len(scales))])
+        matrix = np.vstack([triangle, np.diag(0.1 + 1e-3 * np.linalg.norm(triangle, axis=0))])
 
         def stepped(unknowns: Array, errors: Array) -> Array:
             wanted = np.r_[-basis.T @ (errors / noise).ravel(), np.zeros(len(scales))]
@@ -115,13 +139,14 @@ class Solver:
             step = lsq_linear(matrix, wanted, bounds, method="bvls").x
             return np.asarray(np.clip(unknowns + step * scales, experiment.low, experiment.high))
 
-        rivals = []
+        rivals, own = [], experiment.for_the_robot(best.unknowns)
+        starts = np.array([own if choice and not best.for_robot else best.unknowns for choice in choices])
         for timing in experiment.timings:
             self._progress.show(f"trying commands {timing.words}" if experiment.log.commands else "checking")
-            candidates, steps = np.tile(best.unknowns, (len(choices), 1)), []
+            candidates, steps = starts, []
             for _ in range(4):
-                errors = self._errors(candidates, len(best.errors), timing, np.array(choices))
-                steps.append([Solution(*each, best.slopes) for each in zip(candidates, [timing] * len(choices), choices, errors, strict=True)])
+                errors = self._errors(candidates, len(best.errors), timing, np.array(choices), best.starts_at_rest)
+                steps.append([replace(best, unknowns=candidates[at], timing=timing, for_robot=choice, errors=errors[at]) for at, choice in enumerate(choices)])
                 candidates = np.array([stepped(*each) for each in zip(candidates, errors, strict=True)])
             rivals += [min(tries, key=self._cost) for tries in zip(*steps, strict=True)]
         rivals = [each for each in rivals if (each.timing, each.for_robot) != (best.timing, best.for_robot)]
