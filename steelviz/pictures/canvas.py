@@ -15,7 +15,9 @@ def new_figure(rows: int, *, height: float, columns: Sequence[float] = (1,)) -> 
     from matplotlib import pyplot
 
     size = (7.5, 0.6 + rows * height)
-    figure, charts = pyplot.subplots(rows, len(columns), width_ratios=columns, sharex=True, squeeze=False, figsize=size, layout="constrained")
+    figure, charts = pyplot.subplots(
+        rows, len(columns), width_ratios=columns, sharex=True, squeeze=False, figsize=size, layout="constrained"
+    )
     if "inline" in pyplot.get_backend():  # It would be shown twice: as the cell's value, and as an open figure.
         pyplot.close(figure)
     return figure, list(np.ravel(charts))

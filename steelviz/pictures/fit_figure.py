@@ -21,7 +21,7 @@ def log_against_fit(fit: Fit, names: tuple[str, ...]) -> "Figure":
     figure, charts = new_figure(len(joints), height=1.8, columns=(2, 1))
     for joint, motion, rest in zip(joints, charts[::2], charts[1::2], strict=True):
         curve, time = fit._curves[joint], fit._time
-        motion.plot(time, curve.logged, ".", color=LIGHT["ink"], markersize=4, alpha=0.35, mew=0, label="log")
+        motion.plot(time, curve.logged, ".", color=LIGHT["ink"], markersize=7, alpha=0.2, mew=0, label="log")
         motion.plot(time, curve.fitted, color=variant_color(0), linewidth=1.2, label="fit", zorder=3)
         motion.set_ylim(motion.get_ylim())  # The run before the fit may be anywhere.
         motion.plot(time, curve.before, "--", color=variant_color(1), linewidth=1, label="before the fit")
@@ -34,5 +34,6 @@ def log_against_fit(fit: Fit, names: tuple[str, ...]) -> "Figure":
         axes.grid(alpha=0.3)
     for axes in charts[-2:]:
         axes.set_xlabel("time (s)")
-    figure.legend(handles=charts[0].get_lines(), loc="outside upper left", ncols=3, frameon=False, markerscale=2)
+    figure.align_ylabels()
+    figure.legend(handles=charts[0].get_lines(), loc="outside upper left", ncols=3, frameon=False, markerscale=1.5)
     return figure

@@ -21,6 +21,7 @@ from steelviz_solver.scene.document import Document
 from steelviz_solver.search.cells import Cell
 from steelviz_solver.search.crosscheck import Crosscheck
 from steelviz_solver.search.diagnosis import Diagnosis, Fix
+from steelviz_solver.search.fit.report import Estimate, Fit
 from steelviz_solver.search.formatting import spelt_value
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
@@ -29,7 +30,7 @@ from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.isaaclab.defaults import DEFAULTS as ISAAC_LAB_DEFAULTS
 from steelviz_solver.settings.messages import choices_of
 
-RETURNED = (State, Health, Finding, Diagnosis, Fix, Edit, Crosscheck, Sweep, Tuning, Cell, Recorder)
+RETURNED = (State, Health, Finding, Diagnosis, Fix, Edit, Crosscheck, Fit, Estimate, Sweep, Tuning, Cell, Recorder)
 
 
 def reference_pages(lessons: Sequence[LessonFile], commands: Mapping[str, Any]) -> dict[str, str]:

@@ -63,7 +63,9 @@ def read_fit(sysid: FitResult | PathLike) -> SavedFit:
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("version",) and first["type"] != "missing":
-            raise SceneError(f"{sysid} has version {shown(first['input'])}, and this steelviz reads {VERSION}. Upgrade it.") from None
+            raise SceneError(
+                f"{sysid} has version {shown(first['input'])}, and this steelviz reads {VERSION}. Upgrade it."
+            ) from None
         where = "".join(f"{part}: " for part in first["loc"])
         raise SceneError(
             f"sysid takes what steelviz.fit returns, or the file that it saved. {sysid if is_file else shown(sysid)} "

@@ -17,7 +17,9 @@ def arm(values=(), *, drive=None):
 
     def joint(name):
         damping, armature, friction = (values.get(f"{name}.{key}", 0) for key in ("damping", "armature", "friction"))
-        return f'<joint name="{name}" axis="0 1 0" damping="{damping}" armature="{armature}" frictionloss="{friction}"/>'
+        return (
+            f'<joint name="{name}" axis="0 1 0" damping="{damping}" armature="{armature}" frictionloss="{friction}"/>'
+        )
 
     def actuator(name):
         gains = f'kp="{values[f"{name}.kp"]}" kv="{values[f"{name}.kd"]}"' if drive == "position" else ""
@@ -48,13 +50,17 @@ def scene_of(text, **keywords):
 
 def sweep(time):
     """A command for each joint, with a slow and a fast part."""
-    return np.array([0.6 * np.sin(3 * time) + 0.3 * np.sin(13 * time), 0.4 * np.sin(5 * time) + 0.2 * np.sin(23 * time)])
+    return np.array(
+        [0.6 * np.sin(3 * time) + 0.3 * np.sin(13 * time), 0.4 * np.sin(5 * time) + 0.2 * np.sin(23 * time)]
+    )
 
 
 def _columns(times, positions, drive, command):
     columns = {"time": times} | dict(zip(JOINTS, np.transpose(positions), strict=True))
     word = {"position": "target", "motor": "effort"}.get(drive)
-    return columns | ({f"{name}.{word}": each for name, each in zip(JOINTS, command(times), strict=True)} if word else {})
+    return columns | (
+        {f"{name}.{word}": each for name, each in zip(JOINTS, command(times), strict=True)} if word else {}
+    )
 
 
 def mujoco_log(values, drive=None, *, seconds=2.0, command=sweep):

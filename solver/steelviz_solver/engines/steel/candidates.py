@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import newton
-import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.layout import host
@@ -31,10 +30,7 @@ class CandidateSession(SteelSession):
         self._as_built = {name: host(self._built.model, name) for name in (*_OF_AXES.values(), *_POWERS_OF_MASS)}
 
     def run(
-        self,
-        changes: Mapping[tuple[str, str], Array],
-        tracks: Mapping[tuple[str, str], Track],
-        steps: int
+        self, changes: Mapping[tuple[str, str], Array], tracks: Mapping[tuple[str, str], Track], steps: int
     ) -> Outcome:
         """From the start. `changes` are by axis or body and field: what each world adds to the scene's value."""
         built, model = self._built, self._built.model

@@ -47,4 +47,6 @@ def fit(
     if not isinstance(scene := opened(scene), EditableScene):
         raise SteelvizError(f"fit takes a Scene, or a scene's or a robot's file; got {shown(scene)}.")
     given = Settings(**Settings.flatten(values_of(settings), values)).explicit()
-    return fit_log(scene, log, parameters, given, kinds.one_of(ValuesFor).check(values_for, "fit", "values_for"), device)
+    return fit_log(
+        scene, log, parameters, given, kinds.one_of(ValuesFor).check(values_for, "fit", "values_for"), device
+    )

@@ -8,6 +8,7 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.limits import MAX_BODIES_IN_ALL_WORLDS
+from steelviz_solver.core.notes import Note
 from steelviz_solver.core.progress import shown_elsewhere
 from steelviz_solver.plan.request import Request
 from steelviz_solver.search.fit.commands import Timing, timings_of
@@ -58,7 +59,7 @@ class Experiment:
         self.is_mass = np.array([field == "mass" for _, field in self._keys])
         self.has_friction = request.settings.enable_joint_friction
         self._sessions: dict[int, CandidateSession] = {}
-        self.notes: tuple[str, ...] = ()
+        self.notes: tuple[Note, ...] = ()
 
     def scales(self, candidate: Array) -> Array:
         """For each unknown, a change that would alter the motion by about its own size."""
@@ -114,7 +115,7 @@ class Experiment:
             changes[key] = changes.get(key, 0) - for_robot * kp * self.dt * (1 - 1e-5)
         with shown_elsewhere():
             outcome = self._session(len(candidates)).run(changes, tracks, self._steps_to(rows))
-        self.notes = tuple(note for note in outcome.notes if note.kind != "speed")
+        self.notes = outcome.notes
         places = np.array([outcome.layout.joints.places(name)[0] for name in self.log.positions]).T
         positions = np.nan_to_num(outcome.trajectory.joint_q[:, places].astype(float), nan=_FAR).clip(-1e6, 1e6)
         step, share = np.divmod(self.log.time[:rows] / self.dt, 1)
@@ -130,5 +131,7 @@ class Experiment:
         if worlds not in self._sessions:
             request = self._request
             contents, bodies = replace(request.contents, worlds=worlds), request.moving_bodies * worlds
-            self._sessions[worlds] = CandidateSession(replace(request, contents=contents, moving_bodies=bodies), self._device)
+            self._sessions[worlds] = CandidateSession(
+                replace(request, contents=contents, moving_bodies=bodies), self._device
+            )
         return self._sessions[worlds]

@@ -21,12 +21,13 @@ from steelviz_solver.search.fit.parameters import Wanted, parameters_of, short_n
 from steelviz_solver.search.fit.report import Curve, Estimate, Fit
 from steelviz_solver.search.fit.scales import motion_of
 from steelviz_solver.search.fit.solving import Solver
-from steelviz_solver.search.fit.staging import settings_for, staged
+from steelviz_solver.search.fit.staging import settings_for, staged, without_contacts
 from steelviz_solver.search.fit.verdict import problems_of, reading_notes, robot_values
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec.contents import Contents
 
 _FOR_ROBOT = {"auto": (False, True), "steel": (False,), "robot": (True,)}
+_TOUCHES = "Shapes touch in this motion, and that is part of the fit. If the robot's did not, set enable_contact=False."
 
 
 def fit_log(
@@ -43,9 +44,16 @@ def fit_log(
     find_engine(request.engine).check(request, device)
 
     experiment = Experiment(request, log, motion, parameters, device)
+    choices = _FOR_ROBOT[values_for][: None if experiment.stiffnesses(experiment.start[None]) else 1]
     with TaskProgress("Fitting") as progress:
-        solver, choices = Solver(experiment, progress), _FOR_ROBOT[values_for]
-        best, rivals = solver.solve(choices if experiment.stiffnesses(experiment.start[None]) else choices[:1])
+        solver, found = Solver(experiment, progress), None
+        if quick := without_contacts(request):
+            found = Solver(Experiment(quick, log, motion, parameters, device), progress).solve(choices)
+            if not solver.holds(found[0]):
+                found = None
+                if settings.enable_contact:
+                    notes.append(_TOUCHES)
+        best, rivals = found or solver.solve(choices)
         unfitted = np.r_[experiment.start[: len(parameters)], best.unknowns[len(parameters) :]]
         (before,) = experiment.positions(unfitted[None], len(log.time), best.timing, best.for_robot)
     after = np.where(np.isfinite(experiment.logged), experiment.logged + best.errors, np.nan)
@@ -56,13 +64,22 @@ def fit_log(
     estimates, own = {}, robot_values(best, rivals, certainty)
     for at, each in enumerate(parameters):
         value, error, is_determined = float(values[at]), float(certainty.errors[at]), bool(certainty.is_determined[at])
-        estimates[each.name] = Estimate(each.target, each.field, value, error, each.unit, is_determined, each.start, own.get(at))
+        estimates[each.name] = Estimate(
+            each.target, each.field, value, error, each.unit, is_determined, each.start, own.get(at)
+        )
         set_fitted(contents, each.target, each.field, value)
     curves = {
-        short_name(name, contents.axes()): Curve("m" if contents.axis(name)[1].linear else "rad", logged, before[:, at], after[:, at])
+        short_name(name, contents.axes()): Curve(
+            "m" if contents.axis(name)[1].linear else "rad", logged, before[:, at], after[:, at]
+        )
         for at, (name, logged) in enumerate(log.positions.items())
     }
-    notes = [*reading_notes(experiment, best, rivals, certainty), *log.notes, *undriven_notes(log, stage, unpowered), *notes]
+    notes = [
+        *reading_notes(experiment, best, rivals, certainty),
+        *log.notes,
+        *undriven_notes(log, stage, unpowered),
+        *notes,
+    ]
     return Fit(
         estimates=estimates,
         problems=tuple(problems_of(experiment, best, certainty)),
@@ -70,7 +87,14 @@ def fit_log(
         rms_error={name: _rms(each.fitted - each.logged) for name, each in curves.items()},
         rms_error_before={name: _rms(each.before - each.logged) for name, each in curves.items()},
         values_for="robot" if best.for_robot else "steel",
-        notes=tuple(map(str, dict.fromkeys([*notes, *request.notes, *experiment.notes]))),
+        notes=tuple(
+            map(
+                str,
+                dict.fromkeys(
+                    [*notes, *request.notes, *(note for note in experiment.notes if note.kind != "speed" or not found)]
+                ),
+            )
+        ),
         scene=_scene_of(contents, settings),
         _dt=experiment.dt,
         _time=log.time,

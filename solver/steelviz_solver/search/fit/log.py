@@ -77,11 +77,11 @@ def _folded(text: str) -> str:
 
 def _spellings(names: Iterable[str], kinds: Iterable[str]) -> dict[str, set[tuple[str, str]]]:
     """What each heading could mean. A name may leave out its robot's."""
-    meanings = defaultdict(set)
+    meanings, words = defaultdict(set), [(kind, word) for kind in kinds for word in _WORDS[kind]]
     for name in names:
         parts = name.split("/")
         for short in (_folded("/".join(parts[at:])) for at in range(len(parts))):
-            for kind, word in ((kind, word) for kind in kinds for word in _WORDS[kind]):
+            for kind, word in words:
                 meanings[f"{short}_{word}".strip("_")].add((name, kind))
                 meanings[f"{word}_{short}".strip("_")].add((name, kind))
     return meanings
@@ -101,8 +101,8 @@ def _columns(table: Table, contents: Contents) -> tuple[dict[tuple[str, str], in
             continue
         if len(found) > 1:
             raise SteelvizError(
-                f"{table.path}: the column {shown(heading.text)} could be of {listed(sorted(name for name, _ in found))}. "
-                "Give it the whole name."
+                f"{table.path}: the column {shown(heading.text)} could be of "
+                f"{listed(sorted(name for name, _ in found))}. Give it the whole name."
             )
         if not found:
             unused.append(heading)
@@ -115,17 +115,23 @@ def _columns(table: Table, contents: Contents) -> tuple[dict[tuple[str, str], in
     if not any(kind == "measured" for _, kind in columns):
         hint = did_you_mean(texts[0], [name.rpartition("/")[2] for name in axes]) if texts else ""
         others = f" It has {listed(texts)}.{hint}" if texts else ""
-        raise SteelvizError(f"{table.path} has no column of a joint's positions.{others} The joints are {listed(axes)}.")
+        raise SteelvizError(
+            f"{table.path} has no column of a joint's positions.{others} The joints are {listed(axes)}."
+        )
     note = f"These columns were not used, as they are no joint's position, target or effort: {listed(texts)}."
-    return dict(sorted(columns.items(), key=lambda item: [*axes, *contents.actuators].index(item[0][0]))), [note] * bool(texts)
+    return dict(sorted(columns.items(), key=lambda item: [*axes, *contents.actuators].index(item[0][0]))), [
+        note
+    ] * bool(texts)
 
 
 def _to_si(table: Table, column: int, key: tuple[str, str], contents: Contents) -> float:
     heading, (name, kind) = table.headings[column], key
-    if not heading.unit or _folded(name).endswith(_folded(heading.text)):  # The name itself may end like a unit.
+    if not heading.unit or f"/{name}".endswith(f"/{heading.text}"):  # The name itself may end like a unit.
         return 1.0
     if kind == "control":
-        raise SteelvizError(f"{table.path}: a control is in its file's units, so take the unit off {shown(heading.text)}.")
+        raise SteelvizError(
+            f"{table.path}: a control is in its file's units, so take the unit off {shown(heading.text)}."
+        )
     is_linear = contents.axis(name)[1].linear
     units = _LENGTHS if is_linear else _ANGLES
     if kind == "velocity":

@@ -73,7 +73,9 @@ def wishes_of(wanted: Wanted) -> list[Wish]:
     return wishes
 
 
-def parameters_of(wishes: Iterable[Wish], contents: Contents, logged: Collection[str], unpowered: Collection[str]) -> list[Parameter]:
+def parameters_of(
+    wishes: Iterable[Wish], contents: Contents, logged: Collection[str], unpowered: Collection[str]
+) -> list[Parameter]:
     """A field alone is that of each `logged` axis. The drives of the `unpowered` axes are off."""
     found: dict[tuple[str, str], Parameter] = {}
     for wish in wishes:
@@ -85,7 +87,9 @@ def parameters_of(wishes: Iterable[Wish], contents: Contents, logged: Collection
             if (target, field) not in found or wish.bounds:
                 found[target, field] = _parameter(target, field, contents, *(wish.bounds or (0.0, math.inf)))
     if len(found) > MAX_FIT_PARAMETERS:
-        raise SteelvizError(f"{len(found)} parameters are past the limit of {MAX_FIT_PARAMETERS}. Fit a limb at a time.")
+        raise SteelvizError(
+            f"{len(found)} parameters are past the limit of {MAX_FIT_PARAMETERS}. Fit a limb at a time."
+        )
     return list(found.values())
 
 
@@ -99,7 +103,9 @@ def _targets(pattern: str | None, field: str, contents: Contents, logged: Collec
     axes, matches = contents.axes(), None if pattern is None else find(contents, pattern, subject)
     if field == "mass":
         names = matches.bodies if matches else [axes[name][0].child for name in logged]
-        targets = [name for name in names if contents.bodies[name].motion == "dynamic" and mass_of(contents.bodies[name])]
+        targets = [
+            name for name in names if contents.bodies[name].motion == "dynamic" and mass_of(contents.bodies[name])
+        ]
     else:
         chosen = [name for name, (joint, at) in axes.items() if not matches or (joint.name, at) in matches.axes]
         targets = chosen if matches else [name for name in chosen if name in logged]

@@ -113,7 +113,9 @@ class Fit:
         rows = [["parameter", "value", "standard error", "unit", "was", "determined"]]
         for name, each in self.estimates.items():
             error = f"{each.error:.2g}" if math.isfinite(each.error) else "unbounded"
-            rows.append([name, f"{each.value:.4g}", error, each.unit, f"{each.start:.4g}", "yes" if each.determined else "NO"])
+            rows.append(
+                [name, f"{each.value:.4g}", error, each.unit, f"{each.start:.4g}", "yes" if each.determined else "NO"]
+            )
         if any(own := [each.robot_value for each in self.estimates.values()]):
             cells = ["robot's own", *("" if value is None else f"{value:.4g}" for value in own)]
             rows = [[*row[:2], cell, *row[2:]] for row, cell in zip(rows, cells, strict=True)]

@@ -47,13 +47,22 @@ class Solver:
         least = min([best, *rivals], key=self._cost)
         if self._beats(least, best):
             chosen = next(each for each in rivals if not self._beats(least, each))
-            best, rivals = self._descend(chosen, len(best.errors)), [best, *(each for each in rivals if each is not chosen)]
+            best, rivals = (
+                self._descend(chosen, len(best.errors)),
+                [best, *(each for each in rivals if each is not chosen)],
+            )
         if experiment.has_friction and self._may_start_at_rest(best):
             # Friction holds a joint that is at rest, and none that moves at all, so no slope leads to that start.
             resting = self._descend(replace(best, starts_at_rest=True), len(best.errors))
             if self._beats(resting, best):
                 best, rivals = resting, self._rivals(resting, choices)
         return self._with_exact_slopes(best), [each for each in rivals if not self._beats(best, each)]
+
+    def holds(self, solution: Solution) -> bool:
+        """Whether a solution that was found on a simpler experiment gives the same motion in this one."""
+        rows, unknowns = len(solution.errors), solution.unknowns[None]
+        (errors,) = self._errors(unknowns, rows, solution.timing, solution.for_robot, solution.starts_at_rest)
+        return bool((np.abs(errors - solution.errors) < 10 * ROUNDING + 0.1 * self.noise(solution)).all())
 
     def noise(self, solution: Solution) -> Array:
         """For each axis. None counts as much quieter than the others, since their errors reach it."""
@@ -70,7 +79,9 @@ class Solver:
 
     def _leaves_a_pattern(self, solution: Solution) -> bool:
         noise = self.noise(solution)
-        return bool(noise.max() > 1e-3 * self._experiment.motion.size and correlation_length(solution.errors / noise) > 2)
+        return bool(
+            noise.max() > 1e-3 * self._experiment.motion.size and correlation_length(solution.errors / noise) > 2
+        )
 
     def _stretches(self) -> list[int]:
         """Over many swings, a run that is out of step has a minimum of its own. So the fit starts on half a swing."""
@@ -91,8 +102,16 @@ class Solver:
         return np.nan_to_num(experiment.positions(candidates, rows, timing, for_robot) - experiment.logged[:rows])
 
     def _linearized(self, around: Solution, unknowns: Array, rows: int, nudges: Array) -> Solution:
-        errors = self._errors(np.vstack([unknowns, unknowns + np.diag(nudges)]), rows, around.timing, around.for_robot, around.starts_at_rest)
-        return replace(around, unknowns=unknowns, errors=errors[0], slopes=(errors[1:] - errors[0]) / nudges[:, None, None])
+        errors = self._errors(
+            np.vstack([unknowns, unknowns + np.diag(nudges)]),
+            rows,
+            around.timing,
+            around.for_robot,
+            around.starts_at_rest,
+        )
+        return replace(
+            around, unknowns=unknowns, errors=errors[0], slopes=(errors[1:] - errors[0]) / nudges[:, None, None]
+        )
 
     def _descend(self, start: Solution, rows: int) -> Solution:
         experiment, is_whole = self._experiment, rows == len(self._known)
@@ -146,7 +165,12 @@ class Solver:
             candidates, steps = starts, []
             for _ in range(4):
                 errors = self._errors(candidates, len(best.errors), timing, np.array(choices), best.starts_at_rest)
-                steps.append([replace(best, unknowns=candidates[at], timing=timing, for_robot=choice, errors=errors[at]) for at, choice in enumerate(choices)])
+                steps.append(
+                    [
+                        replace(best, unknowns=candidates[at], timing=timing, for_robot=choice, errors=errors[at])
+                        for at, choice in enumerate(choices)
+                    ]
+                )
                 candidates = np.array([stepped(*each) for each in zip(candidates, errors, strict=True)])
             rivals += [min(tries, key=self._cost) for tries in zip(*steps, strict=True)]
         rivals = [each for each in rivals if (each.timing, each.for_robot) != (best.timing, best.for_robot)]

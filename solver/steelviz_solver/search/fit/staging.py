@@ -6,6 +6,7 @@ from dataclasses import replace
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.core.limits import MAX_FIT_STEPS
 from steelviz_solver.core.names import listed
+from steelviz_solver.plan.request import Request
 from steelviz_solver.scene.sysid import set_fitted
 from steelviz_solver.search.fit.log import Log
 from steelviz_solver.search.fit.parameters import Parameter
@@ -57,15 +58,31 @@ def staged(
     return own, notes
 
 
+def without_contacts(request: Request) -> Request | None:
+    """Looking for contacts takes most of a robot's step, and one that is bolted down seldom has any.
+    None if something is free to fall."""
+    contents = request.contents
+    if any(body.motion == "dynamic" and body.name not in contents.carrier for body in contents.bodies.values()):
+        return None
+    settings = request.settings.replace(enable_contact=False, rigid_contact_max=16)
+    return replace(request, settings=settings, engine_settings=settings)
+
+
 def _unlogged_notes(contents: Contents, log: Log) -> list[str]:
     axes, notes = contents.axes(), []
     roots = {contents.root_of(axes[name][0].child) for name in log.positions}
-    if free := sorted(root for root in roots if root not in contents.carrier and contents.bodies[root].motion == "dynamic"):
+    if free := sorted(
+        root for root in roots if root not in contents.carrier and contents.bodies[root].motion == "dynamic"
+    ):
         notes.append(
             f"The base {listed(free)} is free, and starts as the scene has it. If the robot was on a stand, fix it: "
             "add_robot(floating=False), or --fixed-base."
         )
-    others = [name for name, (joint, _) in axes.items() if name not in log.positions and contents.root_of(joint.child) in roots]
+    others = [
+        name
+        for name, (joint, _) in axes.items()
+        if name not in log.positions and contents.root_of(joint.child) in roots
+    ]
     if others:
         notes.append(f"The log has no positions of {listed(others)}, which start as the scene has them.")
     return notes

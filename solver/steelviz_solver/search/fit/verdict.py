@@ -11,12 +11,13 @@ from steelviz_solver.search.fit.experiment import Experiment
 from steelviz_solver.search.fit.solving import Solution
 
 _FOLLOWS = 0.03  # Of a joint's motion: how far the run may be from the log, beyond the log's noise.
+_EXACTLY = 3e-4  # The same, for a run that differs by noise alone.
 _MATTERS = 0.01  # Of a value.
 
 
 def problems_of(experiment: Experiment, solution: Solution, certainty: Certainty) -> Iterator[str]:
     parameters = experiment.parameters
-    if strays := _strays(experiment, solution.errors):
+    if strays := _strays(experiment, solution.errors, _FOLLOWS):
         yield (
             f"The run does not follow the log: beyond its noise, {', '.join(strays)}. The scene lacks something that "
             "the robot has, and the values make up for it. Fit more parameters, and check units, signs and the notes."
@@ -29,7 +30,9 @@ def problems_of(experiment: Experiment, solution: Solution, certainty: Certainty
             "made up for by the rest. Fit fewer of them, or log a motion in which they act differently."
         )
     grouped = {index for group in certainty.groups for index in group}
-    if loose := [each.name for at, each in enumerate(parameters) if not certainty.is_determined[at] and at not in grouped]:
+    if loose := [
+        each.name for at, each in enumerate(parameters) if not certainty.is_determined[at] and at not in grouped
+    ]:
         yield f"The log does not determine {listed(loose)} to 10%. Log a longer, faster or less noisy motion."
     values = solution.unknowns[: len(parameters)]
     for each, value in zip(parameters, values, strict=True):
@@ -41,6 +44,11 @@ def reading_notes(
     experiment: Experiment, best: Solution, rivals: Sequence[Solution], certainty: Certainty
 ) -> Iterator[str]:
     """`rivals` read the log in other ways, and fit it as well."""
+    if not _strays(experiment, best.errors, _FOLLOWS) and _strays(experiment, best.errors, _EXACTLY):
+        yield (
+            "What is left between the run and the log has a pattern, so the scene is not quite the robot. The values "
+            "may be off by more than their standard errors, which are for noise."
+        )
     if len(experiment.timings) > 1:
         yield f"The log's commands were taken as {best.timing.words}."
     for rival in (rival for rival in rivals if rival.for_robot == best.for_robot):
@@ -76,14 +84,14 @@ def _moved(best: Solution, rival: Solution, certainty: Certainty) -> list[int]:
     return [int(at) for at in np.argsort(-sizes) if sizes[at] > 1]
 
 
-def _strays(experiment: Experiment, errors: Array) -> list[str]:
+def _strays(experiment: Experiment, errors: Array, most: float) -> list[str]:
     strays = []
     for name, logged, error in zip(experiment.log.positions, experiment.logged.T, errors.T, strict=True):
         error = error[np.isfinite(logged)]
         # Noise differs from one row to the next, and so drops out of this product. Chance leaves a little of it.
         lasting = np.mean(error[1:] * error[:-1]) - 3 * np.mean(np.diff(error) ** 2) / 2 / np.sqrt(len(error))
         size = max(float(np.nanstd(logged)), 0.1 * experiment.motion.size)
-        if (share := np.sqrt(max(lasting, 0)) / size) > _FOLLOWS:
+        if (share := np.sqrt(max(lasting, 0)) / size) > most:
             strays.append(f"{name!r} is off by {share:.0%} of its motion")
     return strays
 
