@@ -26,6 +26,7 @@ from steelviz_solver.search.sweep import sweep
 from steelviz_solver.search.tune import tune
 from steelviz_solver.settings import Settings
 from steelviz_solver.translation.report import Translation
+from steelviz_solver.watching.watch import Watch, watch
 
 if TYPE_CHECKING:
     from steelviz_replay.viewer import ReplayViewer
@@ -43,6 +44,7 @@ __all__ = [
     "SteelvizError",
     "Translation",
     "UnhealthyError",
+    "Watch",
     "compare",
     "crosscheck",
     "doctor",
@@ -56,6 +58,7 @@ __all__ = [
     "sweep",
     "translate",
     "tune",
+    "watch",
 ]
 
 

@@ -9,14 +9,14 @@ from steelviz_solver.search.candidates import MARGIN
 from steelviz_solver.search.diagnosis import Fix
 from steelviz_solver.search.fixing import Search
 from steelviz_solver.search.formatting import spelt
-from steelviz_solver.search.report import abridged, edit_lines
+from steelviz_solver.search.report import abridged, by_onset, edit_lines
 
 _OF_THE_START = ("pos", "position", "target")
 
 
 def leading_symptom(search: Search) -> str | None:
-    """The one whose cure took the most others with it, and else the likeliest cause."""
-    first = search.first.symptoms
+    """The one whose cure took the most others with it, and else the earliest."""
+    first = [name for name in by_onset(search.first.run.health.findings) if name in search.first.symptoms]
     reach = {step.purpose: len(step.removed) for step in search.best.steps if step.purpose in first}
     return max(first, key=lambda symptom: max(1, reach.get(symptom, 1)), default=None)
 
@@ -74,4 +74,4 @@ def _untried(search: Search) -> dict[str, list[str]]:
     left = [name for name in search.best.symptoms if findings_in(evidence, [name])]
     repairs = (next(filter(None, SYMPTOMS[name].repairs(evidence)), ()) for name in left)
     lines = [line for repair in repairs for line in edit_lines(repair)]
-    return {"Suggested, but not tried, since a newton.ModelBuilder cannot be edited": lines}
+    return {"Suggested, but not tried. To have them tried, give the finalized model in place of its builder": lines}

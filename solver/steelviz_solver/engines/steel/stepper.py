@@ -93,6 +93,8 @@ class Stepper:
         for name in _CONTROLS.values():
             getattr(self._control, name).assign(getattr(control, name))
         self._actuators.restart()
+        if self._tendons:
+            self._tendons.restart()
         if self._friction:
             self._friction.restart()
         self._begin(expected_steps)
@@ -212,11 +214,11 @@ class Stepper:
             if kind in self._tables:
                 self._tables[kind].launch(target)
         self._actuators.launch(targets)
-        self._recording.commands(self._control)
         if self._applied is not self._control:
             wp.copy(self._applied.joint_f, self._control.joint_f)
         if self._tendons:
             self._tendons.add(before, self._actuators.activations, dt, self._applied.joint_f)
+        self._recording.commands(self._applied)  # With the tendons' forces, but not the stand-in for friction.
         if self._friction:
             self._friction.add(before, self.solver, self._applied.joint_f)
         if self._deformables:
