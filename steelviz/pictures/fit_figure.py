@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from steelviz.pictures.canvas import new_figure
 from steelviz.pictures.palette import LIGHT, variant_color
 from steelviz_replay.errors import SteelvizError
@@ -22,7 +24,8 @@ def log_against_fit(fit: Fit, names: tuple[str, ...]) -> "Figure":
     for joint, motion, rest in zip(joints, charts[::2], charts[1::2], strict=True):
         curve, time = fit._curves[joint], fit._time
         motion.plot(time, curve.logged, ".", color=LIGHT["ink"], markersize=7, alpha=0.2, mew=0, label="log")
-        motion.plot(time, curve.fitted, color=variant_color(0), linewidth=1.2, label="fit", zorder=3)
+        known = np.isfinite(curve.logged)
+        motion.plot(time[known], curve.fitted[known], color=variant_color(0), linewidth=1.2, label="fit", zorder=3)
         motion.set_ylim(motion.get_ylim())  # The run before the fit may be anywhere.
         motion.plot(time, curve.before, "--", color=variant_color(1), linewidth=1, label="before the fit")
         motion.set_ylabel(f"{joint}\n({curve.unit})", parse_math=False)

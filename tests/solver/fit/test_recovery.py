@@ -66,9 +66,11 @@ def test_a_links_mass_is_recovered_and_the_fitted_scene_repeats_the_log(fit):
     assert sv.simulate(fitted.scene, seconds=2).joint_position("elbow")[:-1] == approx(log["elbow"], abs=1e-4)
 
 
-def test_uneven_rows_from_the_middle_of_a_motion_give_the_same_values(fit):
+def test_uneven_rows_with_gaps_from_the_middle_of_a_motion_give_the_same_values(fit):
     rows = np.sort(np.random.default_rng(0).choice(np.arange(130, 500), 150, replace=False))
-    assert fit(mujoco_log(TRUE), list(TRUE), rows=rows).values == approx(TRUE, rel=0.002)
+    log = mujoco_log(TRUE)
+    log["elbow"][::2] = np.nan
+    assert fit(log, list(TRUE), rows=rows).values == approx(TRUE, rel=0.002)
 
 
 def test_a_policys_targets_are_found_to_be_held_between_rows(fit):

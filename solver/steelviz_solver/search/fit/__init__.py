@@ -44,9 +44,9 @@ def fit(
 
     if not isinstance(log, str | os.PathLike):
         raise SteelvizError(f"fit takes the path of a CSV file as its log; got {shown(log)}.")
-    if not isinstance(scene := opened(scene), EditableScene):
+    if not isinstance(built := opened(scene), EditableScene):
         raise SteelvizError(f"fit takes a Scene, or a scene's or a robot's file; got {shown(scene)}.")
     given = Settings(**Settings.flatten(values_of(settings), values)).explicit()
     return fit_log(
-        scene, log, parameters, given, kinds.one_of(ValuesFor).check(values_for, "fit", "values_for"), device
+        built, log, parameters, given, kinds.one_of(ValuesFor).check(values_for, "fit", "values_for"), device
     )

@@ -35,7 +35,7 @@ def certainty_of(solution: Solution, rivals: Sequence[Solution], noise: Array, s
     slopes = (solution.slopes / noise).reshape(len(scales), -1).T
     is_felt = np.abs(solution.slopes).max(axis=(1, 2)) * scales > _LEAST_EFFECT
     lengths = np.linalg.norm(slopes, axis=0)
-    triangle = np.linalg.qr(np.where(is_felt, slopes / np.where(is_felt, lengths, 1), 0), mode="r")
+    triangle = np.linalg.qr(np.where(is_felt, slopes / np.where(is_felt, lengths, 1), 0)).R
     spread = np.sqrt(correlation_length(solution.errors / noise))
     _, sizes, directions = np.linalg.svd(triangle)
     is_flat = sizes < _SLOPE_ERROR  # A move in such a direction leaves the motion as it is.

@@ -49,8 +49,8 @@ def inertia_about(contents: Contents, name: str) -> float:
     """Roughly, of all that an axis carries."""
     joint, at = contents.axes()[name]
     carried = [joint.child]
-    for body in carried:
-        carried += [each.child for each in contents.carrier.values() if each.parent == body]
+    for parent in carried:
+        carried += [each.child for each in contents.carrier.values() if each.parent == parent]
     anchor, total = compose(contents.bodies[joint.child].pose, joint.child_frame)[:3], 0.0
     for body in (contents.bodies[each] for each in carried):
         lump = body.inertial

@@ -99,7 +99,8 @@ class Solver:
     def _errors(self, candidates: Array, rows: int, timing: Timing, for_robot: bool | Array, at_rest: bool) -> Array:
         experiment = self._experiment
         candidates = np.where(experiment.is_velocity & at_rest, 0.0, candidates)
-        return np.nan_to_num(experiment.positions(candidates, rows, timing, for_robot) - experiment.logged[:rows])
+        errors = experiment.positions(candidates, rows, timing, for_robot) - experiment.logged[:rows]
+        return np.where(self._known[:rows], errors, 0.0)
 
     def _linearized(self, around: Solution, unknowns: Array, rows: int, nudges: Array) -> Solution:
         errors = self._errors(

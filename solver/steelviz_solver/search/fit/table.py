@@ -21,6 +21,7 @@ _TIME_NAMES = ("time", "t", "timestamp", "time_stamp", "stamp", "seconds", "elap
 _SECONDS = {"": 1.0, "s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 _LINES_TO_THE_HEADER = 100
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")  # A spreadsheet's errors, such as #REF!, start the same way.
 _WITH_UNIT = re.compile(r"(.*?)[(\[]([^()\[\]]*)[)\]]")
 
 
@@ -82,7 +83,11 @@ def read_table(path: PathLike) -> Table:
     text = read_text(path, max_megabytes=MAX_LOG_MEGABYTES)
     try:
         delimiter, header_line, headings, time_column = _header(text, str(path))
-        body = [(line, cells) for line, cells in _rows(text, delimiter) if line > header_line and cells[0][:1] != "#"]
+        body = [
+            (line, cells)
+            for line, cells in _rows(text, delimiter)
+            if line > header_line and not _COMMENT.match(cells[0])
+        ]
     except csv.Error as error:
         raise SteelvizError(f"{path} cannot be read as CSV: {error}. Look for a stray quotation mark.") from None
     if body and (units := _units(body[0][1], time_column)):
@@ -149,8 +154,9 @@ def _heading(cell: str) -> Heading:
 
 def _units(cells: list[str], time_column: int) -> list[str]:
     """Of a row of units under the header; none for any other row."""
-    units = [normalize("NFKC", cell).strip("()[] ").casefold() for cell in cells]
-    return units if units[time_column:] and units[time_column] and units[time_column] in _SECONDS else []
+    units = [normalize("NFKC", cell).strip("()[]- ").casefold() for cell in cells]
+    is_of_units = units[time_column:] and units[time_column] in _SECONDS
+    return units if is_of_units and not any(map(str.isdigit, "".join(cells))) else []
 
 
 def _number(cell: str) -> float | None:
