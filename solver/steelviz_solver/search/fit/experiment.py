@@ -12,9 +12,10 @@ from steelviz_solver.core.notes import Note
 from steelviz_solver.core.progress import shown_elsewhere
 from steelviz_solver.plan.request import Request
 from steelviz_solver.search.fit.commands import Timing, timings_of
+from steelviz_solver.search.fit.guide import guided
 from steelviz_solver.search.fit.log import Log
 from steelviz_solver.search.fit.parameters import Parameter
-from steelviz_solver.search.fit.scales import Motion, inertia_about, scale_of, start_of
+from steelviz_solver.search.fit.scales import Motion, inertia_about, inertia_by_efforts, scale_of, start_of
 from steelviz_solver.spec.measures import mass_of
 
 if TYPE_CHECKING:
@@ -34,7 +35,14 @@ class Experiment:
     """
 
     def __init__(
-        self, request: Request, log: Log, motion: Motion, parameters: Sequence[Parameter], device: str | None
+        self,
+        request: Request,
+        log: Log,
+        motion: Motion,
+        parameters: Sequence[Parameter],
+        device: str | None,
+        *,
+        is_guided: bool,
     ) -> None:
         self.log, self.motion, self.parameters, self.dt = log, motion, parameters, request.settings.dt
         self._request, self._device, contents = request, device, request.contents
@@ -42,7 +50,14 @@ class Experiment:
         self._keys = [(each.target, str(each.field)) for each in parameters]
         self._keys += [(name, field) for name in log.positions for field in ("position", "velocity")]
         self._axes = {name: joint.axes[at] for name, (joint, at) in contents.axes().items()}
-        self._inertias = {name: inertia_about(contents, name) for name, field in self._keys if field != "mass"}
+        self._inertias = {
+            name: max(inertia_about(contents, name), inertia_by_efforts(log, name, motion))
+            for name, field in self._keys
+            if field != "mass"
+        }
+        self.is_guided = is_guided
+        if is_guided:
+            self._request = replace(request, contents=guided(contents, log, motion, self._inertias, self.dt))
         self._as_built = np.array(
             [
                 mass_of(contents.bodies[name]) if field == "mass" else getattr(self._axes[name], field)

@@ -9,10 +9,12 @@ from steelviz_replay.files import PathLike
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.progress import TaskProgress
 from steelviz_solver.engines.registry import find_engine
+from steelviz_solver.plan.request import Request
 from steelviz_solver.runtime.requests import make_request
 from steelviz_solver.runtime.scene import Scene
 from steelviz_solver.scene.base import SceneBase, contents_of
 from steelviz_solver.scene.sysid import set_fitted
+from steelviz_solver.search.fit.attempts import best_attempt
 from steelviz_solver.search.fit.certainty import certainty_of
 from steelviz_solver.search.fit.commands import efforts_in_use, require_drives, undriven_notes
 from steelviz_solver.search.fit.experiment import Experiment
@@ -21,8 +23,8 @@ from steelviz_solver.search.fit.parameters import Wanted, parameters_of, short_n
 from steelviz_solver.search.fit.report import Curve, Estimate, Fit
 from steelviz_solver.search.fit.scales import motion_of
 from steelviz_solver.search.fit.solving import Solver
-from steelviz_solver.search.fit.staging import settings_for, staged, without_contacts
-from steelviz_solver.search.fit.verdict import problems_of, reading_notes, robot_values
+from steelviz_solver.search.fit.staging import settings_for, staged
+from steelviz_solver.search.fit.verdict import problems_of, reading_notes, robot_values, strays_of
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec.contents import Contents
 
@@ -43,17 +45,14 @@ def fit_log(
     request = make_request(_scene_of(stage, settings))
     find_engine(request.engine).check(request, device)
 
-    experiment = Experiment(request, log, motion, parameters, device)
-    choices = _FOR_ROBOT[values_for][: None if experiment.stiffnesses(experiment.start[None]) else 1]
+    def make(request: Request, is_guided: bool) -> Experiment:
+        return Experiment(request, log, motion, parameters, device, is_guided=is_guided)
+
+    has_drives = any(axis.kp for joint in request.contents.joints.values() for axis in joint.axes)
     with TaskProgress("Fitting") as progress:
-        solver, found = Solver(experiment, progress), None
-        if quick := without_contacts(request):
-            found = Solver(Experiment(quick, log, motion, parameters, device), progress).solve(choices)
-            if not solver.holds(found[0]):
-                found = None
-                if settings.enable_contact:
-                    notes.append(_TOUCHES)
-        best, rivals = found or solver.solve(choices)
+        attempt = best_attempt(request, make, _FOR_ROBOT[values_for][: None if has_drives else 1], progress)
+        experiment, best, rivals = attempt.experiment, attempt.best, attempt.rivals
+        solver = Solver(experiment, progress)
         unfitted = np.r_[experiment.start[: len(parameters)], best.unknowns[len(parameters) :]]
         (before,) = experiment.positions(unfitted[None], len(log.time), best.timing, best.for_robot)
     after = np.where(np.isfinite(experiment.logged), experiment.logged + best.errors, np.nan)
@@ -61,9 +60,14 @@ def fit_log(
     certainty = certainty_of(best, rivals, solver.noise(best), scales, len(parameters))
     values = np.where(best.unknowns < 1e-9 * scales, 0.0, best.unknowns)  # Rounding leaves a trace at the bound.
 
+    follows = not strays_of(experiment, best)
     estimates, own = {}, robot_values(best, rivals, certainty)
     for at, each in enumerate(parameters):
-        value, error, is_determined = float(values[at]), float(certainty.errors[at]), bool(certainty.is_determined[at])
+        value, error, is_determined = (
+            float(values[at]),
+            float(certainty.errors[at]),
+            follows and bool(certainty.is_determined[at]),
+        )
         estimates[each.name] = Estimate(
             each.target, each.field, value, error, each.unit, is_determined, each.start, own.get(at)
         )
@@ -76,6 +80,7 @@ def fit_log(
     }
     notes = [
         *reading_notes(experiment, best, rivals, certainty),
+        *[_TOUCHES] * attempt.needs_contacts,
         *log.notes,
         *undriven_notes(log, stage, unpowered),
         *notes,
@@ -90,9 +95,7 @@ def fit_log(
         notes=tuple(
             map(
                 str,
-                dict.fromkeys(
-                    [*notes, *request.notes, *(note for note in experiment.notes if note.kind != "speed" or not found)]
-                ),
+                dict.fromkeys([*notes, *request.notes, *(experiment.notes)]),
             )
         ),
         scene=_scene_of(contents, settings),

@@ -11,6 +11,8 @@ from steelviz_solver.search.fit.log import Log
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.measures import bounds_of, mass_of
 
+TOPPLING_RATE = 8.0  # rad/s: about that of an upright link of 15 cm.
+
 
 @dataclass(frozen=True)
 class Motion:
@@ -64,6 +66,14 @@ def inertia_about(contents: Contents, name: str) -> float:
             low, high = bounds_of([body])
             total += from_shapes * (_squared((low + high) / 2 - anchor) + _squared(high - low) / 18)
     return max(float(total), 1e-9)
+
+
+def inertia_by_efforts(log: Log, name: str, motion: Motion) -> float:
+    """Roughly, from the efforts that its motion took. A geared wrist has hundreds of times what its file says."""
+    if (name, "effort") not in log.commands or name not in log.positions:
+        return 0.0
+    size = max(np.nanstd(log.positions[name]), 0.3 * motion.size)
+    return float(np.nanstd(log.commands[name, "effort"]) / (size * max(motion.pace, TOPPLING_RATE) ** 2))
 
 
 def scale_of(field: str, inertia: float, values: dict[str, float], motion: Motion) -> float:

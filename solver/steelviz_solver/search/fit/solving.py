@@ -33,13 +33,13 @@ class Solver:
         self._experiment, self._progress = experiment, progress
         self._known = np.isfinite(experiment.logged)
 
-    def solve(self, choices: tuple[bool, ...]) -> tuple[Solution, list[Solution]]:
+    def solve(self, choices: tuple[bool, ...], start: Solution | None = None) -> tuple[Solution, list[Solution]]:
         """The best solution, and those under other readings of the log that are about as good.
 
         `choices` are the values that `for_robot` may have, with the preferred one first.
         """
         experiment = self._experiment
-        best = self._from_the_start(choices[0])
+        best = self._descend(start, len(start.errors)) if start else self._from_the_start(choices[0])
         for other in choices[1:]:  # A robot may have less damping than Steel adds, and is then far from Steel's best.
             if self._leaves_a_pattern(best) and self._beats(rival := self._from_the_start(other), best):
                 best, choices = rival, (other,)
@@ -60,9 +60,13 @@ class Solver:
 
     def holds(self, solution: Solution) -> bool:
         """Whether a solution that was found on a simpler experiment gives the same motion in this one."""
+        return bool(
+            (np.abs(self.errors_of(solution) - solution.errors) < 10 * ROUNDING + 0.1 * self.noise(solution)).all()
+        )
+
+    def errors_of(self, solution: Solution) -> Array:
         rows, unknowns = len(solution.errors), solution.unknowns[None]
-        (errors,) = self._errors(unknowns, rows, solution.timing, solution.for_robot, solution.starts_at_rest)
-        return bool((np.abs(errors - solution.errors) < 10 * ROUNDING + 0.1 * self.noise(solution)).all())
+        return np.asarray(self._errors(unknowns, rows, solution.timing, solution.for_robot, solution.starts_at_rest)[0])
 
     def noise(self, solution: Solution) -> Array:
         """For each axis. None counts as much quieter than the others, since their errors reach it."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.core.limits import MAX_FIT_STEPS
 from steelviz_solver.core.names import listed
-from steelviz_solver.plan.request import Request
 from steelviz_solver.scene.sysid import set_fitted
 from steelviz_solver.search.fit.log import Log
 from steelviz_solver.search.fit.parameters import Parameter
@@ -56,16 +55,6 @@ def staged(
             guess = scale_of(each.field, inertia_about(own, each.target), values, motion)
             set_fitted(own, each.target, each.field, guess * (4 if each.field == "kp" else 0.1))
     return own, notes
-
-
-def without_contacts(request: Request) -> Request | None:
-    """Looking for contacts takes most of a robot's step, and one that is bolted down seldom has any.
-    None if something is free to fall."""
-    contents = request.contents
-    if any(body.motion == "dynamic" and body.name not in contents.carrier for body in contents.bodies.values()):
-        return None
-    settings = request.settings.replace(enable_contact=False, rigid_contact_max=16)
-    return replace(request, settings=settings, engine_settings=settings)
 
 
 def _unlogged_notes(contents: Contents, log: Log) -> list[str]:

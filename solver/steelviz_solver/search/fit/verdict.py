@@ -11,13 +11,14 @@ from steelviz_solver.search.fit.experiment import Experiment
 from steelviz_solver.search.fit.solving import Solution
 
 _FOLLOWS = 0.03  # Of a joint's motion: how far the run may be from the log, beyond the log's noise.
+_FOLLOWS_A_GUIDE = 0.005  # The same, where a guide hides most of an error.
 _EXACTLY = 3e-4  # The same, for a run that differs by noise alone.
 _MATTERS = 0.01  # Of a value.
 
 
 def problems_of(experiment: Experiment, solution: Solution, certainty: Certainty) -> Iterator[str]:
     parameters = experiment.parameters
-    if strays := _strays(experiment, solution.errors, _FOLLOWS):
+    if strays := strays_of(experiment, solution):
         yield (
             f"The run does not follow the log: beyond its noise, {', '.join(strays)}. The scene lacks something that "
             "the robot has, and the values make up for it. Fit more parameters, and check units, signs and the notes."
@@ -44,10 +45,15 @@ def reading_notes(
     experiment: Experiment, best: Solution, rivals: Sequence[Solution], certainty: Certainty
 ) -> Iterator[str]:
     """`rivals` read the log in other ways, and fit it as well."""
-    if not _strays(experiment, best.errors, _FOLLOWS) and _strays(experiment, best.errors, _EXACTLY):
+    if not strays_of(experiment, best) and _strays(experiment, best.errors, _EXACTLY):
         yield (
             "What is left between the run and the log has a pattern, so the scene is not quite the robot. The values "
             "may be off by more than their standard errors, which are for noise."
+        )
+    if experiment.is_guided:
+        yield (
+            "Under the logged efforts alone the run leaves the log, as an upright arm must. So a weak spring pulled "
+            "each joint towards its log, also for the plot and the errors. It exerts no force where the two agree."
         )
     if len(experiment.timings) > 1:
         yield f"The log's commands were taken as {best.timing.words}."
@@ -84,6 +90,11 @@ def _moved(best: Solution, rival: Solution, certainty: Certainty) -> list[int]:
     return [int(at) for at in np.argsort(-sizes) if sizes[at] > 1]
 
 
+def strays_of(experiment: Experiment, solution: Solution) -> list[str]:
+    """A clause for each joint that does not follow its log."""
+    return _strays(experiment, solution.errors, _FOLLOWS_A_GUIDE if experiment.is_guided else _FOLLOWS)
+
+
 def _strays(experiment: Experiment, errors: Array, most: float) -> list[str]:
     strays = []
     for name, logged, error in zip(experiment.log.positions, experiment.logged.T, errors.T, strict=True):
@@ -92,7 +103,7 @@ def _strays(experiment: Experiment, errors: Array, most: float) -> list[str]:
         lasting = np.mean(error[1:] * error[:-1]) - 3 * np.mean(np.diff(error) ** 2) / 2 / np.sqrt(len(error))
         size = max(float(np.nanstd(logged)), 0.1 * experiment.motion.size)
         if (share := np.sqrt(max(lasting, 0)) / size) > most:
-            strays.append(f"{name!r} is off by {share:.0%} of its motion")
+            strays.append(f"{name!r} is off by {share:.1%} of its motion")
     return strays
 
 
