@@ -74,6 +74,18 @@ def mujoco_log(values, drive=None, *, seconds=2.0, command=sweep):
     return _columns(times, positions, drive, command)
 
 
+def balancing_log(values):
+    """MuJoCo's, of the torques with which a controller waves the arm above its shoulder."""
+    model = mujoco.MjModel.from_xml_string(arm(values, drive="motor"))
+    data, rows = mujoco.MjData(model), []
+    data.qpos[:] = upright = (np.pi, 0)
+    for time in np.arange(750) * DT:
+        data.ctrl[:] = (30, 8) * (upright + sweep(time) / 2 - data.qpos) - (2, 0.2) * data.qvel
+        rows.append([time, *data.qpos, *data.ctrl])
+        mujoco.mj_step(model, data)
+    return dict(zip(("time", *JOINTS, "shoulder.effort", "elbow.effort"), np.transpose(rows), strict=True))
+
+
 def steel_log(values, drive=None, *, seconds=2.0):
     scene = scene_of(arm(values, drive=drive), joint_positions=dict(zip(JOINTS, START, strict=True)))
     for at, name in enumerate(JOINTS if drive else ()):

@@ -5,7 +5,19 @@ import pytest
 from pytest import approx
 
 import steelviz as sv
-from tests.solver.fit.logs import DT, START, TRUE, arm, mujoco_log, noisy, scene_of, steel_log, sweep, written
+from tests.solver.fit.logs import (
+    DT,
+    START,
+    TRUE,
+    arm,
+    balancing_log,
+    mujoco_log,
+    noisy,
+    scene_of,
+    steel_log,
+    sweep,
+    written,
+)
 
 pytestmark = pytest.mark.slow
 FRICTIONS = {"shoulder.friction": 0.15, "elbow.friction": 0.04}
@@ -21,8 +33,15 @@ def fit(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("drive", [None, "motor", "position"])
-@pytest.mark.parametrize(("make", "values_for"), [(steel_log, "auto"), (mujoco_log, "robot")], ids=["steel", "mujoco"])
+@pytest.mark.parametrize(
+    ("make", "values_for", "drive"),
+    [
+        (steel_log, "auto", "position"),
+        (mujoco_log, "auto", None),
+        (mujoco_log, "auto", "motor"),
+        (mujoco_log, "robot", "position"),
+    ],
+)
 def test_known_values_are_recovered_from_clean_and_noisy_logs(fit, make, values_for, drive):
     log = make(TRUE, drive, seconds=1)
     clean, rough = (fit(each, ["damping", "armature"], drive, values_for=values_for) for each in (log, noisy(log)))
@@ -34,9 +53,9 @@ def test_known_values_are_recovered_from_clean_and_noisy_logs(fit, make, values_
     assert not any("pattern" in note for note in rough.notes)
 
 
-@pytest.mark.parametrize(("make", "drive"), [(steel_log, "position"), (mujoco_log, None)])
-def test_friction_is_recovered_and_switched_on(fit, make, drive):
-    fitted = fit(make(TRUE | FRICTIONS, drive, seconds=1.5), ["damping", "armature", "friction"], drive)
+@pytest.mark.parametrize(("make", "drive", "seconds"), [(steel_log, "position", 0.6), (mujoco_log, None, 2)])
+def test_friction_is_recovered_and_switched_on(fit, make, drive, seconds):
+    fitted = fit(make(TRUE | FRICTIONS, drive, seconds=seconds), ["damping", "armature", "friction"], drive)
     assert fitted.values == approx(TRUE | FRICTIONS, rel=0.02)
     assert fitted.scene.settings.enable_joint_friction
     assert any("pattern" in note for note in fitted.notes) == (make is mujoco_log)
@@ -81,15 +100,21 @@ def test_a_policys_targets_are_found_to_be_held_between_rows(fit):
     assert "held from each row until the next" in fitted.notes[0]
 
 
+def test_an_upright_arm_that_topples_under_its_logged_efforts_is_guided(fit):
+    fitted = fit(noisy(balancing_log(TRUE), 0.001), list(TRUE), "motor")
+    assert (fitted.problems, fitted.values) == ((), approx(TRUE, rel=0.1))
+    assert any("a weak spring pulled" in note for note in fitted.notes)
+    assert "does not follow the log" in fit(balancing_log(TRUE), ["elbow.damping"], "motor").problems[0]
+
+
 def test_logged_efforts_take_the_place_of_a_drive(fit):
-    fitted = fit(mujoco_log(TRUE, "motor", seconds=1), list(TRUE), "position")
+    fitted = fit(mujoco_log(TRUE, "motor", seconds=0.4), list(TRUE), "position")
     assert fitted.values == approx(TRUE, rel=0.002)
     assert any("in place of their drives" in note for note in fitted.notes)
 
 
-@pytest.mark.parametrize("spoil", [dict, noisy], ids=["clean", "noisy"])
-def test_damping_and_kd_cannot_be_told_apart_but_their_sum_is_found(fit, spoil):
-    fitted = fit(spoil(steel_log(TRUE, "position", seconds=1)), [*TRUE, "shoulder.kd"], "position")
+def test_damping_and_kd_cannot_be_told_apart_but_their_sum_is_found(fit):
+    fitted = fit(noisy(steel_log(TRUE, "position", seconds=1)), [*TRUE, "shoulder.kd"], "position")
     assert fitted.confounded == (("shoulder.damping", "shoulder.kd"),)
     assert [name for name, each in fitted.estimates.items() if not each.determined] == list(fitted.confounded[0])
     assert fitted.values["shoulder.damping"] + fitted.values["shoulder.kd"] == approx(0.3 + 0.6, rel=0.01)

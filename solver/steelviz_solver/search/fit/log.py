@@ -126,7 +126,8 @@ def _columns(table: Table, contents: Contents) -> tuple[dict[tuple[str, str], in
 
 def _to_si(table: Table, column: int, key: tuple[str, str], contents: Contents) -> float:
     heading, (name, kind) = table.headings[column], key
-    if not heading.unit or f"/{name}".endswith(f"/{heading.text}"):  # The name itself may end like a unit.
+    only_ends_like_a_unit = heading.name != heading.text and f"/{name}".endswith(f"/{heading.text}")
+    if not heading.unit or only_ends_like_a_unit:
         return 1.0
     if kind == "control":
         raise SteelvizError(

@@ -88,9 +88,9 @@ class Solver:
         )
 
     def _stretches(self) -> list[int]:
-        """Over many swings, a run that is out of step has a minimum of its own. So the fit starts on half a swing."""
+        """Over many swings, a run that is out of step has a minimum of its own. So the fit starts on part of one."""
         time, motion = self._experiment.log.time, self._experiment.motion
-        counts, length = [], np.pi / motion.pace
+        counts, length = [], 1 / motion.pace
         while motion.begins + length < time[-1] / 1.5:
             counts.append(max(10, int(np.searchsorted(time, motion.begins + length))))
             length *= _GROWTH

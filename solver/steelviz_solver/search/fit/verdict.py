@@ -48,12 +48,14 @@ def reading_notes(
     if not strays_of(experiment, best) and _strays(experiment, best.errors, _EXACTLY):
         yield (
             "What is left between the run and the log has a pattern, so the scene is not quite the robot. The values "
-            "may be off by more than their standard errors, which are for noise."
+            "may be off by more than their standard errors, which are for noise. "
+            f"The step, dt={experiment.dt:.4g}, is one possible cause."
         )
     if experiment.is_guided:
         yield (
             "Under the logged efforts alone the run leaves the log, as an upright arm must. So a weak spring pulled "
-            "each joint towards its log, also for the plot and the errors. It exerts no force where the two agree."
+            "each joint towards its log, also for the plot and the errors. It exerts no force where the two agree. "
+            "It passes on the log's noise, so the values may be off by more than their standard errors."
         )
     if len(experiment.timings) > 1:
         yield f"The log's commands were taken as {best.timing.words}."
