@@ -72,7 +72,7 @@ def inertia_by_efforts(log: Log, name: str, motion: Motion) -> float:
     """Roughly, from the efforts that its motion took. A geared wrist has hundreds of times what its file says."""
     if (name, "effort") not in log.commands or name not in log.positions:
         return 0.0
-    size = max(np.nanstd(log.positions[name]), 0.3 * motion.size)
+    size = max(float(np.nanstd(log.positions[name])), 0.3 * motion.size)
     return float(np.nanstd(log.commands[name, "effort"]) / (size * max(motion.pace, TOPPLING_RATE) ** 2))
 
 
