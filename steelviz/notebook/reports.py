@@ -2,12 +2,12 @@
 
 import base64
 import html
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from steelviz.course.catalog import LAB_FOLDER, LessonFile, all_lessons
 from steelviz.notebook.code import newton_code
 from steelviz.notebook.kernel import display
+from steelviz.notebook.markup import elements, folded, folded_notes, headed_lists, show_html
 from steelviz.notebook.outputs import publish
 from steelviz.pictures.canvas import png_of
 from steelviz.pictures.figures import plot
@@ -29,14 +29,14 @@ def show_diagnosis(diagnosis: Diagnosis) -> None:
         f"<p><b>{html.escape(heading)}</b></p><ul>{''.join(f'<li>{_linked(line)}</li>' for line in lines)}</ul>"
         for heading, lines in report.sections.items()
     )
-    _show_html(f"<h4>{html.escape(report.headline)}</h4>{lead}{sections}", repr(diagnosis))
+    show_html(f"<h4>{html.escape(report.headline)}</h4>{lead}{sections}", repr(diagnosis))
     replay = as_replay(diagnosis)
     publish(replay.model_copy(update={"variants": [each.model_copy(update={"notes": []}) for each in replay.variants]}))
     code = newton_code(fix.run, is_edited=bool(fix.edits)) if fix else ""
     if code or report.notes:
         listing = f'<pre style="max-height: 30em; overflow: auto">{html.escape(code)}</pre>'  # A robot's is long.
-        block = _folded("The fix in plain Newton", listing, is_open=code.count("\n") < _SHORT_CODE) if code else ""
-        _show_html(block + _notes(report.notes), code)
+        block = folded("The fix in plain Newton", listing, is_open=code.count("\n") < _SHORT_CODE) if code else ""
+        show_html(block + folded_notes(report.notes), code)
 
 
 def _linked(line: Line) -> str:
@@ -55,21 +55,13 @@ def _address(lesson: LessonFile) -> str:
     return f'href="data:application/x-ipynb+json;base64,{data}" download="{name}"'
 
 
-def _notes(notes: Sequence[str]) -> str:
-    return _folded(f"Notes ({len(notes)})", f"<ul>{_each('li', notes)}</ul>") if notes else ""
-
-
-def _folded(summary: str, markup: str, *, is_open: bool = False) -> str:
-    return f"<details{' open' * is_open}><summary><b>{summary}</b></summary>{markup}</details>"
-
-
 def show_crosscheck(check: Crosscheck) -> None:
     sections = check._sections()
     notes = sections.pop("Notes", [])
-    _show_html(f"<h4>{html.escape(check._headline)}</h4>{_lists(sections)}", repr(check))
+    show_html(f"<h4>{html.escape(check._headline)}</h4>{headed_lists(sections)}", repr(check))
     publish(as_replay(check))
     if notes:
-        _show_html(_notes(notes), "")
+        show_html(folded_notes(notes), "")
 
 
 def show_sweep(sweep: Sweep) -> None:
@@ -79,22 +71,6 @@ def show_sweep(sweep: Sweep) -> None:
     head, *rows = sweep._text_rows()
     more = f"<p>And {len(rows) - _MOST_ROWS} more, in <code>table()</code>.</p>" if len(rows) > _MOST_ROWS else ""
     verdict = f"<p><b>{html.escape(sweep._verdict())}</b></p>" if isinstance(sweep, Tuning) else ""
-    body = "".join(f"<tr>{_each('td', row)}</tr>" for row in rows[:_MOST_ROWS])
-    table = f"<table><thead><tr>{_each('th', head)}</tr></thead><tbody>{body}</tbody></table>{more}"
-    _show_html(f"{verdict}<details><summary>The table: {len(rows)} cells</summary>{table}</details>", repr(sweep))
-
-
-def _each(tag: str, texts: Iterable[str]) -> str:
-    return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
-
-
-def _lists(sections: dict[str, list[str]]) -> str:
-    return "".join(f"<p><b>{heading}</b></p><ul>{_each('li', lines)}</ul>" for heading, lines in sections.items())
-
-
-def _show_html(markup: str, text: str) -> None:
-    from IPython import display as ipython_display
-
-    # The classes keep MathJax off users' names that have $ signs.
-    wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
-    ipython_display.display({"text/html": wrapped, "text/plain": text}, raw=True)
+    body = "".join(f"<tr>{elements('td', row)}</tr>" for row in rows[:_MOST_ROWS])
+    table = f"<table><thead><tr>{elements('th', head)}</tr></thead><tbody>{body}</tbody></table>{more}"
+    show_html(f"{verdict}<details><summary>The table: {len(rows)} cells</summary>{table}</details>", repr(sweep))

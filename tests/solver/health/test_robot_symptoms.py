@@ -310,3 +310,9 @@ def test_a_controller_that_is_left_with_no_numbers_does_not_hide_the_blow_up():
     assert sv.simulate(turntable(velocity=1), seconds=0.3, controller=damper).health.symptoms[0] == "runaway"
     with pytest.raises(sv.SteelvizError, match="finite"):
         sv.simulate(turntable(), controller=lambda sim: sim.set_targets({"turn": np.nan}, kind="effort"))
+
+
+def test_an_inertia_that_one_world_has_drawn():
+    scene = sv.Scene.from_dict(link(0.001).to_dict() | {"worlds": 4})
+    scene.randomize("link", "inertia_scale", 500, 1000)
+    assert only(sv.simulate(scene, seconds=0.05), "bad_inertia").value > 0.5

@@ -58,6 +58,8 @@ def _faults(evidence: Evidence) -> list[_Fault]:
             continue
         seen.add(name)
         span, given = _span(evidence, body, middles[body], radii[body]), stated.get(name, moments[body])
+        if name not in lopsided and moments[body, 2] > _NEWTONS_LEAST:
+            given = moments[body]  # A world may have drawn its own.
         astray = float(np.linalg.norm(layout.center_of_mass[body] - middles[body]))
         reach = _span(evidence, body, layout.center_of_mass[body], radii[body] + astray)
         if astray > max(_ASTRAY * span, _LEAST_ASTRAY):

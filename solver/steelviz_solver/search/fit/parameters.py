@@ -8,11 +8,11 @@ from typing import Any, get_args
 
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_solver.core.limits import MAX_FIT_PARAMETERS
-from steelviz_solver.scene.patterns import find
 from steelviz_solver.scene.sysid import FitField
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.measures import mass_of
+from steelviz_solver.spec.patterns import find
 
 Wanted = str | Iterable[str] | Mapping[str, tuple[float, float] | None]
 FIELDS = get_args(FitField)
