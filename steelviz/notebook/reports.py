@@ -17,6 +17,7 @@ from steelviz_solver.search.diagnosis import Diagnosis, report_of
 from steelviz_solver.search.report import Line
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
+from steelviz_solver.search.verdict import changes_the_robot
 
 _MOST_ROWS = 60
 _SHORT_CODE = 20  # Lines.
@@ -32,7 +33,7 @@ def show_diagnosis(diagnosis: Diagnosis) -> None:
     show_html(f"<h4>{html.escape(report.headline)}</h4>{lead}{sections}", repr(diagnosis))
     replay = as_replay(diagnosis)
     publish(replay.model_copy(update={"variants": [each.model_copy(update={"notes": []}) for each in replay.variants]}))
-    code = newton_code(fix.run, is_edited=bool(fix.edits)) if fix else ""
+    code = newton_code(fix.run, is_edited=any(map(changes_the_robot, fix.edits))) if fix else ""
     if code or report.notes:
         listing = f'<pre style="max-height: 30em; overflow: auto">{html.escape(code)}</pre>'  # A robot's is long.
         block = folded("The fix in plain Newton", listing, is_open=code.count("\n") < _SHORT_CODE) if code else ""

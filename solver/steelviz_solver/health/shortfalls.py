@@ -115,7 +115,8 @@ class _Drive:
         error, is_saturated = (early + late) / 2, (sign * self._demand[half] >= 0.98 * limit).mean() > _AT_LIMIT
         if not (is_steady or is_saturated) and axes.is_erratic[axis]:
             return None
-        if min(early, late) < self._allowed * (0.25 if is_saturated else 1):
+        # A link that its motor cannot hold may swing back past its target, so there the mean error counts.
+        if error < 0.25 * self._allowed if is_saturated else min(early, late) < self._allowed:
             return None if is_steady or axes.is_erratic[axis] else self._outrun(half)
         stance, seconds = evidence.derived(Stance, axes, end - 2), evidence.time[end - 1] - evidence.time[start]
         inertia, speeds = stance.inertia(axis), axes.speed[half, axis]
@@ -145,11 +146,12 @@ class _Drive:
         else:
             is_short, need = not is_on_its_way and (now > 0.5 * force or not may_press), max(need, load)
         if not is_short:
-            return None if is_steady or axes.is_erratic[axis] else self._outrun(half)
+            is_excused = is_on_its_way if is_steady else axes.is_erratic[axis]
+            return None if is_excused else self._outrun(half)
         return Shortfall(axis, first, kind, error, self._allowed, need, weight, inertia)
 
     def _outrun(self, half: slice) -> Shortfall | None:
-        """By a target that moves to and fro faster than its effort limit lets it."""
+        """By a target that moves faster than its effort limit lets it follow, or by a swing that it cannot stop."""
         axes, axis = self._axes, self._axis
         error, is_at_limit = np.abs(self._errors[half]), np.abs(self._demand[half]) >= 0.98 * axes.effort_limit[axis]
         if is_at_limit.mean() < _AT_LIMIT or error.mean() < 2 * self._allowed or self._may_press(half):
