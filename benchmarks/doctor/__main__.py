@@ -16,7 +16,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks.doctor", description=__doc__)
     parser.add_argument("kinds", nargs="*", default=[""], help="parts of the kinds' names, such as grip")
     parser.add_argument("--draws", type=int, default=10, help="of each kind")
-    parser.add_argument("--first", type=int, default=1000, help="the first seed; the tests use those from 0")
+    parser.add_argument("--first", type=int, default=2000, help="the first seed; the tests use lower ones")
     options = parser.parse_args()
     for logger in ("steelviz", "steelviz.progress"):
         logging.getLogger(logger).setLevel(logging.ERROR)

@@ -181,6 +181,15 @@ def test_an_impossible_inertia_is_a_finding_only_where_something_turns_it():
         assert sv.simulate(scene, seconds=0.1).health.ok
 
 
+@pytest.mark.parametrize("stated", ['diaginertia="0.001 0.02 0.001"', 'fullinertia="0.001 0.02 0.001 0 0 0"'])
+def test_a_moment_above_the_other_two_is_found_though_mujoco_refuses_it(stated):
+    inertial = f'<inertial pos="0 0 0" mass="1" {stated}/>'
+    scene = mjcf(f'<body name="link" pos="0 0 1"><joint axis="0 1 0"/>{inertial}<geom size="0.05"/></body>')
+    assert only(sv.simulate(scene, seconds=0.1), "bad_inertia").value == approx(0.02)
+    assert sv.doctor(scene, seconds=0.1).fix.edits[0].old == approx((0.001, 0.02, 0.001))
+    assert sv.simulate(scene, seconds=0.1, engine="mujoco").time[-1] == approx(0.1)
+
+
 TOP = '<site name="top" pos="0 0 1.1"/>'
 BALL = f'{TOP}<body name="ball" pos="0 0 1"><freejoint/><geom size="0.05"/><site name="end"/></body>'
 MOTOR = '<actuator><motor site="end" gear="0 0 1 0 0 0"/></actuator>'

@@ -26,6 +26,7 @@ class Compiled:
     elements: list[Element]  # By line of the text that MuJoCo read, from 0.
     spec: Any
     model: Any
+    repairs: tuple[str, ...]
     _items: dict[str, dict[int, Any]] = field(default_factory=dict)
 
     def items(self, kind: str) -> dict[int, Any]:
@@ -72,7 +73,7 @@ def compile_document(document: XmlDocument, notes: list[str]) -> Compiled:
     if said:  # Such as for a NaN, which MuJoCo lets through.
         check_typing(document)
     notes += said
-    return Compiled(document, elements, spec, model)
+    return Compiled(document, elements, spec, model, tuple(repairs))
 
 
 def _texts(document: XmlDocument) -> tuple[str, dict[str, bytes], list[Element]]:

@@ -21,6 +21,7 @@ _DISPENSABLE = {"actuator", "contact", "equality", "tendon", "keyframe", "extens
 _DISPENSABLE |= {"material", "model", "attach", "composite"}
 _ORIENTATIONS = ("quat", "euler", "axisangle", "xyaxes", "zaxis")
 _THICKNESS = 1e-4  # m
+KEPT_INERTIAS = "its impossible inertias were left for the engine to balance"
 
 
 @dataclass
@@ -243,7 +244,7 @@ _MENDS: dict[str, Callable[..., str | None]] = {
     r"'main' cannot be renamed": _name_main_class,
     r"multiple orientation": _keep_one_orientation,
     r"but not `\w*limited`": _compiler("a range was taken to be a limit", autolimits="true"),
-    r"A \+ B >= C": _compiler("impossible inertias were made those of a ball", balanceinertia="true"),
+    r"A \+ B >= C": _compiler(KEPT_INERTIAS, balanceinertia="true"),
     r"mass and inertia of moving": _compiler(
         "every body was given at least 1 mg and 1e-10 kg·m²", boundmass="1e-6", boundinertia="1e-10"
     ),

@@ -23,6 +23,7 @@ from steelviz_solver.importers.mjcf.joints import (
     joints_of,
     motion_of,
 )
+from steelviz_solver.importers.mjcf.repairs import KEPT_INERTIAS
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Body, GeomReference, Joint, Site
 from steelviz_solver.spec.measures import inertial_of
@@ -104,9 +105,21 @@ class Tree:
     def _pose_of(self, body: int) -> Array:
         return pose_of(self.data.xpos[body], self.data.xquat[body])
 
+    def _stated_moments(self, body: int) -> Array:
+        """To compile, MuJoCo had to even out impossible moments. The file's are kept, so that the checks see them."""
+        moments = np.asarray(self.model.body_inertia[body])
+        if KEPT_INERTIAS not in self.compiled.repairs or np.ptp(moments):
+            return moments
+        own = self.compiled.items("bodies")[body]
+        stated, full = np.asarray(own.inertia), np.asarray(own.fullinertia)
+        if np.isfinite(full[0]):  # MuJoCo orders the principal axes from the largest moment down.
+            stated = np.linalg.eigvalsh(full[[[0, 3, 4], [3, 1, 5], [4, 5, 2]]])[::-1]
+        is_impossible = 2 * stated.max() > stated.sum() > 0
+        return stated * moments.mean() / stated.mean() if is_impossible else moments
+
     def _moments(self, body: int) -> Array:
         """Newton adds 1e-6 kg·m² to a moment below its floor, which is many times all that a mouse's bones have."""
-        moments = self.model.body_inertia[body]
+        moments = self._stated_moments(body)
         lacking = max(_LEAST_MOMENT, _LEAST_SHARE * moments.max()) - moments.min()
         if lacking <= 0 or not moments.any():
             return np.asarray(moments)
