@@ -180,7 +180,7 @@ def test_a_random_fault_is_named_and_fixed(kind):
 @pytest.mark.parametrize("seed", [1003, 1009])
 def test_a_link_that_its_motor_drops_is_found_though_it_swings_back_to_its_target(seed):
     outcome = treated("weak_motor", seed)
-    assert outcome.is_named and outcome.is_fixed, outcome.report
+    assert (outcome.is_named, outcome.is_fixed) == (True, True), outcome.report
 
 
 def test_a_harder_grip_is_no_fix_while_the_part_pivots_in_it():
