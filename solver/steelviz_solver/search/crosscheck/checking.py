@@ -15,8 +15,7 @@ from steelviz_solver.search.crosscheck.differences import Difference, difference
 from steelviz_solver.search.crosscheck.overlay import overlay_of
 from steelviz_solver.search.crosscheck.report import Crosscheck
 from steelviz_solver.search.crosscheck.trials import Trials
-from steelviz_solver.search.crosscheck.wording import headline_of, remedy_of, verdict_of
-from steelviz_solver.search.fixing import UNCHECKED
+from steelviz_solver.search.crosscheck.wording import headline_of, remedy_of, unchecked_notes, verdict_of
 from steelviz_solver.search.formatting import as_json
 from steelviz_solver.spec.data import Axis
 
@@ -39,8 +38,7 @@ def check(
     differences = differences_of(contents_of(scene), record_of(run).asked_settings, reference) if parting else []
     causes = trials.causes(differences) if parting else []
     remaining = trials.parting(causes)
-    notes = [*run.notes, *trials.theirs.said, *_unseen(scene, trials)]
-    notes += [f"Setting {key!r} is off during a crosscheck." for key in UNCHECKED if given.get(key)]
+    notes = [*run.notes, *trials.theirs.said, *_unseen(scene, trials), *unchecked_notes(given)]
     if remaining and (own := trials.own_parting):
         notes.append(
             f"After a nudge of 0.1 mm/s, MuJoCo parts from its own run at {own.time:.3g} s. No other solver can be "

@@ -23,7 +23,7 @@ from steelviz_solver.search.crosscheck.overlay import overlay_of
 from steelviz_solver.search.crosscheck.parting import Parting, parting_of
 from steelviz_solver.search.crosscheck.report import Crosscheck
 from steelviz_solver.search.crosscheck.trials import motion_at, parts_of
-from steelviz_solver.search.crosscheck.wording import headline_of, remedy_of, verdict_of
+from steelviz_solver.search.crosscheck.wording import headline_of, remedy_of, unchecked_notes, verdict_of
 from steelviz_solver.search.fixing import UNCHECKED
 from steelviz_solver.search.formatting import as_json
 from steelviz_solver.settings import Settings
@@ -92,7 +92,7 @@ def check_scene(
             *([f"MuJoCo has no counterpart of {listed(own)}, which only Steel's run has."] if own else []),
             *run.notes,
             *theirs.said,
-            *(f"Setting {key!r} is off during a crosscheck." for key in UNCHECKED if given.get(key)),
+            *unchecked_notes(given),
         ),
         run=run,
         _headline=headline_of(parts, parting, float(run.time[-1]), tolerance),

@@ -6,6 +6,7 @@ from typing import Any
 
 from steelviz_replay.errors import shown
 from steelviz_solver.search.crosscheck.parting import Parting, Parts
+from steelviz_solver.search.fixing import UNCHECKED
 from steelviz_solver.search.formatting import spelt
 
 
@@ -35,3 +36,7 @@ def verdict_of(causes: int, parting: Parting | None, remaining: Parting | None) 
 def remedy_of(settings: Mapping[str, Any], parting: Parting | None, other: str = "the untouched file") -> list[str]:
     outcome = f"still part at {parting.time:.3g} s. A crosscheck with these settings says why" if parting else "agree"
     return [spelt(settings), f"With that, Steel and {other} {outcome}."] if settings else []
+
+
+def unchecked_notes(given: Mapping[str, Any]) -> list[str]:
+    return [f"Setting {key!r} is off during a crosscheck." for key in UNCHECKED if given.get(key)]
