@@ -9,6 +9,7 @@ from steelviz.notebook.display import show
 from steelviz.notebook.explore import explore
 from steelviz.pictures.figures import plot
 from steelviz.progress import show_compile_progress as _show_compile_progress
+from steelviz.resources import example_robot
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay
 from steelviz_replay.reader import load
@@ -48,6 +49,7 @@ __all__ = [
     "compare",
     "crosscheck",
     "doctor",
+    "example_robot",
     "explore",
     "export",
     "fit",
