@@ -9,7 +9,14 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AfterValidator, Field, PlainSerializer, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from steelviz_replay.arrays import PackedFloats
 from steelviz_replay.deformables import ParticleGroup, Rod
@@ -33,6 +40,8 @@ from steelviz_replay.record import (
     shaped,
 )
 from steelviz_replay.states import States
+from steelviz_replay.visual_assets import Texture, VisualMesh
+from steelviz_replay.visuals import Visual, assets_of, bind_assets, check_assets, check_visuals
 
 FORMAT = 1
 MIN_FPS, MAX_FPS = 0.001, 10_000  # That can be asked for. A file may have a program's own, beyond these.
@@ -93,6 +102,8 @@ class Shape(Record):
     c: Color | None = Field(default=None, exclude_if=lambda c: c is None)
     w: Annotated[Count, Field(lt=MAX_BODIES)] | None = Field(default=None, exclude_if=lambda w: w is None)
     g: bool = Field(default=False, exclude_if=lambda g: not g)  # Whether it is terrain.
+    hidden: bool = Field(default=False, exclude_if=lambda hidden: not hidden)  # Visuals are drawn in its place.
+    collides: bool = Field(default=True, exclude_if=lambda collides: collides)  # Said only of hidden ones.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -188,6 +199,7 @@ class Variant(Record):
     rods: Items[Rod] = Field(default=[], exclude_if=lambda rods: not rods)
     tethers: Items[Tether] = Field(default=[], exclude_if=lambda tethers: not tethers)
     conveyors: Items[Conveyor] = Field(default=[], exclude_if=lambda conveyors: not conveyors)
+    visuals: Items[Visual] = Field(default=[], exclude_if=lambda visuals: not visuals)
     # Of a recorded program. No health check has seen its `frame_states`, as they have the `states` of a run.
     body_worlds: Annotated[Items[Annotated[Count, Field(lt=MAX_BODIES)] | None] | None, IF_GIVEN] = None
     joints: Annotated[Joints | None, IF_GIVEN] = None
@@ -201,6 +213,7 @@ class Variant(Record):
             for index, item in enumerate(getattr(self, key)):
                 if item.b >= self.bodies:
                     raise InconsistentError(f"{key}[{index}].b", f"is {item.b}, but 'bodies' is {self.bodies}")
+        check_visuals(self.visuals, self.bodies)
         for index, event in enumerate(self.events):
             if event.body is not None and event.body >= self.bodies:
                 raise InconsistentError(f"events[{index}].body", f"is {event.body}, but 'bodies' is {self.bodies}")
@@ -259,6 +272,20 @@ class Replay(Record):
     claims: Items[dict[str, Anything]] = []
     # What a watch adds, so that it can be run again.
     incident: dict[str, Anything] | None = Field(default=None, exclude_if=lambda incident: incident is None)
+    # As read from a file. Those that are written are gathered from the visuals, which carry their own.
+    meshes: dict[str, VisualMesh] = Field(default={}, exclude=True)
+    textures: dict[str, Texture] = Field(default={}, exclude=True)
+
+    @model_validator(mode="after")
+    def _bind(self) -> Self:
+        check_assets(self.meshes, self.textures)
+        for index, variant in enumerate(self.variants):
+            bind_assets(f"variants[{index}].visuals", variant.visuals, self.meshes, self.textures)
+        return self
+
+    @model_serializer(mode="wrap")
+    def _with_assets(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {**dump(self), **assets_of(each for variant in self.variants for each in variant.visuals)}
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.format import Replay, Shape, ShapeType, Variant
+from steelviz_replay.visuals import visuals_in
 
 World = int | Literal["all"] | None
 
@@ -40,12 +41,13 @@ def opened_on(replay: Replay, *, world: World = None, time: float | None = None,
 
 
 def only_world(variant: Variant, world: int | None) -> Variant:
-    """With the shapes, tethers and conveyors of one world, as `shapes_in` picks them."""
+    """With the shapes, visuals, tethers and conveyors of one world, as `shapes_in` picks them."""
     fixtures = {
         key: [each.model_copy(update={"w": None}) for each in getattr(variant, key) if each.w in (None, world)]
         for key in (("tethers", "conveyors") if world is not None else ())
     }
-    return variant.model_copy(update={"shapes": shapes_in(variant, world), **fixtures})
+    drawn = {"shapes": shapes_in(variant, world), "visuals": visuals_in(variant.visuals, world)}
+    return variant.model_copy(update=drawn | fixtures)
 
 
 def shapes_in(variant: Variant, world: int | None) -> list[Shape]:

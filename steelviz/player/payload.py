@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from steelviz_replay.format import Replay, Variant
+from steelviz_replay.visuals import assets_of
 
 
 def compact_json(value: object) -> str:
@@ -24,7 +25,8 @@ def replay_payload(replay: Replay, *, every_setting: bool = False) -> dict[str, 
         if all(key in each and each[key] == known[0][key] for each in known):
             for each in known:
                 del each[key]
-    return {"variants": variants, "opening": replay.opening.model_dump()}
+    assets = assets_of(each for variant in replay.variants for each in variant.visuals)
+    return {"variants": variants, "opening": replay.opening.model_dump(), **assets}
 
 
 def variant_payload(variant: Variant) -> dict[str, Any]:
