@@ -10,9 +10,10 @@ from typing import Any
 import ipywidgets
 
 from steelviz.notebook.code import has_imports, newton_code
-from steelviz.notebook.controls import as_stop, controls_for, label_of, value_of
+from steelviz.notebook.controls import as_stop, controls_for, label_of, stop_for, stops_of, value_of
 from steelviz.notebook.lab_runs import LabRuns, Result
 from steelviz.notebook.prefetch import Prefetcher, neighbours
+from steelviz.notebook.presets import Preset
 from steelviz.notebook.widgets import CodeWidget, PlayerWidget
 from steelviz.notebook.worker import Worker
 from steelviz_replay.errors import SteelvizError, reason_of
@@ -38,10 +39,12 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         keys: Sequence[str],
         values: Mapping[str, Any],
         settings: Mapping[str, Any] | None = None,
+        presets: Sequence[Preset] = (),
+        starts: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__()
         self._rerunner, self._runs = rerunner, runs
-        self.controls, self._fixed = controls_for(rerunner, keys, values, settings or {})
+        self.controls, self._fixed = controls_for(rerunner, keys, values, settings or {}, presets, starts)
         self._starts = self._chosen()
         self._last_moved = next(iter(self.controls))
         self._prefetcher = Prefetcher(rerunner, runs, self._fixed, self._starts)
@@ -58,7 +61,14 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         next(job, None)  # Here a fault is raised in the cell, and the player gets its first picture.
         self._submit(job)
         actions = ipywidgets.HBox([*self._buttons.values(), self._bar], layout={"flex_flow": "row wrap"})
-        self.children = [*self.controls.values(), actions, self._status, self._player, self._code]
+        self.children = [
+            *map(self._preset_button, presets),
+            *self.controls.values(),
+            actions,
+            self._status,
+            self._player,
+            self._code,
+        ]
         is_slow = rerunner.request(Settings.flatten(self._fixed, self._starts)).contents.is_slow
         for control in self.controls.values():
             if is_slow and control.has_trait("continuous_update"):
@@ -77,11 +87,14 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def reset(self) -> None:
         """Put the controls back, and drop the ghost and the pins."""
-        self._is_resetting = True
-        for key, value in self._starts.items():
-            self.controls[key].value = as_stop(value)
-        self._is_resetting = False
+        self._set_controls(self._starts)
         self._submit(self._run(self._starts, afresh=True))
+
+    def choose(self, preset: Preset) -> None:
+        """Set the controls for a question, in one move."""
+        self._set_controls(self._starts | dict(preset.values))
+        self._player.send({"chart": preset.chart})
+        self._submit(self._run(self._chosen()))
 
     def save(self, path: PathLike) -> Path:
         """Write what is on show, with the ghost and the pins, as a replay. Returns its path."""
@@ -92,6 +105,17 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         if hasattr(self, "_worker"):
             self._worker.submit(None)
         super().close()
+
+    def _set_controls(self, values: Mapping[str, Any]) -> None:
+        self._is_resetting = True
+        for key, value in values.items():
+            self.controls[key].value = as_stop(stop_for(key, value, stops_of(self.controls[key])))
+        self._is_resetting = False
+
+    def _preset_button(self, preset: Preset) -> Any:
+        button = ipywidgets.Button(description=preset.text.replace("`", ""), layout={"width": "fit-content"})
+        button.on_click(lambda _: self.choose(preset))
+        return button
 
     def _make_buttons(self) -> dict[str, Any]:
         actions: dict[str, tuple[Callable[[], object], str]] = {

@@ -10,7 +10,12 @@ import warp as wp
 import steelviz as sv
 from steelviz.notebook import prefetch as ahead
 from steelviz.notebook.controls import setting_control, value_of
+from steelviz.notebook.lab import Lab
+from steelviz.notebook.lab_runs import LabRuns
+from steelviz.notebook.presets import Preset
 from steelviz.notebook.stops import stops_between
+from steelviz_replay.opening import Opening
+from steelviz_solver.runtime.running import Rerunner
 from tests.support import HOSTILE, one_box, poses_of
 
 
@@ -205,6 +210,42 @@ def test_every_setting_gets_a_control_with_only_valid_stops(key):
             stops.append(value_of(control))
         assert [getattr(sv.Settings(**needs, **{key: stop}), key) for stop in stops] == stops
         assert len({label for label, _ in control.options}) == len(stops)
+
+
+@pytest.mark.parametrize(
+    ("span", "rates"),
+    [(None, [1920, 1000, 960, 500, 480, 240, 200, 120, 100, 60, 50, 30]), ((1 / 64, 1 / 60), [64, 63, 62, 61, 60])],
+)
+def test_the_step_stops_at_the_usual_rates_and_reads_as_fractions(span, rates):
+    assert setting_control("dt", 1 / 240, span).options == tuple((f"1/{rate} s", 1 / rate) for rate in rates)
+
+
+def with_presets(*presets, starts=None):
+    rerunner, runs = Rerunner(sunk, 0.05, None, "steel", None), LabRuns([], 30, Opening())
+    return Lab(rerunner, runs, ["max_depenetration_velocity"], {"baumgarte": [0.2, 0.8]}, None, presets, starts)
+
+
+def test_a_preset_is_one_move_and_its_values_are_stops():
+    both = Preset("Both?", {"baumgarte": 0.33, "max_depenetration_velocity": 0.123})
+    stiff = Preset("Stiff?", {"baumgarte": 0.8})
+    lab = with_presets(both, stiff)
+    cap, baumgarte = lab.controls.values()
+    assert ([stop for _, stop in baumgarte.options], cap.value) == ([0.2, 0.33, 0.8], math.inf)
+    lab.choose(both)
+    assert lab.run.velocity("box")[1, 2] == pytest.approx(0.123, rel=1e-2)
+    lab.choose(stiff)
+    assert labels(lab) == [("baumgarte 0.8", False), ("max_depenetration_velocity 0.123 m/s, baumgarte 0.33", True)]
+    with pytest.raises(sv.SteelvizError, match=r"has no control\. Did you mean 'baumgarte'"):
+        with_presets(Preset("Typo?", {"baumgart": 0.8}))
+
+
+def test_a_lab_may_start_elsewhere_and_a_preset_may_spell_a_stop_another_way():
+    free = Preset("Free?", {"max_depenetration_velocity": "unbounded", "baumgarte": 0.1 * 8 + 1e-16})
+    lab = with_presets(free, starts={"max_depenetration_velocity": 0.123})
+    cap, baumgarte = lab.controls.values()
+    assert (cap.label, len(baumgarte.options)) == ("0.123 m/s", 2)
+    lab.choose(free)
+    assert (cap.value, baumgarte.value) == (math.inf, 0.8)
 
 
 def test_stops_are_round():
