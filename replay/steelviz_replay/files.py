@@ -1,10 +1,13 @@
 """Reading text as people save it, and writing files so that nothing is lost."""
 
 import codecs
+import contextlib
 import itertools
 import os
 import secrets
 import shutil
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from steelviz_replay.errors import SteelvizError
@@ -55,11 +58,26 @@ def _encoding_of(data: bytes) -> str:
 def write_atomically(path: PathLike, content: str | bytes) -> Path:
     """Write bytes, or text as UTF-8, so that a crash or a full disk leaves the old file whole."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
+    with _writing(path) as target:
+        _replace(target, data)
+    return expanded(path)
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse before long work what `write_atomically` would refuse after it. Nothing is left behind."""
+    with _writing(path) as target:
+        folder = next(each for each in target.parents if each.exists())
+        with tempfile.TemporaryDirectory(prefix=".steelviz-", dir=folder) as trial:
+            _replace(Path(trial, target.relative_to(folder)), b" ")
+
+
+@contextlib.contextmanager
+def _writing(path: PathLike) -> Iterator[Path]:
     try:
         asked = expanded(path)
         if asked.is_file() or not asked.exists():
-            _replace(asked.resolve(), data)  # Write through a link, do not replace it.
-            return asked
+            yield asked.resolve()  # Write through a link, do not replace it.
+            return
     except _PATH_FAULTS as error:
         raise SteelvizError(f"Cannot write {path}: {_cause(error)}. Choose another place.") from None
     raise SteelvizError(f"Cannot write {path}: it is a folder or a device. Give a file's name.")
