@@ -40,6 +40,7 @@ from steelviz_replay.record import (
     shaped,
 )
 from steelviz_replay.states import States
+from steelviz_replay.structure import Structure
 from steelviz_replay.visual_assets import Texture, VisualMesh
 from steelviz_replay.visuals import Visual, assets_of, bind_assets, check_assets, check_visuals
 
@@ -200,6 +201,7 @@ class Variant(Record):
     tethers: Items[Tether] = Field(default=[], exclude_if=lambda tethers: not tethers)
     conveyors: Items[Conveyor] = Field(default=[], exclude_if=lambda conveyors: not conveyors)
     visuals: Items[Visual] = Field(default=[], exclude_if=lambda visuals: not visuals)
+    structure: Annotated[Structure | None, IF_GIVEN] = None
     # Of a recorded program. No health check has seen its `frame_states`, as they have the `states` of a run.
     body_worlds: Annotated[Items[Annotated[Count, Field(lt=MAX_BODIES)] | None] | None, IF_GIVEN] = None
     joints: Annotated[Joints | None, IF_GIVEN] = None
@@ -315,6 +317,7 @@ def check_size(replay: Replay, subject: str) -> None:
 
 def _unpacked_numbers(variant: Variant) -> int:
     tables = [shape for each in variant.tables().values() for shape in each.table_shapes(variant.bodies).values()]
+    tables += variant.structure.table_shapes(variant.bodies).values() if variant.structure else ()
     series = variant.frames * len(set().union(*variant.metric))
     times = 8 * variant.steps.count if variant.steps else 0  # The player keeps several lists of them.
     return sum(map(math.prod, tables)) + series + times

@@ -9,7 +9,7 @@ from pydantic import Field
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.record import IF_GIVEN, Count, Finite, Record
 
-LAYERS = ("contacts", "penetration", "velocities", "trails", "sleep")
+LAYERS = ("contacts", "penetration", "velocities", "trails", "sleep", "colliders", "joints", "inertia")
 SLOWEST, FASTEST = 0.02, 4.0
 
 

@@ -47,9 +47,9 @@ def _replay_of(data: Any, source: str) -> Replay:
         raise ReplayError(f"{source}: {first_fault(error)}. {_WAY_OUT}") from None
     check_size(replay, source)
     for index, variant in enumerate(replay.variants):
-        for key, states in variant.tables().items():
+        for key, tables in (variant.tables() | ({"structure": variant.structure} if variant.structure else {})).items():
             try:
-                states.check_tables(variant.bodies)
+                tables.check_tables(variant.bodies)
             except InconsistentError as error:
                 raise ReplayError(f"{source}: 'variants[{index}].{key}.{error.key}' {error}. {_WAY_OUT}") from None
     return replay

@@ -7,6 +7,7 @@ import numpy as np
 
 from steelviz_replay.arrays import Floats
 from steelviz_replay.newton_model import contact_geometry
+from steelviz_replay.slips import slip_speeds
 from steelviz_replay.states import CONTACT_COLUMNS
 
 # Without forces, only its distance [m] tells a contact that touches from one that is merely near.
@@ -38,12 +39,14 @@ class StateCopy:
 class ContactsCopy:
     """Attributes:
     table: The contacts that touch, with the columns of `States.contacts`.
+    slips: How fast each of those slips [m/s]. It is NaN where that is not known.
     forces: (bodies, 3), the sum on each body [N]. All forces are NaN if the program offers none.
     penetrations: (bodies,), each body's deepest overlap [m].
     is_whole: Whether the table has all of them.
     """
 
     table: Floats
+    slips: Floats
     forces: Floats
     penetrations: Floats
     is_whole: bool = True
@@ -51,7 +54,8 @@ class ContactsCopy:
     @classmethod
     def unknown(cls, bodies: int) -> "ContactsCopy":
         nothing = np.full((bodies, 4), np.nan, np.float32)
-        return cls(np.zeros((0, CONTACT_COLUMNS), np.float32), nothing[:, :3], nothing[:, 3], is_whole=False)
+        table = np.zeros((0, CONTACT_COLUMNS), np.float32)
+        return cls(table, table[:, 0], nothing[:, :3], nothing[:, 3], is_whole=False)
 
     @classmethod
     @np.errstate(all="ignore")  # The program may have blown up.
@@ -71,7 +75,23 @@ class ContactsCopy:
         order = np.argsort((distances if wrenches is None else -strengths)[touching], kind="stable")
         kept = np.sort(touching[order[: _MOST_CONTACTS_A_BODY * model.body_count]])
         table = contact_rows(points[kept], normals[kept], -on_first[kept], first[kept], second[kept])
-        return cls(table, forces[:-1], penetrations[:-1], len(kept) == len(touching))
+        slips = _slips(model, state, contacts, slots[kept], points[kept], normals[kept])
+        return cls(table, slips, forces[:-1], penetrations[:-1], len(kept) == len(touching))
+
+
+def _slips(model: Any, state: Any, contacts: Any, slots: Any, points: Floats, normals: Floats) -> Floats:
+    if getattr(state, "body_qd", None) is None or not len(slots):
+        return np.full(len(slots), np.nan, np.float32)
+    shapes = np.array([contacts.rigid_contact_shape0.numpy()[slots], contacts.rigid_contact_shape1.numpy()[slots]])
+    bodies = model.shape_body.numpy()[shapes]
+    twists = np.where(bodies[..., None] < 0, 0, state.body_qd.numpy()[bodies])
+    speeds = slip_speeds(points, normals, state.body_q.numpy()[bodies], twists, model.body_com.numpy()[bodies])
+    # A conveyor's surface moves although its body does not.
+    conveyors = [
+        shape for shape in np.unique(shapes) if getattr(model.shape_source[shape], "enable_surface_velocity", False)
+    ]
+    speeds[np.isin(shapes, conveyors).any(axis=0)] = np.nan
+    return speeds
 
 
 def contact_rows(points: Floats, normals: Floats, on_second: Floats, first: Any, second: Any) -> Floats:

@@ -4,13 +4,14 @@ import base64
 import math
 import zlib
 from collections.abc import Iterator
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from steelviz_replay.arrays import Floats, PackedFloats
-from steelviz_replay.record import Count, InconsistentError, Items, Record, check_times, shaped
+from steelviz_replay.record import IF_GIVEN, Count, InconsistentError, Items, Record, check_times, shaped
 
 BODY_COLUMNS = 18  # pose 7, velocity 3, spin 3, contact force 3, penetration, awake
 CONTACT_COLUMNS = 10  # point 3, normal 3, force 3, and the body that the force acts on
@@ -19,13 +20,14 @@ _PIECE = 2**14  # Of deflated bytes, which unpack to at most a thousand times as
 
 
 class States(Record):
-    """`bodies` is deflated (samples, bodies, 18), and `contacts` (all samples' contacts, 10)."""
+    """`bodies` is deflated (samples, bodies, 18), `contacts` (all samples' contacts, 10), and `slips` (contacts,)."""
 
     time: PackedFloats
     bodies: str
     contact_counts: Annotated[Items[Count], Field(min_length=1)]
     contacts: str
     contacts_left_out: bool = False
+    slips: Annotated[str | None, IF_GIVEN] = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -34,22 +36,31 @@ class States(Record):
         return self
 
     def body_table(self, bodies: int) -> Floats:
-        return _inflated("bodies", self.bodies, self.table_shapes(bodies)["bodies"])
+        return inflated("bodies", self.bodies, self.table_shapes(bodies)["bodies"])
 
     def contact_table(self) -> Floats:
-        return _inflated("contacts", self.contacts, self.table_shapes(0)["contacts"])
+        return inflated("contacts", self.contacts, self.table_shapes(0)["contacts"])
+
+    def slip_speeds(self) -> Floats | None:
+        return None if self.slips is None else inflated("slips", self.slips, self.table_shapes(0)["slips"])
 
     def table_shapes(self, bodies: int) -> dict[str, tuple[int, ...]]:
         return {
             "bodies": (len(self.time), bodies, BODY_COLUMNS),
             "contacts": (sum(self.contact_counts), CONTACT_COLUMNS),
+            **({} if self.slips is None else {"slips": (sum(self.contact_counts),)}),
         }
 
     def check_tables(self, bodies: int) -> None:
-        """Unpacks them piece by piece, and so takes little memory however large they are."""
         for key, shape in self.table_shapes(bodies).items():
-            for _ in _pieces(key, getattr(self, key), shape):
-                pass
+            check_table(key, getattr(self, key), shape)
+
+
+def rounded(vectors: NDArray[Any], *, bits: int, finest: float = 2**-100) -> NDArray[Any]:
+    """To `bits` of each vector's largest part. The noise below that would not compress."""
+    _, exponents = np.frexp(np.abs(vectors).max(axis=-1, keepdims=True))
+    grid = np.maximum(np.ldexp(np.float32(1), exponents - bits), np.float32(finest))
+    return np.asarray(np.rint(vectors / grid) * grid + 0)
 
 
 def deflated(table: Floats) -> str:
@@ -58,9 +69,15 @@ def deflated(table: Floats) -> str:
     return base64.b64encode(zlib.compress(planes.tobytes(), 3)).decode()
 
 
-def _inflated(key: str, text: str, shape: tuple[int, ...]) -> Floats:
+def inflated(key: str, text: str, shape: tuple[int, ...]) -> Floats:
     data = b"".join(_pieces(key, text, shape))
     return np.frombuffer(data, np.uint8).reshape(4, -1).T.copy().view("<f4").reshape(shape[::-1]).T
+
+
+def check_table(key: str, text: str, shape: tuple[int, ...]) -> None:
+    """Unpacks it piece by piece, and so takes little memory however large it is."""
+    for _ in _pieces(key, text, shape):
+        pass
 
 
 def _pieces(key: str, text: str, shape: tuple[int, ...]) -> Iterator[bytes]:

@@ -11,10 +11,12 @@ from steelviz_replay.arrays import Floats
 from steelviz_replay.blow_ups import blow_ups
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.format import Particles, Variant, rounded_metrics
-from steelviz_replay.joints import Joints
+from steelviz_replay.model_structure import COMMANDS, model_structure
 from steelviz_replay.newton_model import body_worlds, coordinates_from_bodies, drawn_shapes, joints_of, solver_options
+from steelviz_replay.slips import packed_slips
 from steelviz_replay.snapshots import ContactsCopy, StateCopy, copy_of
 from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated
+from steelviz_replay.structure import Structure
 
 
 class Take:
@@ -53,6 +55,7 @@ class Take:
         )
         self._states: list[StateCopy] = []
         self._contacts: list[ContactsCopy | None] = []
+        self._commands: list[list[Floats]] = []
         self._awake: list[list[int]] = []
         self._particles: list[Floats] = []
         self._metric: list[dict[str, float | None]] = []
@@ -64,11 +67,16 @@ class Take:
         """Record a `newton.State`. `awake` and `particles` are Warp arrays; metrics are numbers.
 
         `contacts=` also takes the `newton.Contacts`, and then `observables=` the solver's, which have their forces.
+        `control=` takes the `newton.Control`, which has the joints' targets and efforts.
         """
         contacts = None
+        control = metrics.pop("control") if hasattr(metrics.get("control"), "joint_f") else None
         if hasattr(metrics.get("contacts"), "rigid_contact_count"):  # A number of that name is a metric.
             contacts = ContactsCopy.of(self._model, state, metrics.pop("contacts"), metrics.pop("observables", None))
         self.add(state, awake, particles, metrics, contacts)
+        arrays = [getattr(control, name, None) for name in COMMANDS]
+        if all(each is not None for each in arrays):
+            self._commands.append(list(map(copy_of, arrays)))
 
     def add(
         self, state: Any, awake: Any, particles: Any, metrics: Mapping[str, Any], contacts: ContactsCopy | None = None
@@ -107,10 +115,12 @@ class Take:
     def finished(self) -> Variant:
         """The frames so far."""
         poses, twists = self._stacked("body_q"), self._stacked("body_qd")
+        coordinates = {} if poses is None else self._coordinates(poses, twists)
         recorded = {
             "frames": len(self._states),
             "poses": self._empty.poses if poses is None else poses,
-            "joints": None if poses is None else self._joints(poses, twists),
+            "joints": joints_of(self._model, *coordinates.values()) if coordinates else None,
+            "structure": None if poses is None else self._structure(coordinates),
             "frame_states": None if poses is None else self._frame_states(poses, twists),
             "metric": self._metric,
             "awake": self._awake or None,
@@ -127,15 +137,22 @@ class Take:
         arrays = [getattr(state, name) for state in self._states]
         return np.array(arrays) if self._empty.bodies and arrays and all(each is not None for each in arrays) else None
 
-    def _joints(self, poses: Floats, twists: Floats | None) -> Joints | None:
+    def _coordinates(self, poses: Floats, twists: Floats | None) -> dict[str, Floats]:
         positions, velocities = self._stacked("joint_q"), self._stacked("joint_qd")
         if positions is None or velocities is None or not self._model.joint_count:
-            return None
-        joints = joints_of(self._model, positions, velocities)
+            return {}
         # Solvers such as XPBD move the bodies, and leave the joints' coordinates as they were at the start.
-        if joints and twists is not None and (positions == positions[0]).all() and (poses != poses[0]).any():
-            return joints_of(self._model, *coordinates_from_bodies(self._model, poses, twists))
-        return joints
+        is_stale = twists is not None and (positions == positions[0]).all() and (poses != poses[0]).any()
+        if twists is not None and is_stale and joints_of(self._model, positions, velocities):
+            positions, velocities = coordinates_from_bodies(self._model, poses, twists)
+        return {"joint_q": positions, "joint_qd": velocities}
+
+    def _structure(self, history: dict[str, Floats]) -> Structure:
+        model, frames = self._model, len(self._states)
+        if len(self._commands) == frames:
+            history = history | dict(zip(COMMANDS, map(np.array, zip(*self._commands, strict=True)), strict=True))
+        time, labels = np.arange(frames) / self._empty.fps, list(map(str, model.joint_label))
+        return model_structure(lambda name: getattr(model, name).numpy(), labels, time, history, self._settings or {})
 
     def _frame_states(self, poses: Floats, twists: Floats | None) -> States | None:
         """Only contacts are worth a second copy of the poses."""
@@ -160,6 +177,7 @@ class Take:
             contact_counts=counts,
             contacts=deflated(np.concatenate([each.table for each in contacts])),
             contacts_left_out=not all(each.is_whole for each in contacts),
+            slips=packed_slips(np.concatenate([each.slips for each in contacts])),
         )
 
     def _particle_cloud(self) -> Particles:

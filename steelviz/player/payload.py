@@ -30,7 +30,8 @@ def replay_payload(replay: Replay, *, every_setting: bool = False) -> dict[str, 
 
 
 def variant_payload(variant: Variant) -> dict[str, Any]:
-    data = variant.model_dump(exclude={"joints", "body_worlds", *({"poses", "awake"} if variant.tables() else ())})
+    repeated = [*(("poses", "awake") if variant.tables() else ()), *(("joints",) if variant.structure else ())]
+    data = variant.model_dump(exclude={"body_worlds", *repeated})
     data.pop("index", None)  # The player has its own use for this key, and for a shape's "like".
     stepped = variant.steps.metric if variant.steps else {}
     if all(row.keys() <= stepped.keys() for row in variant.metric):

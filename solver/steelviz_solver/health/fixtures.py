@@ -27,16 +27,21 @@ def conveyed(path: Trajectory, colliders: Colliders) -> Array:
 
 def surface_twists(evidence: Evidence, entries: Array) -> Array:
     """At some contacts: how the second shape's surface moves and turns along the first's, apart from their bodies."""
-    table, of, twists = evidence.contacts, evidence.geometry.of, np.zeros((len(entries), 6))
+    table, of = evidence.contacts, evidence.geometry.of
     if of.surface_twist is None or table.points is None:
-        return twists
-    for side, sign in enumerate((-1, 1)):
-        shapes, bodies = table.shapes[entries, side], table.bodies[entries, side]
-        poses = np.where(bodies[:, None] < 0, IDENTITY_POSE, evidence.whole.poses[table.samples[entries], bodies])
-        frames = compose(poses, of.pose[shapes])
-        velocity, spin = (rotate(frames[:, 3:], part) for part in np.split(of.surface_twist[shapes], 2, axis=1))
-        twists += sign * np.hstack([velocity + np.cross(spin, table.points[entries] - frames[:, :3]), spin])
-    return twists
+        return np.zeros((len(entries), 6))
+    bodies = table.bodies[entries].T
+    poses = np.where(bodies[..., None] < 0, IDENTITY_POSE, evidence.whole.poses[table.samples[entries], bodies])
+    return relative_surface_twists(of, table.shapes[entries].T, poses, table.points[entries])
+
+
+def relative_surface_twists(of: Colliders, shapes: Array, poses: Array, points: Array) -> Array:
+    """The contacts' `shapes`, and their bodies' `poses`, have a first axis of 2."""
+    assert of.surface_twist is not None
+    frames = compose(poses, of.pose[shapes])
+    velocity, spin = (rotate(frames[..., 3:], part) for part in np.split(of.surface_twist[shapes], 2, axis=-1))
+    first, second = np.concatenate([velocity + np.cross(spin, points - frames[..., :3]), spin], axis=-1)
+    return np.asarray(second - first)
 
 
 def tether_findings(evidence: Evidence) -> Iterator[Finding]:

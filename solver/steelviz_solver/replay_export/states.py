@@ -6,9 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from steelviz_replay.errors import SteelvizError
+from steelviz_replay.slips import packed_slips, slip_speeds
 from steelviz_replay.snapshots import contact_rows
-from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated
+from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated, rounded
 from steelviz_solver.core.arrays import Array
+from steelviz_solver.core.rotations import IDENTITY_POSE
+from steelviz_solver.health.fixtures import relative_surface_twists
 from steelviz_solver.results.run_record import RunRecord
 
 # Up to this many bodies × steps, a replay keeps every step unasked.
@@ -31,12 +34,12 @@ def states_of(record: RunRecord, steps: Array, every_step: bool) -> States:
     path = record.trajectory
     poses, twists = path.poses[steps], path.twists[steps]
     columns = [
-        _rounded(poses[..., :3], bits=20),
-        _rounded(poses[..., 3:], bits=16),
-        _rounded(twists[..., :3], bits=11, finest=2**-14),
-        _rounded(twists[..., 3:], bits=11, finest=2**-10),
-        _rounded(path.contact_forces[steps], bits=11),
-        _rounded(path.penetrations[steps, :, None], bits=10, finest=2**-23),
+        rounded(poses[..., :3], bits=20),
+        rounded(poses[..., 3:], bits=16),
+        rounded(twists[..., :3], bits=11, finest=2**-14),
+        rounded(twists[..., 3:], bits=11, finest=2**-10),
+        rounded(path.contact_forces[steps], bits=11),
+        rounded(path.penetrations[steps, :, None], bits=10, finest=2**-23),
         path.awake[steps, :, None],
     ]
     room = MAX_NUMBERS // CONTACT_COLUMNS if every_step else _CONTACTS_A_BODY * max(BODY_STEPS, poses[..., 0].size)
@@ -47,6 +50,7 @@ def states_of(record: RunRecord, steps: Array, every_step: bool) -> States:
         contact_counts=list(map(len, chosen)),
         contacts=deflated(_contact_table(record, np.concatenate(chosen))),
         contacts_left_out=not is_whole,
+        slips=packed_slips(_slips(record, chosen, steps)),
     )
 
 
@@ -69,12 +73,19 @@ def _contact_table(record: RunRecord, chosen: Array) -> Array:
     first, second = record.layout.shape_body[contacts.shapes[chosen]].T
     table = contact_rows(contacts.points[chosen], contacts.normals[chosen], contacts.forces[chosen], first, second)
     for start, bits in ((0, 14), (3, 7), (6, 6)):
-        table[:, start : start + 3] = _rounded(table[:, start : start + 3], bits=bits)
+        table[:, start : start + 3] = rounded(table[:, start : start + 3], bits=bits)
     return table
 
 
-def _rounded(vectors: Array, *, bits: int, finest: float = 2**-100) -> Array:
-    """To `bits` of each vector's largest part. The noise below that would not compress."""
-    _, exponents = np.frexp(np.abs(vectors).max(axis=-1, keepdims=True))
-    grid = np.maximum(np.ldexp(np.float32(1), exponents - bits), np.float32(finest))
-    return np.asarray(np.rint(vectors / grid) * grid + 0)
+def _slips(record: RunRecord, chosen: list[Array], steps: Array) -> Array:
+    """A step's contacts are in the pose that it starts from, and slip at the velocities that it ends with."""
+    layout, path, contacts, entries = record.layout, record.trajectory, record.contacts, np.concatenate(chosen)
+    before = np.repeat(np.minimum(steps, max(len(contacts.counts) - 1, 0)), list(map(len, chosen)))
+    after = np.minimum(before + 1, len(path.time) - 1) if record.keep_every == 1 else before
+    shapes, points = contacts.shapes[entries].T, contacts.points[entries]
+    bodies = layout.shape_body[shapes]
+    moves = bodies[..., None] >= 0
+    poses, twists = np.where(moves, path.poses[before, bodies], IDENTITY_POSE), moves * path.twists[after, bodies]
+    if layout.colliders and layout.colliders().surface_twist is not None:
+        twists[1, :, :3] += relative_surface_twists(layout.colliders(), shapes, poses, points)[:, :3]
+    return slip_speeds(points, contacts.normals[entries], poses, twists, layout.center_of_mass[bodies])

@@ -15,6 +15,7 @@ from steelviz_solver.replay_export.events import events_of
 from steelviz_solver.replay_export.fixtures import conveyors_of, tethers_of
 from steelviz_solver.replay_export.metrics import DEFAULT_METRICS, Metric
 from steelviz_solver.replay_export.states import kept_steps, states_of
+from steelviz_solver.replay_export.structure import structure_of
 from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.settings.declaration import plain
 
@@ -54,7 +55,8 @@ def variant_of(
         events = events_of(run)
         peaks = [int(np.argmax(values)) for values in series.values()]
         marked = nearest_samples(run.time, np.array([event.time for event in events if event.fault]))
-        states = states_of(record, kept_steps(record, steps, [*peaks, *marked], every_step), every_step)
+        kept = kept_steps(record, steps, [*peaks, *marked], every_step)
+        states, structure = states_of(record, kept, every_step), structure_of(record, kept)
     at_each_step = Steps(
         dt=run.settings.dt,
         count=len(run.time),
@@ -85,6 +87,7 @@ def variant_of(
         parameters={name: _as_json(value) for name, value in run.parameters.items()},
         notes=list(map(str, run.notes)),
         states=states,
+        structure=structure,
         events=events,
         steps=at_each_step if record.keep_every == 1 else None,
     )

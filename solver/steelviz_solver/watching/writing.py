@@ -68,6 +68,7 @@ def replay_of_incident(
         body_names=subject.parts.bodies,
         body_masses=[float(str(mass)) for mass in stretch.model["body_mass"]],
         joints=_joints(subject),
+        structure=reader.structure_of(subject),
         units=units,
         settings={**subject.options, "dt": dt},
         notes=notes,

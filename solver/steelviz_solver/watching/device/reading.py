@@ -7,7 +7,9 @@ import newton
 import numpy as np
 
 from steelviz_replay.format import Shape
+from steelviz_replay.model_structure import COMMANDS, model_structure
 from steelviz_replay.newton_model import drawn_shapes, solver_options
+from steelviz_replay.structure import Structure
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.importers.newton_lists import Names
 from steelviz_solver.importers.newton_model import import_world, mesh_heightfields
@@ -110,6 +112,14 @@ class Reader:
             own.values[name][bad] = np.abs(np.nan_to_num(values[bad], posinf=0, neginf=0))
         own.values["joint_f"] = np.zeros(len(own.indices["joint_dof"]))  # The recorded efforts take its place.
         return import_world(own, [], loose_bodies_move=not self._recorder.in_joint_space)
+
+    def structure_of(self, subject: Subject) -> Structure:
+        stretch = subject.stretch
+        own = ModelWorld(self._model, stretch.world, stretch.model)
+        history = {name: stretch.fields[name] for name in ("joint_q", "joint_qd") if name in stretch.fields}
+        told = np.maximum(np.arange(stretch.steps + 1) - 1, 0)  # The step that ended in each sample.
+        history |= {name: stretch.fields[name][told] for name in COMMANDS if name in stretch.fields}
+        return model_structure(own.values.__getitem__, Names.of(own).joints, stretch.times, history, subject.options)
 
     def shapes_of(self, stretch: Stretch) -> list[Shape]:
         return drawn_shapes(_DrawnWorld(ModelWorld(self._model, stretch.world, stretch.model)))
