@@ -81,9 +81,15 @@ lesson.show()
 #
 # ## Try changing
 #
-# A `kp` of zero keeps the file's own gains. Guess each answer before you open it.
+# A `kp` of zero keeps the file's own gains. Click a question to set the sliders, or drag them yourself. Guess each
+# answer before you open it.
 
 # %%
+lesson.question("Does `kp=40` rescue the URDF?", file="arm.urdf", kp=40.0, chart="shoulder")
+lesson.question(
+    "With the same gains, do the two files move alike?", {"file": "arm.xml"}, {"file": "arm.urdf"}, kp=40.0, same=True
+)
+lesson.question("What does `kp=400` do?", kp=400.0, chart="shoulder")
 lesson.explore("enable_joint_limits", file=["arm.xml", "arm.urdf"], kp=[0.0, 4.0, 10.0, 40.0, 400.0])
 
 # %% [markdown]
@@ -111,7 +117,7 @@ lesson.explore("enable_joint_limits", file=["arm.xml", "arm.urdf"], kp=[0.0, 4.0
 #
 # A robot file holds three kinds of thing. The *mechanism*, its shapes, masses and joints, carries over well. The
 # *controller* is in an MJCF but not in a URDF. The *solver's settings* were tuned for another solver, and most are
-# lost. This file's `solref` is one: there is 1 note to say so, and Steel has [its own
+# lost. This file's `solref` is one: there is one note to say so, and Steel has [its own
 # softness](20_contact_softness.py).
 #
 # A servo is a spring. Under a steady torque $\tau$ it gives way by
@@ -160,6 +166,6 @@ claim(
 )
 claim("arm of 1.50 kg", worse_mass, theory=1.0 + 0.5)
 claim("sag: 0.0061 rad", lambda runs: shoulder(runs["stiff"])[-1], theory=LOAD / 400)
-claim("there is 1 note", lambda runs: sum("solref" in note for note in runs["MJCF"].notes))
+claim("there is one note", lambda runs: sum("solref" in note for note in runs["MJCF"].notes))
 claim("with 2.45 N·m", lambda runs: -runs["stiff"].joint_force("shoulder")[-1], theory=LOAD)
 lesson.check()

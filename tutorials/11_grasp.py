@@ -78,9 +78,12 @@ lesson.show()
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("What is the least force that holds the part?", {"force": 5.0}, {"force": 4.8}, iterations=100)
+lesson.question("How can you keep the grip of 40 N?", {"dt": 1 / 60, "iterations": 100}, {"dt": 1 / 240}, force=40.0)
+lesson.question("Can you save time on the 10 N grasp, with 2 iterations?", iterations=2)
 lesson.explore("iterations", dt=[1 / 60, 1 / 120, 1 / 240, 1 / 480], force=[4.0, 4.8, 5.0, 6.0, 10.0, 40.0, 200.0])
 
 # %% [markdown]

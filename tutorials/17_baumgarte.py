@@ -61,10 +61,15 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. If the cube leaves the picture, press **Reset view**.
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Does `dt=1/480` calm the jump?", dt=1 / 480)
+lesson.question(
+    "Which `baumgarte` brings back the default's launch at that step?", dt=1 / 480, baumgarte=0.1, chart="speed"
+)
+lesson.question("Does the default throw a cube that is only 5 mm deep?", depth=0.005)
+lesson.question("What does `baumgarte=0` do?", baumgarte=0.0)
 lesson.explore("baumgarte", "dt", depth=(0.001, 0.04))
 
 # %% [markdown]

@@ -39,7 +39,7 @@ lesson.show()
 #   red mark on the timeline to go to a finding, and to see its body outlined.
 # - With **the doctor's fix**, the part eases out and rests at 0.050 m, and the anvil stays at 0.150 m. The table under
 #   the chart shows what was changed.
-# - That run is left with 1 finding. The part still starts inside the floor, and no setting can move it.
+# - That run is left with one finding. The part still starts inside the floor, and no setting can move it.
 #
 # So the report also has an *edit*, which raises the part. Its `fix.scene` has that and the settings together.
 
@@ -70,9 +70,13 @@ lesson.report(lambda: sv.doctor(bench, seconds=0.8))
 #
 # ## Try changing
 #
-# Each run here is checked too. Watch the marks come and go.
+# Each run here is checked too, so its marks come and go. Click a question to set the sliders, or drag them yourself.
+# Guess each answer before you open it.
 
 # %%
+lesson.question("Would more iterations alone do?", iterations=100, chart="anvil_z")
+lesson.question("Why does the doctor not offer damping?", linear_damping=20, chart="anvil_z")
+lesson.question("What is left once the scene is mended", sunk=0, load=2)
 lesson.explore("max_depenetration_velocity", "iterations", sunk=(0, 0.04), load=(1, 100))
 
 # %% [markdown]
@@ -90,7 +94,7 @@ lesson.explore("max_depenetration_velocity", "iterations", sunk=(0, 0.04), load=
 #
 # <details><summary>What is left once the scene is mended, with the part on the floor and a 2 kg anvil?</summary>
 #
-# Nothing: the defaults give 0 findings.
+# Nothing: the defaults give no findings.
 #
 # </details>
 #
@@ -136,8 +140,8 @@ claim("floor at 1.44 m/s", lambda runs: runs[BEFORE].velocity("part")[1, 2], the
 claim("pressed 5.3 mm into", lambda runs: 1000 * runs[BEFORE].penetration("block").max())
 claim("rests at 0.050 m", lambda runs: part_z(runs[AFTER])[-1], theory=0.05)
 claim("stays at 0.150 m", lambda runs: anvil_z(runs[AFTER])[-1], theory=0.15, rel=0.01)
-claim("with 1 finding", lambda runs: len(runs[AFTER].health.findings))
+claim("with one finding", lambda runs: len(runs[AFTER].health.findings))
 claim("leaves at 1.44 m/s", lambda runs: runs["iterations"].velocity("part")[1, 2], theory=LAUNCH)
 claim("over 4 mm deep", lambda runs: 1000 * runs["damped"].penetration("block")[-1])
-claim("give 0 findings", lambda runs: len(runs["mended"].health.findings))
+claim("give no findings", lambda runs: len(runs["mended"].health.findings))
 lesson.check()

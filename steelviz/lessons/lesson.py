@@ -4,7 +4,7 @@ import contextlib
 import functools
 import logging
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -14,23 +14,23 @@ from steelviz.console import escape_what_stdout_lacks
 from steelviz.course.catalog import LessonFile, recording_of
 from steelviz.course.topics import checked_symptoms
 from steelviz.lessons.claims import Claim, Measure
-from steelviz.lessons.plan import Exploration, OwnLoop, Plan, Recipe
+from steelviz.lessons.plan import OwnLoop, Plan, Recipe
+from steelviz.lessons.questions import Exploration, Question
 from steelviz.notebook.display import show, show_report
 from steelviz.notebook.kernel import display, in_notebook
 from steelviz.notebook.lab_runs import LabRuns
+from steelviz.notebook.reports import Reportable
 from steelviz_replay.command_line import own_arguments, script_parser
-from steelviz_replay.errors import SteelvizError
+from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import running_script
 from steelviz_replay.summary import report
 from steelviz_solver.core.errors import MissingEngineError
 from steelviz_solver.replay_export.metrics import Metric
 from steelviz_solver.replay_export.variants import DEFAULT_FPS
-from steelviz_solver.runtime.requests import SceneLike
+from steelviz_solver.runtime.requests import SceneLike, parameters_of
 from steelviz_solver.runtime.run import Run
 from steelviz_solver.runtime.running import Controller, Rerunner
-from steelviz_solver.search.diagnosis import Diagnosis
-from steelviz_solver.search.sweep import Sweep
 
 # Set while steelviz runs a lesson's file only to learn what it declares.
 _collected_plans: ContextVar[list[Plan] | None] = ContextVar("_collected_plans", default=None)
@@ -59,6 +59,7 @@ class Lesson:
     ) -> None:
         checked_symptoms(symptoms)  # The catalog reads them from the source, without running it.
         self._plan = Plan(scene, seconds, fps, Opening().but(layers, speed, overlay), repeatable_until)
+        self._questions: dict[str, Question] = {}  # Those that wait for their sliders.
         collected = _collected_plans.get()
         self._only_declares = collected is not None
         if collected is not None:
@@ -98,14 +99,21 @@ class Lesson:
         theory: float | None = None,
         rel: float | None = None,
         why: str | None = None,
+        equals: float | None = None,
+        below: float | None = None,
+        above: float | None = None,
     ) -> None:
         """Claim that the one number in `phrase`, a quote from the text, is `measure(runs)`.
 
         The measured value, and `theory` if given, must round to the written one, or with `rel` lie within that
         share of it. More than 5% needs a reason, `why`. After "under", "less than", "fewer than", "at most",
         "within", "over", "more than" or "at least", the number is a bound.
+
+        The number may be a word, such as "never", "half" or "four". For other words, such as "stays put", say
+        what they mean with `equals`, `below` or `above`.
         """
-        self._plan.claims[phrase] = Claim(phrase, measure, rel, None if theory is None else float(theory), why)
+        theory = None if theory is None else float(theory)
+        self._plan.claims[phrase] = Claim(phrase, measure, rel, theory, why, equals, below, above)
 
     def show(self) -> None:
         """Run the variants. A notebook plays them; a script prints them, and takes --record and --device."""
@@ -127,6 +135,26 @@ class Lesson:
                 print(error, file=sys.stderr)
                 sys.exit(2)
 
+    def question(
+        self, text: str, /, *tries: Mapping[str, Any], chart: str | None = None, same: bool = False, **values: Any
+    ) -> None:
+        """Say which values of the sliders answer a question of the text, before the `explore` that has them.
+
+        Args:
+            text: A quote from the question, with backticks for code. A click on the question sets the sliders.
+            tries: The values for each run, if the answer compares several. `values` are common to them.
+            chart: The metric that shows the answer. The default is the first.
+            same: The answer is that the chart stays as it was.
+        """
+        charted = [metric.name for metric in self._plan.charted]
+        if chart is not None and chart not in charted:
+            raise SteelvizError(
+                f"There is no metric {shown(chart)}.{did_you_mean(chart, charted)} There are {', '.join(charted)}."
+            )
+        if not all(isinstance(each, Mapping) for each in tries):
+            raise SteelvizError('After its text, a question takes keywords, or a dict for each run: {"dt": 0.01}.')
+        self._questions[text] = Question(text, [{**values, **each} for each in tries or [{}]], chart, same)
+
     def explore(
         self,
         *keys: str,
@@ -135,22 +163,35 @@ class Lesson:
         engine: str = "steel",
         **values: Any,
     ) -> None:
-        """In a notebook, show live sliders. The arguments are those of `steelviz.explore`."""
+        """In a notebook, show live sliders, and a button for each question since the last `explore`.
+
+        The arguments are those of `steelviz.explore`. `start_at={key: value}` says where sliders start.
+        """
         plan = self._plan
+        starts = {} if "start_at" in parameters_of(plan.scene) else values.pop("start_at", {})
         rerunner = functools.partial(Rerunner, plan.scene, seconds or plan.seconds, controller, engine, None)
+        exploration = Exploration(keys, values, rerunner, starts, list(self._questions.values()))
+        self._questions.clear()
         if self._only_declares:
-            plan.explorations.append(Exploration(keys, values, rerunner))
+            plan.explorations.append(exploration)
         elif self._is_live():
             from steelviz.notebook.lab import Lab
 
             runs = LabRuns(plan.charted, plan.fps, plan.opening.but(None, None, False))
+            presets = exploration.presets(plan.charted[0].name)
             with _told_if_an_engine_is_missing():
-                display(Lab(rerunner(), runs, keys, values))
+                display(Lab(rerunner(), runs, exploration.keys, values, presets=presets, starts=starts))
 
-    def report(self, make: Callable[[], Diagnosis | Sweep]) -> None:
-        """In a notebook, show what `make` returns: a diagnosis, a sweep or a tuning."""
-        if self._is_live():
-            show_report(make())
+    def report(self, make: Callable[[], Reportable]) -> None:
+        """In a notebook and on the site, show what `make` returns.
+
+        That is a diagnosis, a sweep, a tuning, a crosscheck, a fit, a run, a replay, or plain text.
+        """
+        if self._only_declares:
+            self._plan.reports.append(make)
+        elif self._is_live():
+            with _told_if_an_engine_is_missing(), _without_logged_notes():
+                show_report(make())
 
     def check(self) -> None:
         """In a notebook, measure the claims and print how each fares."""

@@ -17,6 +17,8 @@ from steelviz_replay.format import Replay
 from steelviz_solver.core.progress import TaskProgress
 
 _SHOWS = re.compile(r"^\w+\.show\(", re.MULTILINE)
+_LONGEST_OPEN_CELL = 12  # Lines. Under more code than that, the picture is off the first screen.
+_FOLDED = "# Click here to read or change the scene."  # A folded cell shows its first line.
 START = "00_start.ipynb"
 
 
@@ -54,6 +56,8 @@ def _finished(notebook: Any, more_text: list[str], recording: Replay) -> Any:
         elif _SHOWS.search(cell.source):
             shown = Output.of(recording, "recording").mime_bundle(carries_player=True)
             cell.outputs = [nbformat.v4.new_output("display_data", shown)]
+            if len(cell.source.splitlines()) > _LONGEST_OPEN_CELL:
+                cell.source, cell.metadata["jupyter"] = f"{_FOLDED}\n{cell.source}", {"source_hidden": True}
     return notebook
 
 

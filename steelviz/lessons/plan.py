@@ -1,12 +1,14 @@
 """What a lesson has declared, and running it."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from steelviz.lessons.claims import Claim, Verdict
+from steelviz.lessons.questions import Exploration
+from steelviz.notebook.reports import Reportable
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import Replay, Variant
 from steelviz_replay.opening import Opening
@@ -17,21 +19,11 @@ from steelviz_solver.replay_export.variants import fps_for, variant_of
 from steelviz_solver.runtime.engine_choice import values_of
 from steelviz_solver.runtime.requests import SceneLike
 from steelviz_solver.runtime.run import Run
-from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.runtime.simulate import compare
 from steelviz_solver.settings import Settings
 
 OwnLoop = Callable[[str | None], Run | Replay]
 Recipe = dict[str, Any] | OwnLoop  # Keywords for `simulate`, or a loop of the lesson's own.
-
-
-@dataclass(frozen=True)
-class Exploration:
-    """The arguments of `lesson.explore`."""
-
-    keys: Sequence[str]
-    values: Mapping[str, Any]
-    rerunner: Callable[[], Rerunner]
 
 
 @dataclass
@@ -48,6 +40,7 @@ class Plan:
     experiments: dict[str, Recipe] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
     explorations: list[Exploration] = field(default_factory=list)
+    reports: list[Callable[[], Reportable]] = field(default_factory=list)
 
     @property
     def charted(self) -> list[Metric]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from steelviz.notebook.fit_report import show_fit
 from steelviz.notebook.kernel import in_notebook, notebook_shell
+from steelviz.notebook.markup import Html, Picture
 from steelviz.notebook.outputs import publish
-from steelviz.notebook.reports import show_crosscheck, show_diagnosis, show_sweep
+from steelviz.notebook.reports import Reportable, notebook_address, parts_of
 from steelviz.player.browser import open_in_browser
 from steelviz.showable import Showable, as_replay
 from steelviz_replay.errors import SteelvizError, shown
@@ -68,15 +68,20 @@ def register_formatters() -> None:
     if shell := notebook_shell():
         for kind in (Run, Comparison, Replay):
             shell.display_formatter.ipython_display_formatter.for_type(kind, show)
-        for report in (Crosscheck, Diagnosis, Sweep):
+        for report in (Crosscheck, Diagnosis, Fit, Sweep):
             shell.display_formatter.ipython_display_formatter.for_type(report, show_report)
-        shell.display_formatter.ipython_display_formatter.for_type(Fit, show_fit)
 
 
-def show_report(report: Crosscheck | Diagnosis | Sweep) -> None:
-    if isinstance(report, Crosscheck):
-        show_crosscheck(report)
-    elif isinstance(report, Diagnosis):
-        show_diagnosis(report)
-    else:
-        show_sweep(report)
+def show_report(report: Reportable) -> None:
+    """As plain outputs, which a saved notebook keeps."""
+    from IPython.display import Image, display
+
+    for part in parts_of(report, notebook_address):
+        if isinstance(part, Html):
+            # The classes keep MathJax off users' names that have $ signs.
+            wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{part.markup}</div>'
+            display({"text/html": wrapped, "text/plain": part.text}, raw=True)
+        elif isinstance(part, Picture):
+            display(Image(part.png, alt=part.alt))
+        else:
+            publish(part)

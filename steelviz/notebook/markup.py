@@ -1,7 +1,25 @@
-"""The HTML that reports share. Users' text stays text."""
+"""The parts that reports are made of, and the HTML that they share. Users' text stays text."""
 
 import html
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from steelviz_replay.format import Replay
+
+
+@dataclass(frozen=True)
+class Html:
+    markup: str
+    text: str  # For where HTML is not shown.
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    alt: str
+
+
+Part = Html | Picture | Replay
 
 
 def elements(tag: str, texts: Iterable[str]) -> str:
@@ -18,11 +36,3 @@ def folded_notes(notes: Sequence[str]) -> str:
 
 def folded(summary: str, markup: str, *, is_open: bool = False) -> str:
     return f"<details{' open' * is_open}><summary><b>{summary}</b></summary>{markup}</details>"
-
-
-def show_html(markup: str, text: str) -> None:
-    from IPython import display as ipython_display
-
-    # The classes keep MathJax off users' names that have $ signs.
-    wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
-    ipython_display.display({"text/html": wrapped, "text/plain": text}, raw=True)

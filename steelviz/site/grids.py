@@ -21,7 +21,8 @@ import steelviz_replay
 import steelviz_solver
 from steelviz.course.catalog import LessonFile
 from steelviz.lessons.lesson import plan_of
-from steelviz.lessons.plan import Exploration, Plan
+from steelviz.lessons.plan import Plan
+from steelviz.lessons.questions import Exploration
 from steelviz.site.assets import data_script, replay_script
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
