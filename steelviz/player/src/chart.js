@@ -67,7 +67,13 @@ export class Chart {
       return button(title, choose);
     });
     this.#tabs.replaceChildren(...tabs);
-    (tabs.find((tab) => tab.textContent === this.#title) ?? tabs[0])?.click();
+    const isChosen = (/** @type {string} */ title) => title === this.#title || title.startsWith(`${this.#title} (`);
+    (tabs.find((tab) => isChosen(tab.textContent ?? "")) ?? tabs[0])?.click();
+  }
+
+  /** Have the next `show` open on this metric. @param {string} name without its unit */
+  prefer(name) {
+    this.#title = name;
   }
 
   update() {
