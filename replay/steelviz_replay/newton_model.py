@@ -1,5 +1,6 @@
 """What a replay needs from Newton and Warp, which are imported only when called for."""
 
+import functools
 import inspect
 import math
 import warnings
@@ -15,6 +16,7 @@ from steelviz_replay.errors import SteelvizError
 from steelviz_replay.format import MESH_TYPES, Shape, ShapeType
 from steelviz_replay.height_fields import grid_triangles
 from steelviz_replay.joints import Joints
+from steelviz_replay.simplifying import outline
 
 
 def find_device(name: str | None) -> Any:
@@ -34,8 +36,13 @@ def make_default_device(name: str) -> None:
     wp.set_device(find_device(name))
 
 
-def drawn_shapes(model: Any, colors: Sequence[str | None] = ()) -> list[Shape]:
-    """The visible shapes of a `newton.Model`, and the colliders of bodies that have no visible one."""
+def drawn_shapes(
+    model: Any, colors: Sequence[str | None] = (), hidden: Any = False, left_out: Any = False
+) -> list[Shape]:
+    """The visible shapes of a `newton.Model`, and the colliders of bodies that have no visible one.
+
+    The last two are masks: of shapes that are listed behind visuals, and of those that are not listed at all.
+    """
     import newton
 
     if not model.shape_count:
@@ -57,14 +64,20 @@ def drawn_shapes(model: Any, colors: Sequence[str | None] = ()) -> list[Shape]:
     for first, *others in copies.values():  # Terrain is large, so one that all worlds have is written once.
         if len(set(worlds[[first, *others]])) == model.world_count:
             repeats[others], worlds[first] = True, -1
-    shapes = []
-    for index in np.flatnonzero((visible | stands_in) & ~repeats).tolist():
+    shapes, hidden = [], np.broadcast_to(hidden, flags.shape)
+    outline_of = functools.cache(lambda source: outline(source.vertices))
+    for index in np.flatnonzero((visible | stands_in | hidden) & ~(repeats | left_out)).tolist():
         kind = int(ShapeType.MESH if is_terrain[index] else types[index])
         if kind not in tuple(ShapeType):
             message = f"A replay cannot show {newton.GeoType(kind).name} shapes, so they are left out."
             warnings.warn(message, stacklevel=2)
             continue
-        mesh = triangles_of_source(model.shape_source[index]) if kind in MESH_TYPES else None
+        is_stand_in = bool(hidden[index] and not collides[index])
+        mesh = (
+            (outline_of if is_stand_in else triangles_of_source)(model.shape_source[index])
+            if kind in MESH_TYPES
+            else None
+        )
         shapes.append(
             Shape(
                 b=int(bodies[index]),
@@ -76,6 +89,8 @@ def drawn_shapes(model: Any, colors: Sequence[str | None] = ()) -> list[Shape]:
                 c=colors[index] if colors else None,
                 w=int(worlds[index]) if worlds[index] >= 0 else None,
                 g=bool(is_terrain[index]),
+                hidden=bool(hidden[index]),
+                collides=not is_stand_in,
             )
         )
     return shapes

@@ -123,3 +123,17 @@ def visuals_in(visuals: list[Visual], world: int | None) -> list[Visual]:
         for each, k in places
         if 0 <= k < each.n
     ]
+
+
+def in_runs(visuals: list[Visual], bodies: list[int], worlds: list[int]) -> list[Visual]:
+    """`visuals` on each of those bodies, with as many copies in one entry as are evenly spaced. World −1 is none."""
+    runs: list[dict[str, Any]] = []
+    for body, world in zip(bodies, worlds, strict=True):
+        last = runs[-1] if runs and runs[-1]["w"] is not None and world == runs[-1]["w"] + runs[-1]["n"] else None
+        if last and last["n"] == 1 and body >= last["b"] and (body < 0) == (last["b"] < 0):
+            last["d"] = body - last["b"]
+        if last and body == last["b"] + last["n"] * last["d"]:
+            last["n"] += 1
+        else:
+            runs.append({"b": body, "w": world if world >= 0 else None, "n": 1, "d": 0})
+    return [each.model_copy(update=run) for run in runs for each in visuals]

@@ -13,6 +13,7 @@ from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.limits import NO_BOUND
 from steelviz_solver.core.names import listed, unique
 from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple
+from steelviz_solver.importers.newton_looks import add_looks
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.data import Axis, Body, Geom, Joint, Mesh, Mimic
 from steelviz_solver.spec.measures import inertial_of
@@ -54,10 +55,12 @@ class Start:
     overrides: Sequence[Mapping[str, float]]
 
 
-def contents_of_lists(builder: Any, names: Names, start: Start, notes: list[str]) -> Contents:
+def contents_of_lists(builder: Any, names: Names, start: Start, notes: list[str], *, with_looks: bool) -> Contents:
     contents = Contents(notes=notes)
     where_is_shape = _add_bodies(contents, builder, names, start)
     _add_joints(contents, builder, names)
+    if with_looks:
+        add_looks(contents, builder, names.bodies, where_is_shape)
     contents.never_collide = [
         (where_is_shape[a], where_is_shape[b])
         for a, b in sorted(builder.shape_collision_filter_pairs)

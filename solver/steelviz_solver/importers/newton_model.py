@@ -46,7 +46,7 @@ def import_model(model: Any, state: Any, world: int | None) -> tuple[Contents, d
             f"the body_q of {listed([Names.of(own).bodies[body] for body in apart])} differs from what joint_q gives. "
             "Steel's state is joint_q, so that was taken. For another solver's state, call newton.eval_ik first."
         )
-    return import_world(own, notes)
+    return import_world(own, notes, with_looks=True)
 
 
 def checked_world(world: Any, model: Any) -> int:
@@ -60,7 +60,7 @@ def _sizes(holder: Any) -> list[int]:
 
 
 def import_world(
-    own: ModelWorld, notes: list[str], *, loose_bodies_move: bool = False
+    own: ModelWorld, notes: list[str], *, loose_bodies_move: bool = False, with_looks: bool = False
 ) -> tuple[Contents, dict[str, Any]]:
     """`own` is changed on the way. A loose body is one that no joint carries, and Steel does not move it."""
     Contents().require_room(own.body_count)
@@ -75,7 +75,8 @@ def import_world(
     notes += [f"not honoured: {what}." for what in _lost(own, names)]
     settings, overrides = _shared_settings(own)
     try:
-        return contents_of_lists(own, names, Start(own.body_q, own.body_qd, overrides), notes), settings
+        start = Start(own.body_q, own.body_qd, overrides)
+        return contents_of_lists(own, names, start, notes, with_looks=with_looks), settings
     except ValidationError as error:
         part, fault = _PARTS.get(error.title, error.title.lower()), first_fault(error).replace("'' ", "it ", 1)
         raise SceneError(f"World {own.world} has a {part} that cannot be run: {fault}. Correct its numbers.") from None

@@ -92,6 +92,14 @@ class ModelWorld:
         return shapes
 
     @property
+    def shape_color(self) -> Array:
+        return np.asarray(self.model.shape_color.numpy()[self.indices["shape"]])
+
+    @property
+    def shape_opacity(self) -> Array:
+        return np.asarray(self.model.shape_opacity.numpy()[self.indices["shape"]])
+
+    @property
     def shape_material_mu_static(self) -> Array:
         """Steel does not read it."""
         return np.zeros(len(self.shape_body))

@@ -3,12 +3,18 @@
 import os
 from pathlib import Path
 
+from steelviz_solver.core.file_names import located, with_slashes
+
 SCHEMES = ("package://", "model://")
+
+
+def is_package_uri(name: str) -> bool:
+    return with_slashes(name).lower().startswith(SCHEMES)
 
 
 def split_uri(uri: str) -> tuple[str, str]:
     """`package://name/inside` as the name and what is inside."""
-    package, _, inside = uri.partition("://")[2].lstrip("/").partition("/")
+    package, _, inside = with_slashes(uri).partition("://")[2].lstrip("/").partition("/")
     return package, inside.lstrip("/")
 
 
@@ -16,8 +22,7 @@ def package_folders(package: str, folder: Path) -> list[Path]:
     """The folders that may be the package which a file in `folder` names, with the likeliest first."""
     around = [folder.absolute(), *folder.absolute().parents]
     roots = [*around, *_listed_in("ROS_PACKAGE_PATH"), *(root / "share" for root in _listed_in("AMENT_PREFIX_PATH"))]
-    # Unlike Path's own, these never raise.
-    named = [root / package for root in roots if os.path.isdir(root / package)]  # noqa: PTH112
+    named = [found for root in roots if (found := located([root], package, is_folder=True))]
     # A download is often renamed, so then come the packages that hold the file, and the two folders around it.
     holders = [each for each in around if os.path.isfile(each / "package.xml")]  # noqa: PTH113
     return [*named, *holders, *around[1::-1]]

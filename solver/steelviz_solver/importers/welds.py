@@ -13,7 +13,7 @@ def has_colliders(body: Body) -> bool:
     return any(geom.collides for geom in body.geoms)
 
 
-def _weld_groups(contents: Contents) -> dict[str, list[str]]:
+def weld_groups(contents: Contents) -> dict[str, list[str]]:
     """The moving links that fixed joints join to each other, by the topmost of them."""
     groups: dict[str, list[str]] = {}
     for body in contents.moving():
@@ -29,7 +29,7 @@ def exclude_welded(contents: Contents) -> None:
 
     Real files hang motors, covers and sensors on a link by fixed joints, and those overlap their neighbours.
     """
-    groups = _weld_groups(contents)
+    groups = weld_groups(contents)
     top_of = {name: top for top, links in groups.items() for name in links}
     solid = {top: [name for name in links if has_colliders(contents.bodies[name])] for top, links in groups.items()}
     hinged = [

@@ -1,6 +1,5 @@
 """Reading XML within limits, with each element's file and line for errors."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +10,7 @@ from xml.parsers import expat
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, expanded, read_text
 from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.file_names import located, near_match, with_slashes
 from steelviz_solver.core.limits import (
     MAX_BODIES,
     MAX_FILE_MEGABYTES,
@@ -183,12 +183,16 @@ def _paste_includes(
 def find_file(document: XmlDocument, element: Element, name: str, folders: list[Path]) -> Path:
     """The file that `element` names: in `folders`, or beside the file that holds the element."""
     origin = document.origins[element][0]
-    tried = [folder / name.replace("\\", "/") for folder in [*folders, *([origin.parent] if origin else [])]]
-    for path in tried:
-        if os.path.isfile(path):  # noqa: PTH113 (Path's own raises for a name that is too long.)
-            if path.stat().st_size > MAX_FILE_MEGABYTES * 2**20:
-                raise SceneError(f"{path} is larger than the limit of {MAX_FILE_MEGABYTES} MB. Simplify it.")
-            return path.absolute()
-    raise SceneError(
-        f"{document.place_of(element)}: the file {shown(name)} is missing. Put it at {tried[0]}, or correct the name."
-    )
+    folders = list(dict.fromkeys([*folders, *([origin.parent] if origin else [])]))
+    try:
+        path = located(folders, name)
+    except SceneError as error:
+        raise SceneError(f"{document.place_of(element)}: {error}") from None
+    if path is None:
+        raise SceneError(
+            f"{document.place_of(element)}: the file {shown(name)} is missing.{near_match(folders, name)} "
+            f"Put it at {folders[0] / with_slashes(name)}, or correct the name."
+        )
+    if path.stat().st_size > MAX_FILE_MEGABYTES * 2**20:
+        raise SceneError(f"{path} is larger than the limit of {MAX_FILE_MEGABYTES} MB. Simplify it.")
+    return path

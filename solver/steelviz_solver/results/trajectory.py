@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from steelviz_replay.arrays import Floats
+from steelviz_replay.drawing import Drawing
 from steelviz_replay.errors import shown
 from steelviz_replay.format import Shape
 from steelviz_solver.core.errors import SceneError
@@ -187,6 +188,7 @@ class Layout:
     colliders: Callable[[], Colliders] | None = None
     mechanism: Callable[[], Mechanism] | None = None
     parts: Callable[[], Parts] | None = None
+    drawing: Callable[[], Drawing] | None = None  # Of a user's own model, whose looks no scene holds.
     tethers: tuple[PlacedTether, ...] = ()
     rods: Mapping[str, Chain] = field(default_factory=dict)
     deformables: Mapping[str, Piece] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from steelviz_solver.spec.data import Body, Geom
 from steelviz_solver.spec.measures import inertial_of, mass_of, volume_of, with_mass_times
 from steelviz_solver.spec.patterns import Matches
 from steelviz_solver.spec.posing import follow_joints
+from steelviz_solver.spec.visuals import after_edit, painted
 
 _PLACING = ("pos", *ORIENTATIONS)
 _MASSES = ("mass", "density", "inertia", "center_of_mass")
@@ -124,9 +125,14 @@ def edit_shapes(contents: Contents, matches: Matches, fields: Mapping[str, Any],
                 f"{subject}: {key} would have no effect, because no {' or '.join(_SIZES[key][0])} matches."
             )
     for name, place in matches.shapes if fields else ():
-        geoms = list(contents.bodies[name].geoms)
+        body = contents.bodies[name]
+        geoms = list(body.geoms)
         geoms[place] = _resized(geoms[place].but(**values), sizes, subject)
-        contents.bodies[name] = contents.bodies[name].but(geoms=tuple(geoms))
+        contents.bodies[name] = body.but(
+            geoms=tuple(geoms), looks=after_edit(body.looks, body.geoms[place], geoms[place])
+        )
+    for body in [contents.bodies[name] for name in matches.bodies if "color" in values]:
+        contents.bodies[body.name] = body.but(looks=painted(body.looks, values["color"]))
 
 
 def _resized(geom: Geom, sizes: Mapping[str, Any], subject: str) -> Geom:

@@ -10,10 +10,13 @@ from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.json_text import parse_json
 from steelviz_replay.reader import first_fault
 from steelviz_replay.record import Items
+from steelviz_replay.visual_assets import Texture, VisualMesh
+from steelviz_replay.visuals import Visual
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.limits import MAX_BODIES, MAX_WORLDS
 from steelviz_solver.scene.keywords import checked_overrides
 from steelviz_solver.scene.motion import add_push, add_track
+from steelviz_solver.scene.visual_document import visual_keys, with_looks
 from steelviz_solver.settings import Settings
 from steelviz_solver.spec import data
 from steelviz_solver.spec.contents import Contents
@@ -53,6 +56,9 @@ class Document(data.Data):
     liquid_accuracy: LiquidAccuracy = "default"
     rods: Items[Rod] = []
     deformables: Annotated[Items[Annotated[Deformable, Field(discriminator="kind")]], Field(max_length=MAX_BODIES)] = []
+    visuals: Items[Visual] = []
+    meshes: dict[str, VisualMesh] = {}
+    textures: dict[str, Texture] = {}
 
 
 def to_document(contents: Contents, settings: Settings) -> dict[str, Any]:
@@ -60,10 +66,12 @@ def to_document(contents: Contents, settings: Settings) -> dict[str, Any]:
     lists = {
         key: list(value.values()) for key, value in values.items() if isinstance(value, dict) and key != "materials"
     }
+    notes = list(contents.notes)
+    visuals = visual_keys(lists["bodies"], notes)
     document = Document.model_validate(
-        {"kind": KIND, "format": FORMAT, "settings": settings.to_dict(), **values, **lists}
+        {"kind": KIND, "format": FORMAT, "settings": settings.to_dict(), **values, **lists, "notes": notes}
     )
-    return document.model_dump(mode="json", exclude_defaults=True)
+    return document.model_dump(mode="json", exclude_defaults=True) | visuals
 
 
 def parse_document(text: str, source: str) -> Any:
@@ -99,7 +107,7 @@ def _contents_of(document: Document) -> Contents:
     contents = Contents(document.worlds, document.seed, document.inertia_floor, dict(document.materials))
     contents.notes, contents.omissions = list(document.notes), list(document.omissions)
     contents.require_room(len(document.bodies))
-    for body in document.bodies:
+    for body in with_looks(document.bodies, document.visuals, document.meshes, document.textures):
         contents.add_body(body.but(overrides=checked_overrides(body.overrides, f"Body {shown(body.name)}")))
     for joint in document.joints:
         contents.add_joint(joint)

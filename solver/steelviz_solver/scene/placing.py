@@ -12,6 +12,7 @@ from steelviz_solver.scene.keywords import Choices
 from steelviz_solver.spec.contents import AnyTransmission, Contents
 from steelviz_solver.spec.data import ZERO, Body, ContactPair, Joint, Omission
 from steelviz_solver.spec.measures import joined_inertial, mass_of, volume_of, with_mass_times
+from steelviz_solver.spec.visuals import in_parents_frame, painted
 
 
 def place_body(contents: Contents, body: Body, choices: Choices) -> str:
@@ -34,11 +35,13 @@ def welded(name: str, part: Contents) -> Body:
     """All bodies of `part` as one, whose frame is the world's."""
     bodies = list(part.bodies.values())
     motions = {body.motion for body in bodies}
+    has_looks = all(body.looks for body in bodies if body.geoms)  # Or some would hide the others' shapes.
     return Body(
         name=name,
         motion=motions.pop() if len(motions) == 1 else "dynamic",
         geoms=tuple(geom.but(pose=as_tuple(compose(body.pose, geom.pose))) for body in bodies for geom in body.geoms),
         sites=tuple(site.but(pose=as_tuple(compose(body.pose, site.pose))) for body in bodies for site in body.sites),
+        looks=tuple(look for body in bodies for look in in_parents_frame(body)) if has_looks else (),
         inertial=joined_inertial(bodies),
         volume=sum(map(volume_of, bodies)) or None,
         overrides={key: value for body in bodies for key, value in body.overrides.items()},
@@ -121,7 +124,8 @@ def _styled(bodies: list[Body], choices: Choices) -> list[Body]:
         elif choices.density and mass_of(body) and volume_of(body):
             body = with_mass_times(body, choices.density * volume_of(body) / mass_of(body))
         geoms = tuple(geom.but(**choices.surface) for geom in body.geoms)
-        styled.append(body.but(geoms=geoms, overrides=body.overrides | choices.overrides))
+        looks = painted(body.looks, choices.surface.get("color"))
+        styled.append(body.but(geoms=geoms, looks=looks, overrides=body.overrides | choices.overrides))
     return styled
 
 

@@ -8,13 +8,17 @@ from unicodedata import normalize
 import numpy as np
 
 from steelviz_replay.errors import shown
+from steelviz_replay.looks import Look
+from steelviz_replay.visuals import MESH
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import listed
+from steelviz_solver.core.rotations import IDENTITY_POSE
 from steelviz_solver.importers import import_file
 from steelviz_solver.importers.imported import Collision
 from steelviz_solver.scene.placing import without_planes
 from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.mesh_files import read_mesh
+from steelviz_solver.spec.mesh_finishes import MeshFile
 
 # The first that a folder has is used. A description comes before a bare mesh, since it has masses and colliders.
 # Then come Google's mesh, YCB's from the lightest of its best scanner on, and those of the YCB-Video models.
@@ -64,7 +68,8 @@ def read_scan(folder: Path, collision: Collision | None, subject: str, *, is_wei
             "If it is in millimetres, use add_mesh(name, path, scale=0.001)."
         )
     body = mesh_body(folder.name, None, vertices, faces, 1.0, collision or "convex", subject)
-    card = Contents(bodies={body.name: body})
+    look = Look(MESH, (1.0, 1.0, 1.0), IDENTITY_POSE, mesh=MeshFile(file.absolute()))
+    card = Contents(bodies={body.name: body.but(looks=(look,))})
     if body.inertial and not is_weighed:
         card.notes.append(
             f"its mesh has no mass, so it weighs {body.inertial.mass:.3g} kg, as if it were solid and as dense as "

@@ -4,9 +4,10 @@ import itertools
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, model_validator
 
 from steelviz_replay.arrays import PackedFloats, PackedIndices
+from steelviz_replay.looks import Look
 from steelviz_replay.record import Color
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.limits import MAX_KEYFRAMES, MAX_TERRAIN_POINTS
@@ -194,6 +195,8 @@ class Body(Data):
     gravcomp: Number = 0.0  # The share of its weight that is taken off it.
     overrides: dict[str, Any] = {}  # Per-body settings, spelt as in a settings file.
     sites: Several[Site] = ()
+    # Drawn in place of its shapes, and never simulated. A scene's file has them apart, as `visuals`.
+    looks: Annotated[Several[InstanceOf[Look]], Field(exclude=True)] = ()
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,4 +1,4 @@
-"""Reading the triangles of a mesh file. Its materials and textures are not read."""
+"""Reading the triangles of a mesh file. `mesh_finishes.py` reads its materials and textures."""
 
 import io
 import warnings
@@ -36,7 +36,7 @@ def read_mesh(path: PathLike, subject: str) -> tuple[Array, Array]:
         raise SceneError(f"{subject}: {error}") from None
     if content.startswith(b"version https://git-lfs"):
         raise SceneError(f"{subject}: {path} is only Git LFS's pointer to the mesh. Run `git lfs pull` beside it.")
-    if kind in ("glb", "gltf") and any(name in content for name in _GLTF_COMPRESSIONS):
+    if kind in ("glb", "gltf") and is_compressed_gltf(content):
         raise SceneError(f"{subject}: {path} is compressed with Draco or meshopt. Export it without compression.")
     try:
         vertices, faces = _collada(content) if kind == "dae" else _other(content, kind, expanded(path))
@@ -65,8 +65,24 @@ def _other(content: bytes, kind: str, path: Path) -> tuple[Array, Array]:
     return np.asarray(loaded.vertices), np.asarray(loaded.faces)
 
 
+def is_compressed_gltf(content: bytes) -> bool:
+    return any(name in content for name in _GLTF_COMPRESSIONS)
+
+
 def _collada(content: bytes) -> tuple[Array, Array]:
-    """As ROS reads it: in metres by its <unit>, and not turned by its <up_axis>. trimesh would drop the unit."""
+    vertices, faces, count = [np.zeros((0, 3))], [np.zeros((0, 3), int)], 0
+    for _, _, points, corners, _ in collada_parts(content):
+        vertices.append(points)
+        faces.append(count + corners)
+        count += len(points)
+    return np.vstack(vertices), np.vstack(faces)
+
+
+def collada_parts(content: bytes) -> list[tuple[str, Any, Array, Array, int]]:
+    """For each set of triangles: its geometry's id, pycollada's object, vertices, faces, and −1 if those were reversed.
+
+    As ROS reads it: in metres by its <unit>, and not turned by its <up_axis>. trimesh would drop the unit.
+    """
     import collada
 
     with warnings.catch_warnings():
@@ -74,17 +90,19 @@ def _collada(content: bytes) -> tuple[Array, Array]:
         document = collada.Collada(io.BytesIO(_only_geometry(content)))
         if not document.scene:
             raise ValueError("it has no <scene>")
-        vertices, faces, count, triangles = [np.zeros((0, 3))], [np.zeros((0, 3), int)], 0, 0
-        for primitive, matrix in _primitives(document.scene.nodes):
+        parts, triangles, unit = [], 0, document.assetInfo.unitmeter or 1.0
+        for geometry, primitive, matrix in _primitives(document.scene.nodes):
             part = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
             if isinstance(part, collada.triangleset.TriangleSet) and len(part):
                 used, corners = np.unique(part.vertex_index, return_inverse=True)
-                vertices.append(part.vertex[used] @ matrix[:3, :3].T + matrix[:3, 3])
-                faces.append(count + corners.reshape(-1, 3)[:, :: -1 if np.linalg.det(matrix) < 0 else 1])
-                count, triangles = count + len(used), triangles + len(part)
+                points, winding = part.vertex[used] @ matrix[:3, :3].T + matrix[:3, 3], 1
+                if np.linalg.det(matrix) < 0:
+                    winding = -1
+                parts.append((geometry, part, points * unit, corners.reshape(-1, 3)[:, ::winding], winding))
+                triangles += len(part)
             if triangles > MAX_TRIANGLES:
                 break
-    return np.vstack(vertices) * (document.assetInfo.unitmeter or 1.0), np.vstack(faces)
+    return parts
 
 
 def _only_geometry(content: bytes) -> bytes:
@@ -95,15 +113,15 @@ def _only_geometry(content: bytes) -> bytes:
     return bytes(ElementTree.tostring(root))
 
 
-def _primitives(nodes: list[Any]) -> Iterator[tuple[Any, Array]]:
-    """Each with its matrix. Nodes may instance each other, so a short file can stand for endlessly many."""
+def _primitives(nodes: list[Any]) -> Iterator[tuple[str, Any, Array]]:
+    """With their geometries' ids and matrices. Nodes may instance each other, so a short file may never end."""
     waiting: list[tuple[Any, Array]] = [(node, np.eye(4)) for node in reversed(nodes)]
     for _ in range(MAX_MESH_NODES):
         if not waiting:
             return
         node, matrix = waiting.pop()
         if hasattr(node, "geometry"):
-            yield from ((primitive, matrix) for primitive in node.geometry.primitives)
+            yield from ((node.geometry.id, primitive, matrix) for primitive in node.geometry.primitives)
         elif hasattr(node, "controller"):
             raise ValueError("it has a skin, which must be baked into the mesh")
         else:

@@ -23,7 +23,7 @@ from steelviz_solver.translation.for_a_run import settings_of_a_body
 _CONTENTS = {"seed", "materials", "bodies", "joints", "never_collide", "tracks", "notes", "groups", "carrier"}
 _CONTENTS |= {"sources", "mimics", "actuators", "tendons", "contact_pairs", "tethers"}
 _BODY = {"name", "motion", "pose", "velocity", "spin", "geoms", "inertial", "volume", "gravcomp", "overrides"}
-_BODY |= {"sites"}
+_BODY |= {"sites", "looks"}
 _GEOM = {"name", "kind", "size", "pose", "mesh", "density", "friction", "restitution", "color", "collides", "group"}
 _GEOM |= {"priority", "frictionless", "margin", "heights", "surface_velocity", "surface_spin"}
 _JOINT = {"name", "kind", "parent", "child", "parent_frame", "child_frame", "axes", "turn", "collide", "closes_loop"}

@@ -7,6 +7,7 @@ from typing import Any
 import newton
 import numpy as np
 
+from steelviz_replay.newton_looks import drawing_of
 from steelviz_replay.newton_model import drawn_shapes
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, compose, relative
@@ -43,6 +44,7 @@ def layout_of(
         joints=_joints(model, contents, worlds),
         shape_body=host(model, "shape_body"),
         shapes=functools.cache(lambda: drawn_shapes(model, colors * worlds)),
+        drawing=None if contents.bodies or contents.deformables else functools.cache(lambda: drawing_of(model)),
         randomized=drawn,
         colliders=functools.cache(lambda: colliders_of(model)),
         mechanism=functools.cache(lambda: mechanism_of(model)),

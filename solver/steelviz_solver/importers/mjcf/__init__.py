@@ -12,6 +12,7 @@ from steelviz_solver.importers.mjcf.actuators import add_actuators
 from steelviz_solver.importers.mjcf.compiling import Compiled, compile_document
 from steelviz_solver.importers.mjcf.contacts import add_contact_rules
 from steelviz_solver.importers.mjcf.equalities import add_equalities
+from steelviz_solver.importers.mjcf.looks import add_looks
 from steelviz_solver.importers.mjcf.losses import compiled_losses, stated_losses
 from steelviz_solver.importers.mjcf.omissions import add_omissions
 from steelviz_solver.importers.mjcf.start import keyframe_of, start_state
@@ -34,6 +35,7 @@ def read(document: XmlDocument, options: Options) -> Imported:
         add_tendons(tree)
         add_actuators(tree)
         add_omissions(tree)
+        add_looks(tree)
     except ValidationError as error:
         part, fault = _PARTS.get(error.title, error.title.lower()), first_fault(error).replace("'' ", "it ", 1)
         raise SceneError(f"{document.name} has a {part} that cannot be run: {fault}. Correct its numbers.") from None

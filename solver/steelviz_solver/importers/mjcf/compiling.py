@@ -14,6 +14,7 @@ from steelviz_solver.engines.mujoco.log import captured_log
 from steelviz_solver.importers.mjcf.checks import check_size, check_typing
 from steelviz_solver.importers.mjcf.preparing import prepare
 from steelviz_solver.importers.mjcf.repairs import Refusal, repair
+from steelviz_solver.importers.mjcf.textures import Textures
 from steelviz_solver.importers.xml_files import XmlDocument
 from steelviz_solver.spec.contents import Contents
 
@@ -27,6 +28,7 @@ class Compiled:
     spec: Any
     model: Any
     repairs: tuple[str, ...]
+    textures: Textures
     _items: dict[str, dict[int, Any]] = field(default_factory=dict)
 
     def items(self, kind: str) -> dict[int, Any]:
@@ -35,8 +37,11 @@ class Compiled:
             self._items[kind] = {item.id: item for item in getattr(self.spec, kind)}
         return self._items[kind]
 
+    def element_of(self, kind: str, index: int) -> Element | None:
+        return _element_in(self.items(kind)[index].info, self.elements)
+
     def line_of(self, kind: str, index: int) -> str:
-        element = _element_in(self.items(kind)[index].info, self.elements)
+        element = self.element_of(kind, index)
         return self.document.line_of(self.document.root if element is None else element)
 
     def disables(self, *flags: Any) -> bool:
@@ -46,7 +51,8 @@ class Compiled:
 def compile_document(document: XmlDocument, notes: list[str]) -> Compiled:
     """What MuJoCo refuses is repaired in `document`, with a note, where the robot is still clear."""
     Contents().require_room(document.bodies + len(document.root.findall("worldbody/geom")))
-    missing_meshes = prepare(document, notes)
+    textures: Textures = {}
+    missing_meshes = prepare(document, notes, textures)
     check_size(document)
     repairs: dict[str, list[str]] = {}
     for attempt in range(_MOST_REPAIRS):
@@ -73,7 +79,7 @@ def compile_document(document: XmlDocument, notes: list[str]) -> Compiled:
     if said:  # Such as for a NaN, which MuJoCo lets through.
         check_typing(document)
     notes += said
-    return Compiled(document, elements, spec, model, tuple(repairs))
+    return Compiled(document, elements, spec, model, tuple(repairs), textures)
 
 
 def _texts(document: XmlDocument) -> tuple[str, dict[str, bytes], list[Element]]:

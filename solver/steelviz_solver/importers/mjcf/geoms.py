@@ -15,7 +15,7 @@ from steelviz_solver.spec.data import Geom, HeightField, Mesh
 
 _Type = mujoco.mjtGeom
 # With how many of its sizes each has. MuJoCo's planes are endless, whatever size they are drawn at.
-_KINDS: dict[int, tuple[Any, int]] = {
+KINDS: dict[int, tuple[Any, int]] = {
     int(_Type.mjGEOM_PLANE): ("plane", 0),
     int(_Type.mjGEOM_SPHERE): ("sphere", 1),
     int(_Type.mjGEOM_CAPSULE): ("capsule", 2),
@@ -49,7 +49,7 @@ class Geoms:
         """The colliders, since contact is what we study; or, where there are none, what is visible."""
         model, known = self._model, []
         for index in range(model.body_geomadr[body], model.body_geomadr[body] + model.body_geomnum[body]):
-            if model.geom_type[index] in _KINDS and not self._is_lost_terrain(index):
+            if model.geom_type[index] in KINDS and not self._is_lost_terrain(index):
                 known.append(index)
             elif self.collides[index]:
                 kind = _Type(model.geom_type[index]).name.removeprefix("mjGEOM_").lower()
@@ -60,7 +60,7 @@ class Geoms:
 
     def geom(self, index: int) -> Geom:
         model = self._model
-        kind, sizes = _KINDS[model.geom_type[index]]
+        kind, sizes = KINDS[model.geom_type[index]]
         size = model.hfield_size[model.geom_dataid[index], :3] if kind == "heightfield" else model.geom_size[index]
         twist = model.geom_surfacevel[index] * (self.collides[index] and model.geom_type[index] not in GROUNDS)
         return Geom(

@@ -7,8 +7,10 @@ from xml.etree.ElementTree import Element, SubElement
 
 from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
+from steelviz_solver.core.file_names import near_match, with_slashes
 from steelviz_solver.core.names import unused
 from steelviz_solver.importers.mjcf.height_fields import shrink, shrink_oversized
+from steelviz_solver.importers.mjcf.textures import Textures, textures_of
 from steelviz_solver.importers.xml_files import XmlDocument, find_file, read_attached
 
 # None of these moves a rigid body, and several can ask for any amount of memory.
@@ -16,13 +18,16 @@ _UNREAD = {"sensor", "custom", "visual", "statistic", "size", "texture", "layer"
 _UNREAD |= {"deformable", "flexcomp"}
 
 
-def prepare(document: XmlDocument, notes: list[str]) -> dict[Element, SceneError]:
-    """Gives, by mesh, the error for a file that is missing. That matters only if a collider has the mesh."""
+def prepare(document: XmlDocument, notes: list[str], textures: Textures) -> dict[Element, SceneError]:
+    """Gives, by mesh, the error for a file that is missing. That matters only if a collider has the mesh.
+
+    It fills `textures`.
+    """
     missing: dict[Element, SceneError] = {}
     waiting = [(document.root, document.folder)]
     while waiting:
         root, folder = waiting.pop()
-        _locate_assets(document, root, folder, missing, notes)
+        textures |= textures_of(root, _locate_assets(document, root, folder, missing, notes))
         for model in root.findall("asset/model[@file]"):
             try:
                 path = find_file(document, model, model.attrib["file"], [folder])
@@ -50,8 +55,9 @@ def set_compiler(document: XmlDocument, root: Element, **attributes: str) -> Ele
 
 def _locate_assets(
     document: XmlDocument, root: Element, folder: Path, missing: dict[Element, SceneError], notes: list[str]
-) -> None:
-    """MuJoCo gets text, so each file's name must be absolute."""
+) -> dict[Element, Path]:
+    """MuJoCo gets text, so each file's name must be absolute. Gives those that were found."""
+    found: dict[Element, Path] = {}
     compiler = {key: value for element in root.findall("compiler") for key, value in element.items()}
     for asset in [
         *root.findall("asset/mesh[@file]"),
@@ -62,9 +68,10 @@ def _locate_assets(
         base = re.split(r"[/\\]", asset.attrib["file"])[-1]
         name, origin = base if compiler.get("strippath") == "true" else asset.attrib["file"], document.origins[asset][0]
         asset.set("name", asset.get("name") or Path(base).stem)
-        folders = [each / subfolder for each in (folder, origin.parent if origin else folder)]
+        folders = [each / with_slashes(subfolder) for each in (folder, origin.parent if origin else folder)]
         try:
-            asset.set("file", str(find_file(document, asset, name, folders)))
+            found[asset] = find_file(document, asset, name, folders)
+            asset.set("file", str(found[asset]))
         except SceneError as error:
             if asset.tag == "mesh":
                 missing[asset] = error
@@ -72,13 +79,14 @@ def _locate_assets(
                 notes.append(f"MuJoCo refuses this file, as {shown(name)} is missing ({document.line_of(asset)}).")
                 shrink(asset)
             elif not any("the texture" in note for note in notes):
-                place = document.line_of(asset)
-                notes.append(f"MuJoCo refuses this file, as the texture {shown(name)} is missing ({place}).")
+                place, hint = document.line_of(asset), near_match(folders, name)
+                notes.append(f"MuJoCo refuses this file, as the texture {shown(name)} is missing ({place}).{hint}")
     remove(root, missing)
     for element in root.findall("compiler"):
         # Bodies that MuJoCo fused would lose their names, and their readings with them.
         for key in ("meshdir", "texturedir", "assetdir", "strippath", "fusestatic"):
             element.attrib.pop(key, None)
+    return found
 
 
 def _strip(document: XmlDocument, root: Element) -> None:

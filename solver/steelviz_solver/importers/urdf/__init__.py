@@ -9,8 +9,10 @@ from steelviz_replay.errors import shown
 from steelviz_replay.reader import first_fault
 from steelviz_solver.core.errors import SceneError
 from steelviz_solver.importers.imported import Imported, Options
+from steelviz_solver.importers.urdf.files import Files
 from steelviz_solver.importers.urdf.joints import add_joints
 from steelviz_solver.importers.urdf.links import LinkReader
+from steelviz_solver.importers.urdf.looks import add_looks
 from steelviz_solver.importers.urdf.masses import fill_in_masses
 from steelviz_solver.importers.urdf.start_pose import set_start_pose
 from steelviz_solver.importers.urdf.tree import Tree, tree_of
@@ -36,7 +38,8 @@ def read(document: XmlDocument, options: Options) -> Imported:
     contents = Contents(notes=_losses(document))
     tree = tree_of(document, contents.notes)
     floating = _guess_floating(tree, contents.notes) if options.floating is None else options.floating
-    reader = LinkReader(document, tree, contents.notes)
+    files = Files(document)
+    reader = LinkReader(document, tree, files, contents.notes)
     for name, link in tree.links.items():
         try:
             contents.add_body(reader.body(name, link))
@@ -47,6 +50,7 @@ def read(document: XmlDocument, options: Options) -> Imported:
     add_joints(contents, document, tree, floating=floating)
     own_poses = set_start_pose(contents, tree, options.joint_positions)
     fill_in_masses(contents, tree)
+    add_looks(contents, document, tree, files)
     if options.self_collisions:
         exclude_welded(contents)
     else:

@@ -21,7 +21,8 @@ def convert(builder: Any, names: Names, joint_positions: Mapping[str, float], no
     if model.articulation_count:
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     overrides = [body_overrides(model, body) for body in range(model.body_count)]
-    return contents_of_lists(builder, names, Start(model.body_q.numpy(), model.body_qd.numpy(), overrides), notes)
+    start = Start(model.body_q.numpy(), model.body_qd.numpy(), overrides)
+    return contents_of_lists(builder, names, start, notes, with_looks=True)
 
 
 def _coordinates(builder: Any, names: Names) -> dict[str, int]:

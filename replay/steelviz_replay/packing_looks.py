@@ -1,0 +1,168 @@
+"""From a robot's looks to its visuals: meshes and textures are read, made small enough for a page, and packed."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.looks import Finish, Look, MeshInMemory, MeshSource, Patch, Picture, by_corner, color_of
+from steelviz_replay.simplifying import shares_of, simplified
+from steelviz_replay.visual_assets import Texture, Triangles, VisualMesh
+from steelviz_replay.visuals import MESH, Visual
+
+TRIANGLE_BUDGET = 120_000  # For one robot, as is the next.
+PIXEL_BUDGET = 2_000_000
+_LONGEST_SIDE, _SHORTEST_SIDE = 1024, 64
+_MOST_TEXTURES = 200
+_PLAIN = "#9a9da3"  # For what has no colour, in a robot whose other parts have.
+_BOX = 7
+
+
+class _Job(NamedTuple):
+    """What decides how one look's mesh and texture are packed."""
+
+    source: MeshSource | None
+    is_mirrored: bool
+    scale: float
+    picture: Picture | None
+    is_painted: bool
+
+
+class _Packed(NamedTuple):
+    """`finish` is the mesh file's own. `tint` is the mean colour of a texture that has no coordinates to lie on."""
+
+    mesh: VisualMesh | None
+    finish: Finish | None
+    texture: Texture | None
+    tint: str | None
+
+
+def packed(looks: Sequence[Look], notes: list[str]) -> list[list[Visual] | None]:
+    """For each look its visuals, on body 0, or None if its mesh cannot be read. The looks share one budget."""
+    jobs = [_job_of(look) for look in looks]
+    done, said = _pack(tuple(dict.fromkeys(filter(None, jobs))))
+    notes += said
+    whole = [_Packed(None, None, None, None)]
+    visuals = [
+        None if (parts := done[job] if job else whole) is None else [_visual(look, job, part) for part in parts]
+        for look, job in zip(looks, jobs, strict=True)
+    ]
+    everything = [visual for each in visuals for visual in each or ()]
+    if any(visual.c or visual.tx for visual in everything):
+        for visual in everything:
+            visual.c = visual.c or ("#ffffff" if visual.tx else _PLAIN)
+    return visuals
+
+
+def _job_of(look: Look) -> _Job | None:
+    picture = look.finish.texture if isinstance(look.finish.texture, Picture) else None
+    source = look.mesh if isinstance(look.mesh, MeshSource) else _box() if picture and look.kind == _BOX else None
+    if not (source or picture):
+        return None
+    return _Job(source, math.prod(look.size) < 0, max(map(abs, look.size)), picture, look.is_painted)
+
+
+@functools.cache
+def _box() -> MeshSource:
+    """With the whole texture on each side."""
+    uv = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]], np.float32)
+    top = np.concatenate([2 * uv - 1, np.ones((2, 3, 1), np.float32)], axis=-1)
+    sides = [np.roll(top * (sign, 1, sign), turn, axis=-1) for turn in range(3) for sign in (1, -1)]
+    return MeshInMemory(by_corner(np.concatenate(sides), np.tile(uv, (6, 1, 1))))
+
+
+def _visual(look: Look, job: _Job | None, part: _Packed) -> Visual:
+    finish = part.finish or look.finish
+    mesh = part.mesh or (look.mesh if isinstance(look.mesh, VisualMesh) else None)
+    texture = finish.texture if isinstance(finish.texture, Texture) else part.texture
+    mirror = -1 if job and job.is_mirrored else 1
+    return Visual(
+        b=0,
+        t=MESH if mesh else look.kind,  # type: ignore[arg-type]
+        s=rounded((mirror * look.size[0], *look.size[1:])),
+        x=rounded(look.pose),
+        m=mesh.key if mesh else None,
+        tx=texture.key if texture else None,
+        c=_times(finish.color, part.tint),
+        opacity=finish.opacity,
+        roughness=finish.roughness,
+        metalness=finish.metalness,
+    ).bound(mesh, texture)
+
+
+def rounded(values: Sequence[float]) -> list[float]:
+    return [float(f"{each:.6g}") + 0 if abs(each) > 1e-9 else 0.0 for each in values]
+
+
+def _times(first: str | None, second: str | None) -> str | None:
+    if not (first and second):
+        return first or second
+    return color_of(np.prod([list(bytes.fromhex(each[1:])) for each in (first, second)], axis=0) / 255**2)
+
+
+@functools.lru_cache(maxsize=16)  # A scene function imports its robot again for each value of a slider.
+def _pack(jobs: tuple[_Job, ...]) -> tuple[dict[_Job, list[_Packed] | None], list[str]]:
+    notes: list[str] = []
+    read = functools.cache(lambda source: _patches(source, notes))
+    pictures = functools.cache(lambda picture: _picture(picture, notes))
+    # A patch is packed once for all jobs that have it alike: mirrored or not, and with a texture or without.
+    meshes: dict[tuple[int, bool, bool], tuple[Triangles, float]] = {}
+    plans: dict[_Job, list[tuple[tuple[int, bool, bool] | None, Finish | None, Picture | None]]] = {}
+    for job in jobs:
+        plans[job] = [] if job.source else [(None, None, job.picture)]
+        for triangles, given in read(job.source) if job.source else ():
+            own = None if job.is_painted else given
+            picture = own.texture if own else job.picture
+            picture = picture if isinstance(picture, Picture) and pictures(picture) else None
+            key = (id(triangles), job.is_mirrored, bool(picture) and triangles.uv is not None)
+            meshes[key] = (triangles, max(job.scale, meshes.get(key, (None, 0.0))[1]))
+            plans[job].append((key, own, picture))
+    shares = shares_of(TRIANGLE_BUDGET, [each for each, _ in meshes.values()], [each for _, each in meshes.values()])
+    small = {key: _mesh(meshes[key][0], share, *key[1:]) for key, share in zip(meshes, shares, strict=True)}
+    laid = dict.fromkeys(picture for plan in plans.values() for key, _, picture in plan if key and key[2])
+    side = int(np.clip(math.sqrt(PIXEL_BUDGET / max(1, len(laid))), _SHORTEST_SIDE, _LONGEST_SIDE))
+    textures = {picture: Texture.of(pictures(picture), side) for picture in list(laid)[:_MOST_TEXTURES]}
+
+    def part(key: tuple[int, bool, bool] | None, own: Finish | None, picture: Picture | None) -> _Packed:
+        texture = textures.get(picture) if key and key[2] else None
+        tint = _mean_color(pictures(picture)) if picture and not texture and pictures(picture) else None
+        return _Packed(small[key] if key else None, own and replace(own, texture=None), texture, tint)
+
+    done = {job: [part(*each) for each in plan if not each[0] or small[each[0]]] or None for job, plan in plans.items()}
+    return done, notes
+
+
+def _patches(source: MeshSource, notes: list[str]) -> list[Patch]:
+    try:
+        patches = source.read(notes)
+    except SteelvizError as error:
+        notes.append(f"A visual mesh is left out, and its link's colliders are drawn. {error}")
+        return []
+    return [each for each in patches if len(each.triangles.faces) and (np.abs(each.triangles.vertices) < 1e12).all()]
+
+
+def _picture(picture: Picture, notes: list[str]) -> Image.Image | None:
+    try:
+        image = picture.read()
+    except SteelvizError as error:
+        notes.append(f"A texture is left out. {error}")
+        return None
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    return image
+
+
+def _mean_color(image: Image.Image) -> str:
+    return color_of(np.asarray(image.convert("RGB")).mean(axis=(0, 1)) / 255)
+
+
+def _mesh(given: Triangles, count: int, is_mirrored: bool, keeps_uv: bool) -> VisualMesh | None:
+    """A mirror is baked in, since all copies of an instanced mesh must wind the same way."""
+    vertices, faces, uv = simplified(given if keeps_uv else given._replace(uv=None), count)
+    if is_mirrored:
+        vertices, faces = vertices * np.array([-1, 1, 1], np.float32), faces[:, ::-1]
+    return VisualMesh.of(Triangles(vertices, faces, uv)) if len(faces) else None
