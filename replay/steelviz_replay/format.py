@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import (
     AfterValidator,
     Field,
+    ModelWrapValidatorHandler,
     PlainSerializer,
     SerializerFunctionWrapHandler,
     model_serializer,
@@ -41,8 +42,7 @@ from steelviz_replay.record import (
 )
 from steelviz_replay.states import States
 from steelviz_replay.structure import Structure
-from steelviz_replay.visual_assets import Texture, VisualMesh
-from steelviz_replay.visuals import Visual, assets_of, bind_assets, check_assets, check_visuals
+from steelviz_replay.visuals import Assets, Visual, assets_of, bind_assets, check_assets, check_visuals
 
 FORMAT = 1
 MIN_FPS, MAX_FPS = 0.001, 10_000  # That can be asked for. A file may have a program's own, beyond these.
@@ -274,16 +274,19 @@ class Replay(Record):
     claims: Items[dict[str, Anything]] = []
     # What a watch adds, so that it can be run again.
     incident: dict[str, Anything] | None = Field(default=None, exclude_if=lambda incident: incident is None)
-    # As read from a file. Those that are written are gathered from the visuals, which carry their own.
-    meshes: dict[str, VisualMesh] = Field(default={}, exclude=True)
-    textures: dict[str, Texture] = Field(default={}, exclude=True)
 
-    @model_validator(mode="after")
-    def _bind(self) -> Self:
-        check_assets(self.meshes, self.textures)
-        for index, variant in enumerate(self.variants):
-            bind_assets(f"variants[{index}].visuals", variant.visuals, self.meshes, self.textures)
-        return self
+    @model_validator(mode="wrap")
+    @classmethod
+    def _bind(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """A file's meshes and textures go to the visuals that name them, and are gathered from those again."""
+        if not isinstance(data, dict):
+            return validate(data)
+        assets = Assets.model_validate({key: data[key] for key in Assets.model_fields if key in data})
+        replay = validate({key: value for key, value in data.items() if key not in Assets.model_fields})
+        check_assets(assets.meshes, assets.textures)
+        for index, variant in enumerate(replay.variants):
+            bind_assets(f"variants[{index}].visuals", variant.visuals, assets.meshes, assets.textures)
+        return replay
 
     @model_serializer(mode="wrap")
     def _with_assets(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -70,6 +70,11 @@ class Visual(Record):
         return self
 
 
+class Assets(Record):
+    meshes: dict[str, VisualMesh] = {}
+    textures: dict[str, Texture] = {}
+
+
 def assets_of(visuals: Iterable[Visual]) -> dict[str, dict[str, Any]]:
     """The keys `meshes` and `textures` of a file that has these visuals, where it needs them."""
     visuals = list(visuals)
