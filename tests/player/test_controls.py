@@ -75,8 +75,8 @@ def test_single_steps_and_the_keyboard(play):
     expect(player.get_by_label("Speed")).to_have_value("0.25")
     assert player.get_by_label("Speed").locator("option").all_inner_texts()[::7] == ["0.02×", "4×"]
     before = coloured(pixels(player))
-    keys(player, "a", "a", "z")
-    assert coloured(pixels(player)).sum() > 1.2 * before.sum()
+    keys(player, "a", "a", "x")
+    assert coloured(pixels(player)).sum() < 0.7 * before.sum()
     keys(player, "r")
     assert (coloured(pixels(player)) != before).sum() < 10
     keys(player, "l", "+", "+", "+", "+", " ")

@@ -1,161 +1,180 @@
-import { Box3, Color, Group, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
+import { Color, Group, Matrix4, Vector3 } from "three";
+import { Batch } from "./batch.js";
 import { Fixtures } from "./fixtures.js";
-import { isEndless, matrixOf, recipeOf } from "./geometry.js";
-import { surface, variedSurface } from "./materials.js";
+import { matrixOf } from "./geometry.js";
+import { once, surface, variedSurface } from "./materials.js";
+import { modelOf } from "./model.js";
 import { BODY } from "./motion.js";
 import { RodTube } from "./rods.js";
 import { samplesAround } from "./samples.js";
 import { colorOf, palette } from "./theme.js";
 
-/** @import { BufferGeometry, Raycaster } from "three" */
+/** @import { Raycaster } from "three" */
+/** @import { Part } from "./batch.js" */
 /** @import { Finish } from "./materials.js" */
-/** @import { Variant } from "./replay.js" */
-/** @typedef {{body: number, world: number, local: Matrix4, color: Color}} Part */
-/** @typedef {(body: number, own: Color) => Color} Tint */
+/** @import { ShapePart } from "./model.js" */
+/** @import { Shape, Variant } from "./replay.js" */
+/** @typedef {import("./batch.js").Tint} Tint */
 
-const UNIT = new Vector3(1, 1, 1);
-/** Parts × samples that are looked at to find the action. */
-const EXTENT_BUDGET = 10_000;
+/** With more shapes or more triangles than these, what is small on the screen is drawn with less detail. */
+const [MANY_SHAPES, MANY_TRIANGLES] = [1500, 400_000];
+/** Solid scenery is drawn before the worlds' numbers, and those before the bodies. */
+const SCENERY_ORDER = -2;
+const IDENTITY = new Matrix4();
+
+/**
+ * All that decides how a variant's model is dressed. Runs that agree in it are drawn with the same meshes.
+ * @param {Variant} variant
+ * @param {Set<string>} drawn The scenery that the view has already, which this adds to.
+ */
+export function styleOf(variant, drawn) {
+  const { motion, ghost, index, rods, tethers, conveyors, particles } = variant;
+  const model = modelOf(variant);
+  let highestStart = model.bounds.length ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
+  for (let body = 0; body < model.bounds.length && model.fixed.length; body++) {
+    highestStart = Math.max(highestStart, motion.value(BODY.position + 2, 0, body));
+  }
+  const hasLiquid = particles?.groups?.some(({ kind }) => kind === "liquid");
+  /** @param {ShapePart} part @returns {Finish} */
+  const finishOf = ({ shape, body, box }) => {
+    // Walls that stand higher than the bodies start would hide what happens in a bin, and any cup its liquid.
+    const isGlass = !shape.c && !shape.g && (hasLiquid || (body < 0 && box.max.z > highestStart));
+    return isGlass ? "glass" : ghost ? "ghost" : "solid";
+  };
+  const repeated = new Set();
+  for (const part of model.fixed) {
+    if (drawn.has(part.identity)) repeated.add(part);
+    drawn.add(part.identity);
+  }
+  const scenery = model.fixed.map((part) => (repeated.has(part) ? "" : finishOf(part)));
+  const key = JSON.stringify([ghost, index, hasLiquid, scenery, rods, tethers, conveyors]);
+  return { model, finishOf, repeated, key };
+}
 
 /** The finite shapes of one variant, instanced by geometry and shade. */
 export class Bodies extends Group {
-  /** @type {Map<InstancedMesh, Part[]>} */
-  #batches = new Map();
-  /** @type {Map<RodTube, Part[]>} */
+  /** @type {Batch[]} */
+  #batches = [];
+  /** @type {Map<RodTube, (Part & {color: Color})[]>} */
   #tubes = new Map();
   /** @type {Fixtures | undefined} */
   #fixtures;
   /** @type {import("./fixtures.js").Frames} */
-  #frames = (body, world) => this.#inWorld({ body, world, local: new Matrix4() }, new Matrix4());
-  #poses;
-  #worldOf;
-  /** Worlds are simulated in one place, and drawn in rows of `columns`. */
+  #frames = (body, world) => this.place({ body, world, local: IDENTITY }, new Matrix4());
+  #styleKey;
+  #shades;
+  #parsed = once((/** @type {string} */ color) => new Color(color));
+  /** Worlds that are simulated in one place are drawn in rows of `columns`. */
   grid = { columns: 1, across: 0, deep: 0 };
-  worlds = 1;
 
-  /** @param {Variant} variant @param {Set<string>} drawn The scenery that the view has already, which this adds to. */
-  constructor(variant, drawn) {
+  /** @param {Variant} variant @param {ReturnType<typeof styleOf>} style */
+  constructor(variant, { model, finishOf, repeated, key }) {
     super();
+    /** Any run that it `fits` can take this one's place. */
     this.variant = variant;
-    const { motion, shapes } = variant;
-    this.#poses = Array.from({ length: motion.bodies }, () => new Matrix4());
-    this.#worldOf = new Array(motion.bodies).fill(0);
+    this.model = model;
+    this.#styleKey = key;
     /** The box around each body, in its own frame. */
-    this.bounds = this.#poses.map(() => new Box3());
-    const highestStart = this.#poses.reduce(
-      (highest, _, body) => Math.max(highest, motion.value(BODY.position + 2, 0, body)),
-      motion.bodies ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY,
-    );
-    /** @type {Map<string, BufferGeometry>} */
-    const geometries = new Map();
-    /** @type {Map<string, {geometry: BufferGeometry, shade: number, finish: Finish, parts: Part[]}>} */
-    const batches = new Map();
+    this.bounds = model.bounds;
+    /** Where each body is drawn now, 16 numbers to a body. */
+    this.matrices = new Float32Array(16 * model.bounds.length);
+    this.#shades = palette.shades.map((shade) => new Color(colorOf(variant)).offsetHSL(0, 0, shade));
     const inRods = new Set(variant.rods.flatMap(({ bodies }) => bodies));
-    const hasLiquid = variant.particles?.groups?.some(({ kind }) => kind === "liquid");
-    shapes.forEach((shape, index) => {
-      const { b: body, w: world = 0 } = shape;
-      if (isEndless(shape) || (body >= 0 && motion.times.length === 0)) return;
-      const { key, scale, make } = recipeOf(shapes, index);
-      const geometry = geometries.get(key) ?? make();
-      geometries.set(key, geometry);
-      const identity = body < 0 && `${key} ${geometry.attributes.position.count} ${scale} ${shape.x} ${world}`;
-      if (identity && drawn.has(identity)) return;
-      if (identity) drawn.add(identity);
-      if (!geometry.boundingBox) geometry.computeBoundingBox();
-      const local = matrixOf(shape.x, scale);
-      const box = new Box3().copy(geometry.boundingBox ?? new Box3()).applyMatrix4(local);
-      this.worlds = Math.max(this.worlds, world + 1);
-      if (body >= 0) {
-        this.bounds[body].union(box);
-        this.#worldOf[body] = world;
+    for (const { levels, shade, parts: all } of model.groups.values()) {
+      /** @type {Map<string, ShapePart[]>} */
+      const kinds = new Map();
+      for (const part of all) {
+        const kind = inRods.has(part.body) || part.shape.hidden ? "hidden" : finishOf(part);
+        if (!repeated.has(part)) (kinds.get(kind) ?? kinds.set(kind, []).get(kind))?.push(part);
       }
-      // Walls that stand higher than the bodies start would hide what happens in a bin, and any cup its liquid.
-      const isGlass = !shape.c && !shape.g && (hasLiquid || (body < 0 && box.max.z > highestStart));
-      const finish = isGlass ? "glass" : variant.ghost ? "ghost" : "solid";
-      const shade = body % palette.shades.length;
-      const kind = `${shade} ${finish} ${key} ${inRods.has(body)}`;
-      const batch = batches.get(kind) ?? { geometry, shade, finish, parts: [] };
-      batch.parts.push({ body, world, local, color: this.#colorOf(shape, shade) });
-      batches.set(kind, batch);
-    });
-    for (const { geometry, shade, finish, parts } of batches.values()) {
-      // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
-      const material = geometry.hasAttribute("color")
-        ? variedSurface(finish, "#ffffff", { vertexColors: true, shadowSide: null })
-        : surface(finish, shade + (variant.ghost ? 0.5 : 1));
-      const mesh = new InstancedMesh(geometry, material, parts.length);
-      mesh.castShadow = mesh.receiveShadow = finish === "solid";
-      mesh.frustumCulled = false;
-      mesh.visible = !inRods.has(parts[0].body); // A tube is drawn in their place, but they can still be picked.
-      this.#batches.set(mesh, parts);
-      this.add(mesh);
+      for (const [kind, parts] of kinds) {
+        const finish = finishOf(parts[0]);
+        // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
+        const material = levels.at(0).hasAttribute("color")
+          ? variedSurface(finish, "#ffffff", { vertexColors: true, shadowSide: null })
+          : surface(finish, shade + (variant.ghost ? 0.5 : 1));
+        const colors = parts.map(({ shape }) => this.#colorOf(shape, shade));
+        const batch = new Batch(levels, material, parts, colors);
+        batch.visible = kind !== "hidden"; // A tube or a visual is drawn in their place, but they can still be picked.
+        batch.order = parts[0].body < 0 && finish === "solid" ? SCENERY_ORDER : 0;
+        this.#batches.push(batch);
+        this.add(batch);
+      }
     }
-    if (motion.times.length) for (const { bodies } of variant.rods) this.#addTube(bodies);
-    if (motion.times.length && variant.tethers.length + variant.conveyors.length) {
+    if (!variant.motion.times.length) return;
+    for (const { bodies } of variant.rods) this.#addTube(bodies);
+    if (variant.tethers.length + variant.conveyors.length) {
       this.#fixtures = new Fixtures(variant);
       this.add(this.#fixtures);
     }
   }
 
-  /** @param {number} time @param {Tint} tint */
-  showAt(time, tint) {
-    const { before, after, blend } = samplesAround(this.variant.motion.times, time);
-    this.#placeBodies(before, after, blend);
-    const matrix = new Matrix4();
-    for (const [mesh, parts] of this.#batches) {
-      parts.forEach((part, instance) => {
-        mesh.setMatrixAt(instance, this.#inWorld(part, matrix));
-        mesh.setColorAt(instance, part.body < 0 ? part.color : tint(part.body, part.color));
-      });
-      mesh.instanceMatrix.needsUpdate = true;
-      if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
+  /** @param {ReturnType<typeof styleOf>} style */
+  fits({ model, key }) {
+    return model === this.model && key === this.#styleKey;
+  }
+
+  /** Put the bodies where they are at `time`. @param {number} time */
+  moveTo(time) {
+    const { matrices, model } = this;
+    const { motion } = this.variant;
+    const { before, after, blend } = samplesAround(motion.times, time);
+    const { columns, across, deep } = this.grid;
+    for (let body = 0; body < model.bounds.length; body++) {
+      motion.writePose(body, before, after, blend, matrices, 16 * body);
+      matrices[16 * body + 12] += across * (model.worldOf[body] % columns);
+      matrices[16 * body + 13] += deep * Math.floor(model.worldOf[body] / columns);
     }
     this.#fixtures?.follow(time, this.#frames);
+  }
+
+  /** Give the meshes those poses. @param {import("./camera.js").Shot} shot @param {Tint} tint */
+  showIn(shot, tint) {
+    const isCrowded = this.model.shapes.length > MANY_SHAPES || this.model.triangles > MANY_TRIANGLES;
+    for (const batch of this.#batches) if (batch.visible) batch.update(this.place, tint, isCrowded ? shot : undefined);
     for (const [tube, parts] of this.#tubes) {
-      tube.follow(
-        parts.map((part) => ({ pose: this.#inWorld(part, new Matrix4()), color: tint(part.body, part.color) })),
-      );
+      tube.follow(parts.map((part) => ({ pose: this.place(part, new Matrix4()), color: tint(part.body, part.color) })));
     }
   }
 
+  /** @type {import("./batch.js").Placer} */
+  place = ({ body, world, local }, result) => {
+    if (body >= 0) return result.fromArray(this.matrices, 16 * body).multiply(local);
+    const { columns, across, deep } = this.grid;
+    result.copy(local);
+    result.elements[12] += across * (world % columns);
+    result.elements[13] += deep * Math.floor(world / columns);
+    return result;
+  };
+
   /** Where a body is drawn now. @param {number} body */
   poseOf(body) {
-    return this.#inWorld({ body, world: this.#worldOf[body], local: new Matrix4() }, new Matrix4());
+    return new Matrix4().fromArray(this.matrices, 16 * body);
   }
 
   /** How far a body's world is drawn from where it was simulated. @param {number} body */
   offsetOf(body) {
-    const moved = this.#inWorld({ body: -1, world: this.#worldOf[body] ?? 0, local: new Matrix4() }, new Matrix4());
-    return new Vector3().setFromMatrixPosition(moved);
+    return new Vector3().setFromMatrixPosition(this.#frames(-1, this.model.worldOf[body] ?? 0));
   }
 
   /** The bodies that a ray meets. @param {Raycaster} ray */
   hits(ray) {
-    return [...this.#batches].flatMap(([mesh, parts]) => {
-      mesh.computeBoundingSphere();
-      const found = ray.intersectObject(mesh);
-      return found.map(({ distance, instanceId = 0 }) => ({ distance, body: parts[instanceId].body }));
-    });
+    return this.#batches.flatMap((batch) => batch.hits(ray, this.place));
   }
 
-  /** @returns {import("./layout.js").Extents} */
-  extents() {
-    const [start, moving, fixed, box, matrix] = [new Box3(), new Box3(), new Box3(), new Box3(), new Matrix4()];
-    const last = Math.max(0, this.variant.motion.times.length - 1);
-    const looks = Math.max(1, Math.min(last, 200, Math.ceil(EXTENT_BUDGET / this.variant.shapes.length)));
-    for (let look = 0; look <= looks; look++) {
-      const sample = Math.round((last * look) / looks);
-      this.#placeBodies(sample, sample, 0);
-      for (const [{ geometry }, parts] of this.#batches) {
-        for (const part of parts) {
-          box.copy(geometry.boundingBox ?? box).applyMatrix4(this.#inWorld(part, matrix));
-          if (Number.isFinite(box.min.lengthSq() + box.max.lengthSq())) (part.body < 0 ? fixed : moving).union(box);
-        }
-      }
-      if (look === 0 && this.#fixtures) moving.union(this.#fixtures.anchors(this.#frames));
-      if (look === 0) start.copy(moving);
+  /** Free what it holds on the GPU. @param {Set<unknown>} kept The geometries that are still needed. */
+  release(kept = new Set()) {
+    for (const batch of this.#batches) {
+      batch.release();
+      if (!kept.has(batch.levels)) batch.levels.dispose();
     }
-    return { start, moving, fixed };
+    for (const mesh of [...this.#tubes.keys(), this.#fixtures]) mesh?.geometry.dispose();
+    this.#fixtures?.dispose();
+  }
+
+  /** The geometries that it draws. */
+  get levels() {
+    return this.#batches.map(({ levels }) => levels);
   }
 
   /** @param {number[]} bodies */
@@ -167,48 +186,15 @@ export class Bodies extends Group {
     const tube = new RodTube(capsules[0].s[0], halfLengths, material);
     tube.castShadow = !ghost;
     const parts = capsules.map((shape) => {
-      return {
-        body: shape.b,
-        world: shape.w ?? 0,
-        local: matrixOf(shape.x, [1, 1, 1]),
-        color: this.#colorOf(shape, 0),
-      };
+      return { body: shape.b, world: shape.w ?? 0, local: matrixOf(shape.x), color: this.#colorOf(shape, 0) };
     });
     this.#tubes.set(tube, parts);
     this.add(tube);
   }
 
-  /** @param {import("./replay.js").Shape} shape @param {number} shade */
+  /** @param {Shape} shape @param {number} shade */
   #colorOf(shape, shade) {
-    if (shape.c && !this.variant.ghost) return new Color(shape.c);
-    if (shape.b < 0) return new Color(palette.scenery);
-    return new Color(colorOf(this.variant)).offsetHSL(0, 0, palette.shades[shade]);
-  }
-
-  /** @param {Omit<Part, "color">} part @param {Matrix4} result */
-  #inWorld({ body, world, local }, result) {
-    const { columns, across, deep } = this.grid;
-    result.copy(local);
-    if (body >= 0) result.premultiply(this.#poses[body]);
-    result.elements[12] += across * (world % columns);
-    result.elements[13] += deep * Math.floor(world / columns);
-    return result;
-  }
-
-  /** @param {number} before @param {number} after @param {number} blend */
-  #placeBodies(before, after, blend) {
-    const { motion } = this.variant;
-    const [position, nextPosition, turn, nextTurn] = [new Vector3(), new Vector3(), new Quaternion(), new Quaternion()];
-    this.#poses.forEach((matrix, body) => {
-      const from = motion.vector(BODY.position, before, body, 7);
-      position.fromArray(from);
-      turn.fromArray(from, BODY.turn);
-      if (blend > 0) {
-        const to = motion.vector(BODY.position, after, body, 7);
-        position.lerp(nextPosition.fromArray(to), blend);
-        turn.slerp(nextTurn.fromArray(to, BODY.turn), blend);
-      }
-      matrix.compose(position, turn, UNIT);
-    });
+    if (shape.c && !this.variant.ghost) return this.#parsed(shape.c);
+    return shape.b < 0 ? this.#parsed(palette.scenery) : this.#shades[shade];
   }
 }

@@ -1,6 +1,6 @@
 // Tethers, and the arrowheads that drift on conveyors. `steelviz/pictures/fixtures.py` does the same for stills.
 
-import { Box3, CylinderGeometry, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
+import { CylinderGeometry, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
 import { surface } from "./materials.js";
 import { palette } from "./theme.js";
 
@@ -76,11 +76,5 @@ export class Fixtures extends InstancedMesh {
       this.setMatrixAt(index, matrix.compose(along.lerpVectors(from, to, 0.5), turn, scale));
     });
     this.instanceMatrix.needsUpdate = true;
-  }
-
-  /** The box around the tethers' anchors. @param {Frames} frames */
-  anchors(frames) {
-    const points = this.#tethers.map(({ anchor, w = 0 }) => new Vector3(...anchor).applyMatrix4(frames(-1, w)));
-    return new Box3().setFromPoints(points);
   }
 }

@@ -1,4 +1,4 @@
-// A replay's shapes as three.js geometry. Shapes that differ only in scale share one.
+// A replay's shapes as three.js geometry. Shapes that differ only in scale share one, in every replay on the page.
 
 import {
   Box3,
@@ -15,18 +15,36 @@ import {
   Vector3,
 } from "three";
 import { toCreasedNormals } from "three/addons/utils/BufferGeometryUtils.js";
+import { Levels } from "./detail.js";
 
 /** @import { Shape } from "./replay.js" */
-/** @typedef {{key: string, scale: number[], make: () => BufferGeometry}} Recipe */
+/** @typedef {{key: string, scale: number[], make: () => Levels}} Recipe */
 
 const PLANE = 1;
-const SEGMENTS = 40;
+/** At each level of detail: the segments around a round shape, and those from its equator to a pole. */
+const [AROUND, UPWARD] = [
+  [40, 14, 6],
+  [12, 4, 1],
+];
+/** Capsules share a geometry if their proportions are within this factor. */
+const ALIKE = 1.01;
 
 /** three.js builds round shapes along y, and Newton along z. @param {BufferGeometry} geometry */
 const alongZ = (geometry) => geometry.rotateX(Math.PI / 2);
 
-/** @param {number[]} scale @returns {Recipe} */
-const ellipsoid = (scale) => ({ key: "sphere", scale, make: () => new SphereGeometry(1, SEGMENTS, 24) });
+/** @param {string} key @param {number[]} scale @param {(level: number) => BufferGeometry} make @returns {Recipe} */
+const primitive = (key, scale, make) => ({ key, scale, make: () => new Levels(make(0), make) });
+
+/** @param {number[]} scale */
+const ellipsoid = (scale) =>
+  primitive("sphere", scale, (level) => new SphereGeometry(1, AROUND[level], Math.max(4, 2 * UPWARD[level])));
+
+/** @param {Shape} shape */
+function capsule({ s: [radius, half] }) {
+  const ratio = radius > 0 && half > 0 ? ALIKE ** Math.round(Math.log(half / radius) / Math.log(ALIKE)) : 0;
+  const make = (/** @type {number} */ level) => alongZ(new CapsuleGeometry(1, 2 * ratio, UPWARD[level], AROUND[level]));
+  return primitive(`capsule ${ratio}`, [radius, radius, (half + radius) / (ratio + 1)], make);
+}
 
 /** Terrain is darker where it is lower, since light alone hardly shows a gentle slope. @param {BufferGeometry} geometry */
 function shadedByHeight(geometry) {
@@ -37,56 +55,72 @@ function shadedByHeight(geometry) {
   return geometry.setAttribute("color", new Float32BufferAttribute(shades, 3));
 }
 
-/** @param {Shape} shape @param {number} index @returns {Recipe} */
-const mesh = ({ s, v = [], i = [], g }, index) => ({
-  key: `mesh ${index}`,
+/** @type {WeakMap<number[], string>} */
+const digests = new WeakMap();
+
+/** 64 bits that stand for a list of numbers. @param {number[]} numbers */
+export function digestOf(numbers) {
+  if (!digests.has(numbers)) {
+    let [first, second] = [numbers.length, 1];
+    for (const word of new Int32Array(Float32Array.from(numbers).buffer)) {
+      first = Math.imul(first ^ word ^ (first >>> 15), 0x85ebca6b);
+      second = Math.imul((second + word) ^ (second >>> 13), 0xc2b2ae35);
+    }
+    digests.set(numbers, `${first} ${second}`);
+  }
+  return digests.get(numbers);
+}
+
+/** @param {Shape} shape @returns {Recipe} */
+const mesh = ({ s, v = [], i = [], g }) => ({
+  key: `${g ? "terrain" : "mesh"} ${digestOf(v)} ${digestOf(i)}`,
   scale: s,
   make: () => {
     const points = new Float32BufferAttribute(v, 3);
     const geometry = toCreasedNormals(new BufferGeometry().setAttribute("position", points).setIndex(i), 0.5);
-    return g ? shadedByHeight(geometry) : geometry;
+    return new Levels(g ? shadedByHeight(geometry) : geometry);
   },
 });
 
-/** @type {Record<number, (shape: Shape, index: number) => Recipe>} By the shape's `t`. */
+/** @type {Record<number, (shape: Shape) => Recipe>} By the shape's `t`. */
 const RECIPES = {
-  [PLANE]: ({ s }) => ({ key: "plane", scale: [s[0], s[1], 1], make: () => new PlaneGeometry(1, 1) }),
+  [PLANE]: ({ s }) => primitive("plane", [s[0], s[1], 1], () => new PlaneGeometry(1, 1)),
   3: ({ s }) => ellipsoid([s[0], s[0], s[0]]),
-  4: ({ s }) => ({
-    key: `capsule ${s[0]} ${s[1]}`,
-    scale: [1, 1, 1],
-    make: () => alongZ(new CapsuleGeometry(s[0], 2 * s[1], 12, SEGMENTS)),
-  }),
+  4: capsule,
   5: ({ s }) => ellipsoid(s),
-  6: ({ s }) => ({
-    key: "cylinder",
-    scale: [s[0], s[0], s[1]],
-    make: () => alongZ(new CylinderGeometry(1, 1, 2, SEGMENTS)),
-  }),
-  7: ({ s }) => ({ key: "box", scale: s, make: () => new BoxGeometry(2, 2, 2) }),
+  6: ({ s }) =>
+    primitive("cylinder", [s[0], s[0], s[1]], (level) => alongZ(new CylinderGeometry(1, 1, 2, AROUND[level]))),
+  7: ({ s }) => primitive("box", s, () => new BoxGeometry(2, 2, 2)),
   8: mesh,
-  9: ({ s }) => ({
-    key: "cone",
-    scale: [s[0], s[0], s[1]],
-    make: () => alongZ(new ConeGeometry(1, 2, SEGMENTS)),
-  }),
+  9: ({ s }) => primitive("cone", [s[0], s[0], s[1]], (level) => alongZ(new ConeGeometry(1, 2, AROUND[level]))),
   10: mesh,
 };
 
 /** @param {Shape} shape */
 export const isEndless = ({ t, s }) => t === PLANE && (s[0] === 0 || s[1] === 0);
 
+/** @type {Map<string, WeakRef<Levels>>} */
+const made = new Map();
+
 /** @param {Shape[]} shapes @param {number} index */
-export function recipeOf(shapes, index) {
-  const { t, s, like = index } = shapes[index];
-  return RECIPES[t]({ ...shapes[like], s }, like);
+export function geometryOf(shapes, index) {
+  const shape = shapes[index];
+  const { key, scale, make } = RECIPES[shape.t](
+    shape.like === undefined ? shape : { ...shapes[shape.like], s: shape.s },
+  );
+  let levels = made.get(key)?.deref();
+  if (!levels) {
+    levels = make();
+    made.set(key, new WeakRef(levels));
+  }
+  return { key, scale, levels };
 }
+
+const [position, turn, stretch] = [new Vector3(), new Quaternion(), new Vector3()];
 
 /**
  * @param {number[]} pose position, then quaternion xyzw
  * @param {number[]} scale
  */
-export function matrixOf(pose, scale = [1, 1, 1]) {
-  const turn = new Quaternion().fromArray(pose, 3).normalize();
-  return new Matrix4().compose(new Vector3().fromArray(pose), turn, new Vector3().fromArray(scale));
-}
+export const matrixOf = (pose, scale = [1, 1, 1]) =>
+  new Matrix4().compose(position.fromArray(pose), turn.fromArray(pose, 3).normalize(), stretch.fromArray(scale));

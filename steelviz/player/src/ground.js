@@ -62,14 +62,9 @@ export class Ground {
   /** @param {import("./replay.js").Shape} shape */
   constructor(shape) {
     this.#pose = matrixOf(shape.x);
-    this.isLevel = this.#pose.elements[10] > 0.9999;
     this.#pose.decompose(this.mesh.position, this.mesh.quaternion, this.mesh.scale);
+    this.#grid.renderOrder = -3; // Before the worlds' numbers, which lie on it.
     Object.assign(this.#shadows, { receiveShadow: true, renderOrder: -1 });
-  }
-
-  /** The point of the plane that is nearest to `point`. @param {import("three").Vector3} point */
-  under(point) {
-    return this.#inPlane(point).setZ(0).applyMatrix4(this.#pose);
   }
 
   /** @param {import("./camera.js").Shot} shot @param {Theme} theme */

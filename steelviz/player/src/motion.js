@@ -1,4 +1,5 @@
 import { Unzlib } from "fflate";
+import { Matrix4, Quaternion, Vector3 } from "three";
 import { bytesOf, floatsOf } from "./packing.js";
 import { evenTimes } from "./samples.js";
 
@@ -11,6 +12,9 @@ const CONTACT = { point: 0, normal: 3, force: 6, body: 9 };
 
 /** Deflated bytes, which unpack to at most a thousand times as many. */
 const PIECE = 2 ** 14;
+const UNIT = new Vector3(1, 1, 1);
+const [position, nextPosition, turn, nextTurn] = [new Vector3(), new Vector3(), new Quaternion(), new Quaternion()];
+const pose = new Matrix4();
 
 /** @param {string} text @param {number} count How many numbers it should hold. Unpacking stops once it is past that. */
 function inflated(text, count) {
@@ -78,6 +82,21 @@ export class Motion {
     return values;
   }
 
+  /**
+   * Write a body's matrix, `blend` of the way from one sample to another.
+   * @param {number} body @param {number} before @param {number} after @param {number} blend
+   * @param {Float32Array | Float64Array} matrices @param {number} offset
+   */
+  writePose(body, before, after, blend, matrices, offset) {
+    this.#readPose(body, before, position, turn);
+    if (blend > 0) {
+      this.#readPose(body, after, nextPosition, nextTurn);
+      position.lerp(nextPosition, blend);
+      turn.slerp(nextTurn, blend);
+    }
+    pose.compose(position, turn, UNIT).toArray(matrices, offset);
+  }
+
   /** One column, of all bodies at all times. @param {number} column */
   all(column) {
     return this.#table.subarray(this.#place(column, 0, 0), this.#place(column + 1, 0, 0));
@@ -96,6 +115,15 @@ export class Motion {
       force: vector(CONTACT.force, row),
       body: cell(CONTACT.body, row),
     }));
+  }
+
+  /** @param {number} body @param {number} sample @param {Vector3} position @param {Quaternion} turn */
+  #readPose(body, sample, position, turn) {
+    const table = this.#table;
+    const at = this.#place(BODY.position, sample, body);
+    const step = this.#place(1, 0, 0);
+    position.set(table[at], table[at + step], table[at + 2 * step]);
+    turn.set(table[at + 3 * step], table[at + 4 * step], table[at + 5 * step], table[at + 6 * step]);
   }
 
   /** @param {number} column @param {number} sample @param {number} body */

@@ -69,13 +69,13 @@ export class ParticleCloud extends Group {
     }
   }
 
-  /** @returns {import("./layout.js").Extents} */
-  extents() {
+  /** The diagonal of the box around all that they do. */
+  #span() {
     const [moving, point, { positions }] = [new Box3(), new Vector3(), this.#particles];
     for (let i = 0; i < positions.length; i += 3) {
       if (Number.isFinite(point.fromArray(positions, i).lengthSq())) moving.expandByPoint(point);
     }
-    return { start: moving.clone(), moving, fixed: new Box3() };
+    return moving.getSize(point).length();
   }
 
   /**
@@ -96,7 +96,7 @@ export class ParticleCloud extends Group {
    * @param {import("./materials.js").Finish} finish @param {string} color
    */
   #addBalls({ count, kind }, first, finish, color) {
-    const radius = this.#particles.radius || this.extents().moving.getSize(new Vector3()).length() / 200;
+    const radius = this.#particles.radius || this.#span() / 200;
     const ball = new IcosahedronGeometry(radius * (kind === "liquid" ? BALL_OF_A_CUBE : 1), 1);
     const mesh = new InstancedMesh(ball, surface(finish, 0, color), count);
     this.#balls.set(mesh, first);

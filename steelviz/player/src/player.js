@@ -33,7 +33,7 @@ const NO_WEBGL =
 const LONGEST_TICK = 0.1;
 
 export class Player {
-  #host = element("div", { class: "steelviz-player", "data-lm-suppress-shortcuts": "true" });
+  #host = element("div", { class: "steelviz-player" });
   #timeline = new Timeline();
   #choices = new Choices();
   #chart = new Chart(this.#timeline);
@@ -47,12 +47,17 @@ export class Player {
   #visibility = new IntersectionObserver((changes) => this.#setVisible(changes[changes.length - 1].isIntersecting));
   /** @type {import("./replay.js").Variant[]} */
   #variants = [];
+  /** @type {import("./replay.js").Variant[]} The same, with only the world that is on show. */
+  #inWorld = [];
   /** @type {number | null} The world that the views and the marks are made for. */
   #world = null;
   /** @type {import("./replay.js").Opening | undefined} */
   #opening;
-  /** @type {(number | undefined)[]} The runs that have been shown: the first, and the present one. */
-  #runs = [];
+  /** @type {{run?: number} | null} Of the replay on show. */
+  #progress = null;
+  /** @type {(() => void) | null} Fills the controls and the tables, which wait until a new run's picture is up. */
+  #pending = null;
+  #hasJustDrawn = false;
   /** @type {import("./theme.js").Theme | null} The theme that the chart is drawn in. */
   #theme = null;
   /** What the screen shows. Nothing is drawn while it stays the same. */
@@ -98,16 +103,28 @@ export class Player {
   }
 
   /**
-   * Show another replay under the same camera. A playing one starts over; a paused one keeps its time.
+   * Decode and measure a replay without showing it, so that `load` has little left to do. That holds for as long as
+   * the caller keeps `json`, and for shallow copies of its variants too.
+   * @param {unknown} json
+   */
+  prepare(json) {
+    const { variants } = decodeReplay(json);
+    const world = (this.#choices.world ?? 0) < worldCount(variants) ? this.#choices.world : null;
+    this.#stage.prepare(variants.map((variant) => inWorld(variant, world)));
+  }
+
+  /**
+   * Show another replay, and draw it before this returns. The camera stays unless the new run needs it to move.
+   * A playing one starts over; a paused one keeps its time.
    * @param {unknown} json
    * @param {Progress} progress
    */
   load(json, { run, seconds = 0, ready = Number.POSITIVE_INFINITY } = {}) {
     const { variants, duration, opening } = decodeReplay(json);
     const timeline = this.#timeline;
-    const isFirst = this.#runs.length === 0;
-    const continues = run !== undefined && run === this.#runs[1];
-    this.#runs = [isFirst ? run : this.#runs[0], run];
+    const isFirst = !this.#progress;
+    const continues = run !== undefined && run === this.#progress?.run;
+    this.#progress = { run };
     if (isFirst) {
       Object.assign(this.#choices, { layers: new Set(opening.layers), overlay: opening.overlay });
       this.#choices.world = opening.world ?? null;
@@ -122,12 +139,19 @@ export class Player {
     else timeline.time = Math.min(timeline.time, timeline.duration);
     if (isFirst && typeof opening.time === "number") timeline.pauseAt(opening.time);
     this.#showWorld();
-    if (isFirst || (continues && run === this.#runs[0] && !this.#stage.camera.isHeld)) this.#stage.resetView();
-    this.#comparison.replaceChildren(comparisonTable(variants));
-    const noted = variants.filter(({ ghost }) => !ghost || run === undefined);
-    this.#notes.replaceChildren(...notesOf(noted).map((note) => element("li", {}, note)));
-    this.#theme = null;
-    if (this.#isVisible) this.#refresh();
+    if (isFirst) this.#stage.resetView();
+    else this.#stage.keepInView(ready >= timeline.duration);
+    this.#pending = () => {
+      this.#comparison.replaceChildren(comparisonTable(variants));
+      const noted = variants.filter(({ ghost }) => !ghost || run === undefined);
+      this.#notes.replaceChildren(...notesOf(noted).map((note) => element("li", {}, note)));
+      this.#showControls();
+      this.#theme = null;
+    };
+    this.#hasJustDrawn = this.#isVisible;
+    if (!this.#isVisible) return this.#catchUp();
+    this.#stage.draw(timeline.time, this.#theme ?? themeAround(this.#host));
+    this.onChange();
   }
 
   /** Where it is paused, or null while it plays. */
@@ -138,6 +162,12 @@ export class Player {
   /** @param {number} time */
   pauseAt(time) {
     this.#timeline.pauseAt(time);
+  }
+
+  /** Chart this metric, in this replay and in later ones. @param {string} name Without its unit. */
+  showChart(name) {
+    this.#chart.prefer(name);
+    this.#theme = null;
   }
 
   dispose() {
@@ -167,26 +197,39 @@ export class Player {
       this.#animation = requestAnimationFrame(tick);
       this.#timeline.advance(Math.min((now - last) / 1000, LONGEST_TICK));
       last = now;
-      this.#refresh();
+      // This frame belongs to the picture that `load` drew.
+      if (this.#hasJustDrawn) this.#hasJustDrawn = false;
+      else this.#refresh();
     };
     tick();
   }
 
   #showWorld() {
     const { world } = this.#choices;
-    const variants = this.#variants.map((variant) => inWorld(variant, world));
+    this.#inWorld = this.#variants.map((variant) => inWorld(variant, world));
     this.#world = world;
-    this.#stage.show(variants);
-    this.#transport.show(variants);
-    this.#toolbar.show(variants, worldCount(this.#variants));
+    this.#stage.show(this.#inWorld);
+  }
+
+  #showControls() {
+    const world = this.#world;
+    this.#transport.show(this.#inWorld);
+    this.#toolbar.show(this.#inWorld, worldCount(this.#variants));
     // A caption that is about one world would mislead over another.
     const isAboutAnother = world !== null && (this.#opening?.world ?? world) !== world;
     this.#caption.textContent = isAboutAnother ? "" : (this.#opening?.caption ?? "");
   }
 
+  #catchUp() {
+    this.#pending?.();
+    this.#pending = null;
+  }
+
   #refresh() {
+    this.#catchUp();
     if (this.#choices.world !== this.#world) {
       this.#showWorld();
+      this.#showControls();
       this.#stage.resetView();
     }
     const theme = themeAround(this.#host);

@@ -15,6 +15,7 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {string} [c]
  * @property {number} [w]
  * @property {boolean} [g] Whether it is terrain.
+ * @property {boolean} [hidden] Whether visuals are drawn in its place.
  * @property {number} [like] In place of `v` and `i`: the earlier shape whose mesh this one shares.
  * @typedef {(number | null)[]} Values
  * @typedef {{times: number[], values: Values, analytic: Values | null, unit: string}} Series
@@ -72,20 +73,39 @@ export function decodeReplay(json) {
   };
 }
 
+/** @type {WeakMap<object, ReturnType<typeof unpackRun>>} */
+const unpacked = new WeakMap();
+
+/** All of a variant that takes long to decode. @param {any} json */
+function unpackRun(json) {
+  const { particles, steps } = json;
+  const motion = new Motion(json);
+  const frameTimes = evenTimes(json.frames, 1 / json.fps);
+  const stepTimes = steps ? (steps.time ? [...floatsOf(steps.time)] : evenTimes(steps.count, steps.dt)) : null;
+  return {
+    ...{ motion, stepTimes },
+    duration: motion.times.at(-1) ?? 0,
+    bodyNames: Array.from({ length: motion.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),
+    particles: particles ? { ...particles, times: frameTimes, positions: floatsOf(particles.frames) } : null,
+    metrics: decodeMetrics(json, frameTimes, stepTimes ?? []),
+  };
+}
+
 /**
  * @param {any} json
  * @param {number} index
  * @returns {Variant}
  */
 function decodeVariant(json, index) {
-  const { label, ghost, shapes, overflow, particles, steps } = json;
-  const motion = new Motion(json);
-  const frameTimes = evenTimes(json.frames, 1 / json.fps);
-  const stepTimes = steps ? (steps.time ? [...floatsOf(steps.time)] : evenTimes(steps.count, steps.dt)) : null;
+  const { label, ghost, shapes, overflow } = json;
+  // A shallow copy of a variant, as a ghost or under another label, is the same run.
+  const identity = json.states ?? json.frame_states ?? json.metric;
+  const run = unpacked.get(identity) ?? unpackRun(json);
+  unpacked.set(identity, run);
   return {
+    ...run,
     index: json.index ?? index,
-    ...{ label, ghost, shapes, overflow, motion, stepTimes },
-    duration: motion.times.at(-1) ?? 0,
+    ...{ label, ghost, shapes, overflow },
     slot: json.slot ?? null,
     scene: json.scene ?? null,
     rods: json.rods ?? [],
@@ -93,12 +113,9 @@ function decodeVariant(json, index) {
     conveyors: json.conveyors ?? [],
     notes: json.notes ?? [],
     events: (json.events ?? []).map((/** @type {object} */ event) => ({ body: null, fault: true, ...event })),
-    bodyNames: Array.from({ length: motion.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),
     bodyMasses: json.body_masses ?? null,
     inputs: new Map(Object.entries({ ...json.parameters, ...json.settings })),
     wallSeconds: json.wall_s,
-    particles: particles ? { ...particles, times: frameTimes, positions: floatsOf(particles.frames) } : null,
-    metrics: decodeMetrics(json, frameTimes, stepTimes ?? []),
   };
 }
 

@@ -1,6 +1,7 @@
 import { Box3, Vector3 } from "three";
 import { SharedCamera, sphereAround } from "./camera.js";
 import { element } from "./dom.js";
+import { cornersOf, extentsOf } from "./extents.js";
 import { scalesOf } from "./layers.js";
 import { layOut } from "./layout.js";
 import { once } from "./materials.js";
@@ -8,6 +9,7 @@ import { arrange, findBody } from "./replay.js";
 import { View } from "./view.js";
 
 /** @import { Choices } from "./choices.js" */
+/** @import { Variant } from "./replay.js" */
 
 /** A press that travels further than this many pixels is a drag. */
 const CLICK_SLACK = 4;
@@ -20,8 +22,9 @@ export class Stage {
   #choices;
   /** @type {View[]} */
   #views = [];
-  /** @type {import("./replay.js").Variant[]} */
+  /** @type {Variant[]} */
   #variants = [];
+  #layout = layOut([]);
   #isOverlaid = false;
   /** @type {import("./choices.js").Picked | null} */
   #followed = null;
@@ -41,19 +44,29 @@ export class Stage {
     });
   }
 
-  /** @param {import("./replay.js").Variant[]} variants */
+  /** Do the slow part of `show` ahead of time. @param {Variant[]} variants */
+  prepare(variants) {
+    for (const variant of variants) extentsOf(variant);
+  }
+
+  /** The views stay, and so do the meshes of a scene that was on show already. @param {Variant[]} variants */
   show(variants) {
-    this.release();
+    this.#layout = layOut(variants);
     this.#variants = variants;
     this.#isOverlaid = this.#choices.overlay;
-    this.#views = arrange(variants, this.#isOverlaid).map((members) => new View(members));
-    this.camera.action = layOut(this.#views);
+    const arranged = arrange(variants, this.#isOverlaid);
+    const count = arranged.length;
+    if (count !== this.#views.length) {
+      for (const view of this.#views.splice(count)) view.release();
+      while (this.#views.length < count) this.#views.push(new View());
+      const rows = Math.ceil(count / (count === 4 ? 4 : 3));
+      this.element.style.setProperty("--columns", String(Math.ceil(count / rows) || 1));
+      this.element.dataset.count = String(count);
+      this.element.replaceChildren(...this.#views.map((view) => view.element));
+    }
+    for (const [place, view] of this.#views.entries()) view.show(arranged[place], this.#layout);
+    this.camera.action = this.#layout.lit;
     this.scales = once(() => scalesOf(this.#views.flatMap((view) => view.crowds)));
-    const count = this.#views.length;
-    const rows = Math.ceil(count / (count === 4 ? 4 : 3));
-    this.element.style.setProperty("--columns", String(Math.ceil(count / rows)));
-    this.element.dataset.count = String(count);
-    this.element.replaceChildren(...this.#views.map((view) => view.element));
   }
 
   /** Frame the action, or the body that is followed. */
@@ -63,7 +76,13 @@ export class Stage {
     const box = crowds.map((crowd) => crowd.bounds[findBody(crowd.variant, this.#followed)]).find(Boolean);
     const side = ROOM_TO_FOLLOW * Math.max(0, box ? sphereAround(box).radius : 0);
     const size = side ? new Vector3(side, side, side) : this.camera.action.getSize(new Vector3());
-    this.camera.frame(this.#followed ? new Box3().setFromCenterAndSize(new Vector3(), size) : this.camera.action);
+    if (this.#followed) this.camera.frame(cornersOf(new Box3().setFromCenterAndSize(new Vector3(), size)));
+    else this.camera.frame(this.#layout.points, this.#layout.places.length);
+  }
+
+  /** Move the camera only if the runs that `show` was given need that. @param {boolean} areWhole Or still growing. */
+  keepInView(areWhole) {
+    if (!this.#followed) this.camera.keepInView(this.#layout.points, this.#layout.places.length, areWhole);
   }
 
   /** @param {number} time @param {import("./theme.js").Theme} theme */

@@ -1,7 +1,6 @@
 import { InstancedMesh, Mesh, Raycaster, Vector2, Vector3 } from "three";
-import { Bodies } from "./bodies.js";
+import { Bodies, styleOf } from "./bodies.js";
 import { element, swatch } from "./dom.js";
-import { isEndless } from "./geometry.js";
 import { Ground } from "./ground.js";
 import { drawContacts, drawOutline, drawVelocities, themeFor, tintOf } from "./layers.js";
 import { ParticleCloud } from "./particles.js";
@@ -22,40 +21,41 @@ const FAULT_SPAN = 0.1;
 
 /** One picture: a run, and the ghosts over it. */
 export class View {
-  #canvas;
+  #canvas = element("canvas", { role: "img" });
+  #caption = element("figcaption");
   #scale = element("span", { class: "scale" });
   #faults = element("div", { class: "faults" });
-  #clouds;
-  #grounds;
+  element = element("figure", { class: "view" }, this.#canvas, this.#caption, this.#faults, this.#scale);
+  /** @type {Bodies[]} */
+  crowds = [];
+  /** @type {ParticleCloud[]} */
+  #clouds = [];
+  /** @type {Ground[]} */
+  #grounds = [];
   /** @type {Trails[] | undefined} */
   #trails;
   /** @type {import("./camera.js").Shot | undefined} */
   #shot;
 
-  /** @param {Variant[]} variants */
-  constructor(variants) {
+  /** @param {Variant[]} variants @param {import("./layout.js").Layout} layout */
+  show(variants, layout) {
+    const [spare, scenery] = [new Set(this.crowds), new Set()];
     const solidFirst = [...variants].sort((a, b) => Number(a.ghost) - Number(b.ghost));
-    const scenery = new Set();
-    this.crowds = solidFirst.map((variant) => new Bodies(variant, scenery));
+    this.crowds = solidFirst.map((variant) => {
+      const style = styleOf(variant, scenery);
+      const crowd = [...spare].find((each) => each.fits(style)) ?? new Bodies(variant, style);
+      spare.delete(crowd);
+      return Object.assign(crowd, { variant, grid: layout.grid });
+    });
+    const kept = new Set(this.crowds.flatMap((crowd) => crowd.levels));
+    for (const crowd of spare) crowd.release(kept);
+    this.#releaseOthers();
     this.#clouds = variants.flatMap((each) =>
       each.particles?.times.length ? [new ParticleCloud(each, each.particles)] : [],
     );
-    this.#grounds = solidFirst[0].shapes.filter(isEndless).map((shape) => new Ground(shape));
-    const names = variants.map(({ label }) => label).join(", ");
-    this.#canvas = element("canvas", { role: "img", "aria-label": `3D view of ${names}` });
-    const caption = element("figcaption", {}, ...variants.map(captionOf));
-    this.element = element("figure", { class: "view" }, this.#canvas, caption, this.#faults, this.#scale);
-  }
-
-  extents() {
-    const extents = [...this.crowds, ...this.#clouds].map((actor) => actor.extents());
-    for (const { start, moving } of extents.filter(({ start }) => !start.isEmpty())) {
-      for (const ground of this.#grounds) {
-        start.expandByPoint(ground.under(start.getCenter(new Vector3())));
-        if (ground.isLevel) moving.min.z = Math.max(moving.min.z, start.min.z); // What falls through it is hidden.
-      }
-    }
-    return extents;
+    this.#grounds = this.crowds[0].model.grounds.map((shape) => new Ground(shape));
+    this.#canvas.setAttribute("aria-label", `3D view of ${variants.map(({ label }) => label).join(", ")}`);
+    this.#caption.replaceChildren(...variants.map(captionOf));
   }
 
   /** @param {import("./camera.js").SharedCamera} camera @param {Moment} moment */
@@ -66,13 +66,14 @@ export class View {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * sharpness));
     if (!width || !height) return;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    for (const crowd of this.crowds) {
-      crowd.showAt(time, tintOf(crowd, nearestSample(crowd.variant.motion.times, time), choices.layers, scales));
-    }
+    for (const crowd of this.crowds) crowd.moveTo(time);
     if (choices.layers.has("trails")) this.#trails ??= this.crowds.map((crowd) => new Trails(crowd));
     const others = [...this.#clouds, ...((choices.layers.has("trails") && this.#trails) || [])];
     for (const other of others) other.showAt(time);
     const shot = camera.shot(canvas.clientWidth, canvas.clientHeight, this.#carried(camera, choices));
+    for (const crowd of this.crowds) {
+      crowd.showIn(shot, tintOf(crowd, nearestSample(crowd.variant.motion.times, time), choices.layers, scales));
+    }
     for (const ground of this.#grounds) ground.spreadUnder(shot, theme);
     const [ground] = this.#grounds;
     this.#scale.textContent = ground ? `grid ${formatLength(ground.spacing)}` : "";
@@ -95,7 +96,12 @@ export class View {
 
   /** Free what the view holds on the GPU. The next `draw` uploads it again. */
   release() {
-    for (const actor of [...this.crowds, ...this.#clouds, ...(this.#trails ?? [])]) {
+    for (const crowd of this.crowds) crowd.release();
+    this.#releaseOthers();
+  }
+
+  #releaseOthers() {
+    for (const actor of [...this.#clouds, ...(this.#trails ?? [])]) {
       actor.traverse((item) => {
         if (item instanceof InstancedMesh) item.dispose();
         if (item instanceof Mesh) item.geometry.dispose();

@@ -2,11 +2,29 @@
 
 import { isEndless } from "./geometry.js";
 
-/** @import { Variant } from "./replay.js" */
+/** @import { Shape, Variant } from "./replay.js" */
 
 /** @param {Variant[]} variants */
 export const worldCount = (variants) =>
   variants.reduce((most, { shapes }) => shapes.reduce((count, { w }) => Math.max(count, (w ?? 0) + 1), most), 1);
+
+/** @type {WeakMap<Shape[], {world: number, shapes: Shape[], shownBodies: Set<number>}>} The last that was asked for. */
+const chosen = new WeakMap();
+
+/** @param {Shape[]} all @param {number} world */
+function shapesIn(all, world) {
+  const last = chosen.get(all);
+  if (last?.world === world) return last;
+  // Only world 0 keeps an endless ground, which stands for that of each.
+  const kept = all.filter((shape) => (shape.w ?? world) === world || isEndless(shape));
+  const shapes = kept.map(({ like, ...shape }) => {
+    const { v, i } = like === undefined ? shape : all[like];
+    return { ...shape, v, i, w: undefined };
+  });
+  const own = { world, shapes, shownBodies: new Set(shapes.map(({ b }) => b)) };
+  chosen.set(all, own);
+  return own;
+}
 
 /**
  * With only the shapes and the marks of one world, and those that all share. Bodies keep their numbers.
@@ -16,13 +34,7 @@ export const worldCount = (variants) =>
  */
 export function inWorld(variant, world) {
   if (world === null) return variant;
-  // Only world 0 keeps an endless ground, which stands for that of each.
-  const kept = variant.shapes.filter((shape) => (shape.w ?? world) === world || isEndless(shape));
-  const shapes = kept.map(({ like, ...shape }) => {
-    const { v, i } = like === undefined ? shape : variant.shapes[like];
-    return { ...shape, v, i, w: undefined };
-  });
-  const shownBodies = new Set(shapes.map(({ b }) => b));
+  const { shapes, shownBodies } = shapesIn(variant.shapes, world);
   const events = variant.events.filter(({ world: own, body }) =>
     typeof own === "number" ? own === world : body === null || shownBodies.has(body),
   );

@@ -1,0 +1,113 @@
+import { Color, Group, InstancedMesh, Matrix4, Mesh, Vector3 } from "three";
+import { levelFor, SPRITE } from "./detail.js";
+import { Sprites } from "./sprites.js";
+
+/** @import { Material, Raycaster } from "three" */
+/** @import { Levels } from "./detail.js" */
+/** @typedef {{body: number, world: number, local: Matrix4}} Part One shape, on a body or with −1 on a world. */
+/** @typedef {(part: Part, result: Matrix4) => Matrix4} Placer Gives where a part is drawn now. */
+/** @typedef {(body: number, own: Color) => Color} Tint */
+
+/** What is this far outside the picture is still drawn, for its shadow. */
+const BEYOND_THE_EDGE = 1.15;
+const [matrix, center, seen] = [new Matrix4(), new Vector3(), new Vector3()];
+
+/** The parts that share a geometry and a material, as one instanced mesh for each level of detail. */
+export class Batch extends Group {
+  #material;
+  #middle;
+  #half;
+  /** @type {InstancedMesh[]} */
+  #meshes = [];
+  /** @type {Sprites | undefined} */
+  #sprites;
+  /** The `renderOrder` of its meshes. */
+  order = 0;
+
+  /** @param {Levels} levels @param {Material} material @param {Part[]} parts @param {Color[]} colors One for each part. */
+  constructor(levels, material, parts, colors) {
+    super();
+    this.levels = levels;
+    this.parts = parts;
+    this.colors = colors;
+    this.#material = material;
+    this.#middle = levels.box.getCenter(new Vector3());
+    this.#half = levels.box.getSize(new Vector3()).multiplyScalar(0.5);
+  }
+
+  /**
+   * @param {Placer} place
+   * @param {Tint} tint
+   * @param {import("./camera.js").Shot} [shot] With it, parts get the detail that they need in that picture.
+   */
+  update(place, tint, shot) {
+    const { parts, colors } = this;
+    for (const mesh of this.#meshes) if (mesh) mesh.count = 0;
+    for (let index = 0; index < parts.length; index++) {
+      const part = parts[index];
+      place(part, matrix);
+      const level = shot ? this.#levelIn(shot) : 0;
+      if (level < 0) continue;
+      const color = part.body < 0 ? colors[index] : tint(part.body, colors[index]);
+      if (shot && level === SPRITE) {
+        this.#sprites ??= this.#added(new Sprites(parts.length, this.#material.opacity));
+        this.#sprites.put(matrix.elements, center, this.#half, shot.lens.matrixWorld.elements, color);
+      } else {
+        const mesh = this.#meshes[level] ?? this.#addLevel(level);
+        mesh.setMatrixAt(mesh.count, matrix);
+        mesh.setColorAt(mesh.count++, color);
+      }
+    }
+    for (const mesh of this.#meshes.filter(Boolean)) {
+      mesh.visible = mesh.count > 0;
+      for (const changed of [mesh.instanceMatrix, mesh.instanceColor]) if (changed) changed.needsUpdate = true;
+    }
+    this.#sprites?.flush();
+  }
+
+  /** The bodies that a ray meets. @param {Raycaster} ray @param {Placer} place */
+  hits(ray, place) {
+    const probe = new Mesh(this.levels.at(0), this.#material);
+    return this.parts.flatMap((part) => {
+      if (!Number.isFinite(place(part, probe.matrixWorld).elements[12])) return [];
+      return ray.intersectObject(probe).map(({ distance }) => ({ distance, body: part.body }));
+    });
+  }
+
+  /** Free its instances on the GPU, but not the geometry, which others may share. */
+  release() {
+    for (const mesh of this.#meshes) mesh?.dispose();
+    this.#sprites?.geometry.dispose();
+  }
+
+  /** For the part at `matrix`, or −1 if it is out of the picture. Leaves its middle in `center`. @param {import("./camera.js").Shot} shot */
+  #levelIn({ lens, pixel, distance }) {
+    const pose = matrix.elements;
+    let squared = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const at = 4 * axis;
+      squared += (pose[at] ** 2 + pose[at + 1] ** 2 + pose[at + 2] ** 2) * this.#half.getComponent(axis) ** 2;
+    }
+    const radius = Math.sqrt(squared);
+    seen.copy(center.copy(this.#middle).applyMatrix4(matrix)).applyMatrix4(lens.matrixWorldInverse);
+    const zoom = lens.projectionMatrix.elements;
+    const reach = BEYOND_THE_EDGE * (radius - seen.z);
+    const isInside = (Math.abs(seen.x) - radius) * zoom[0] < reach && (Math.abs(seen.y) - radius) * zoom[5] < reach;
+    return isInside ? levelFor((radius * distance) / (pixel * Math.max(-seen.z, radius))) : -1;
+  }
+
+  /** @param {number} level */
+  #addLevel(level) {
+    const mesh = new InstancedMesh(this.levels.at(level), this.#material, this.parts.length);
+    mesh.setColorAt(0, new Color());
+    mesh.castShadow = mesh.receiveShadow = !this.#material.transparent;
+    this.#meshes[level] = mesh;
+    return this.#added(Object.assign(mesh, { count: 0, frustumCulled: false }));
+  }
+
+  /** @template {Mesh} Child @param {Child} child */
+  #added(child) {
+    this.add(Object.assign(child, { renderOrder: this.order }));
+    return child;
+  }
+}
