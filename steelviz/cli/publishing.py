@@ -8,8 +8,10 @@ import typer
 
 from steelviz.cli.options import announce, refuse_overwriting
 from steelviz.exporting import export as export_replay
+from steelviz.pictures.camera import CameraChoice
 from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
+from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import expanded, write_atomically
 from steelviz_replay.reader import load
 from steelviz_replay.worlds import opened_on
@@ -42,15 +44,42 @@ def view(
 
 def export(
     replay: Annotated[Path, typer.Argument(metavar="REPLAY.json", help="A replay: ours, Steel's or Newton's.")],
-    output: Annotated[Path, typer.Argument(metavar="OUT", help="A name that ends in .csv, .png, .gif or .html.")],
+    output: Annotated[Path, typer.Argument(metavar="OUT", help="A name that ends in .csv, .png, .mp4, .gif or .html.")],
     time: Annotated[float | None, typer.Option(help="Of a still, or at which a page opens, in seconds.")] = None,
-    width: Annotated[int | None, typer.Option(help="Of a still or a GIF, in pixels.")] = None,
-    speed: Annotated[float | None, typer.Option(help="Of a GIF or a page, from 0.02 to 4.")] = None,
+    width: Annotated[int | None, typer.Option(help="Of a still or a video, in pixels.")] = None,
+    speed: Annotated[float | None, typer.Option(help="Of a video or a page, from 0.02 to 4.")] = None,
     overlay: Annotated[bool | None, typer.Option(help="All variants in one view.")] = None,
     world: OneWorld = None,
+    camera: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="VIEW|KEY=VALUE",
+            help="front, side, back or top. Or azimuth=30, elevation=10, zoom=2, position=X,Y,Z, target=X,Y,Z or "
+            "target=BODY; repeat it for more.",
+        ),
+    ] = None,
 ) -> None:
-    """Write a replay's metrics as CSV, or its motion as a still or a GIF. It needs no browser."""
-    announce(export_replay(replay, output, time=time, width=width, speed=speed, overlay=overlay, world=_world(world)))
+    """Write a replay's metrics as CSV, or its motion as a still or a video. It needs no browser."""
+    options: dict[str, Any] = {"time": time, "width": width, "speed": speed, "overlay": overlay}
+    announce(export_replay(replay, output, **options, world=_world(world), camera=_camera(camera)))
+
+
+def _camera(typed: list[str] | None) -> CameraChoice:
+    if not typed or (len(typed) == 1 and "=" not in typed[0]):
+        return typed[0] if typed else None
+    choice: dict[str, Any] = {}
+    for each in typed:
+        key, has_value, text = (part.strip() for part in each.partition("="))
+        if not has_value:
+            raise SteelvizError(
+                f"--camera {each} cannot be combined with others. Give azimuth= and elevation= instead."
+            )
+        try:
+            numbers = [float(part) for part in text.strip("()[]").split(",")]
+            choice[key.lower()] = numbers if len(numbers) > 1 else text if key.lower() == "target" else numbers[0]
+        except ValueError:
+            choice[key.lower()] = text
+    return choice
 
 
 def site(

@@ -7,14 +7,17 @@ from typing import Any
 import ipywidgets
 import numpy as np
 import pythreejs as three
+from PIL import Image
 
+from steelviz.pictures.camera import Camera
+from steelviz.pictures.framing import action_of
+from steelviz.pictures.layout import views_of
 from steelviz.pictures.palette import LIGHT, TOWARDS_SUN
-from steelviz.pictures.raster import Camera
-from steelviz.pictures.scenery import GHOST_OPACITY, Cast, action_of, views_of
-from steelviz.pictures.stills import duration_of
+from steelviz.pictures.pieces import Piece
+from steelviz.pictures.scenery import Cast, duration_of
 from steelviz_replay.format import Replay
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import as_tuple, transform
+from steelviz_solver.core.rotations import IDENTITY_POSE, as_tuple, rotate, transform
 
 _WIDTH, _HEIGHT = 760, 400
 _ROOM_BETWEEN_VIEWS = 1.3
@@ -29,7 +32,7 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, replay: Replay) -> None:
         views = views_of(replay)
-        action = action_of(views)
+        action = action_of([cast for view in views for cast in view])
         self.bodies: dict[str, Any] = {}
         self.frame = ipywidgets.IntSlider(
             max=round(duration_of(replay) * replay.fps), description="frame", layout={"flex": "1"}
@@ -42,9 +45,7 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
             for view, shift in zip(views, shifts, strict=True)
             for cast in view
         ]
-        if shifts:
-            action = action + shifts[-1] * (action[:, :1] > action[:, 0].mean())
-        framed = Camera.framing(action, _WIDTH, _HEIGHT)
+        framed = Camera.framing(np.vstack([action, *(action + shift for shift in shifts[-1:])]), _WIDTH, _HEIGHT)
         grounds = [_grid(pose, framed) for view in views[:1] for pose in view[0].grounds]
         self.scene = three.Scene(children=[*groups, *grounds, *_lights()], background=LIGHT["sky"])
         self.camera = _camera(framed)
@@ -57,14 +58,15 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
 
     def _objects(self, cast: Cast) -> list[Any]:
         variant, objects = cast.variant, []
-        poses = np.nan_to_num(cast.poses(np.arange(variant.frames)).reshape(max(1, variant.frames), -1, 7))
-        members = defaultdict(list)
-        for index, piece in enumerate(cast.pieces):
-            members[piece.body, piece.world].append(index)
-        for (body, world), indices in members.items():
-            meshes = [self._mesh(cast.pieces[index]) for index in indices]
+        members: dict[tuple[int, int], list[Piece]] = defaultdict(list)
+        for piece in cast.pieces:
+            for place in zip(piece.bodies, piece.worlds, strict=True):
+                members[place].append(piece)
+        for (body, world), pieces in members.items():
+            meshes = self._meshes(pieces)
             item = meshes[0] if len(meshes) == 1 else three.Group(children=meshes)
-            path = poses[:, indices[0]].astype(np.float32)
+            path = np.nan_to_num(variant.poses[:, body] if body >= 0 else np.array([IDENTITY_POSE], np.float32))
+            path[:, :3] += cast.offsets(world)
             item.position, item.quaternion = as_tuple(path[0, :3]), as_tuple(path[0, 3:])
             objects.append(item)
             if body >= 0:
@@ -74,18 +76,40 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
                 self.bodies[f"{name}/{world or body}" if name in self.bodies else name] = item
         return [*objects, self._particles(cast)] if variant.particles and variant.frames else objects
 
-    def _mesh(self, piece: Any) -> Any:
-        corners = piece.triangles.reshape(-1, 3).astype(np.float32)
-        if (key := corners.tobytes()) not in self._shared:
-            self._shared[key] = three.BufferGeometry(attributes={"position": three.BufferAttribute(corners)})
-        return three.Mesh(self._shared[key], self._material(piece.color, piece.opacity))
+    def _meshes(self, pieces: list[Piece]) -> list[Any]:
+        """One for each material, since every object is a widget and costs time."""
+        by_material = defaultdict(list)
+        for piece in pieces:
+            by_material[self._material(piece.color, piece.opacity, piece.texture)].append(piece)
+        return [three.Mesh(self._geometry(members), material) for material, members in by_material.items()]
 
-    def _material(self, color: str, opacity: float) -> Any:
-        if (color, opacity) not in self._shared:
-            self._shared[color, opacity] = three.MeshPhongMaterial(
-                color=color, opacity=opacity, transparent=opacity < 1, flatShading=True, side="DoubleSide"
+    def _geometry(self, pieces: list[Piece]) -> Any:
+        key = tuple((each.mesh, tuple(each.scale), each.stretch, tuple(each.pose)) for each in pieces)
+        if key not in self._shared:
+            parts = {
+                "position": [each.placed(each.mesh.points)[each.mesh.faces] for each in pieces],
+                "normal": [_normals(each) for each in pieces],
+                **({} if pieces[0].texture is None else {"uv": [each.mesh.uv for each in pieces]}),
+            }
+            arrays = {
+                name: np.concatenate(each, dtype=np.float32).reshape(-1, each[0].shape[-1])
+                for name, each in parts.items()
+            }
+            attributes = {name: three.BufferAttribute(each, normalized=False) for name, each in arrays.items()}
+            self._shared[key] = three.BufferGeometry(attributes=attributes)
+        return self._shared[key]
+
+    def _material(self, color: str, opacity: float, texture: Array | None = None, *, is_flat: bool = False) -> Any:
+        if (key := (color, opacity, id(texture), is_flat)) not in self._shared:
+            self._shared[key] = three.MeshPhongMaterial(
+                color=color,
+                map=None if texture is None else _texture(texture),
+                opacity=opacity,
+                transparent=opacity < 1,
+                flatShading=is_flat,
+                side="DoubleSide",
             )
-        return self._shared[color, opacity]
+        return self._shared[key]
 
     def _animate(self, item: Any, path: Array, fps: float) -> None:
         item.name = f"body_{len(self._tracks)}"  # A track finds its object by a name without punctuation.
@@ -106,7 +130,7 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
         )
         geometry = three.BufferGeometry(attributes={"position": points})
         if cloud.tris:
-            material = self._material(cast.color, GHOST_OPACITY if cast.is_ghost else 1)
+            material = self._material(cast.color, cast.opacity, is_flat=True)
             return three.Mesh(geometry, material, frustumCulled=False)
         material = three.PointsMaterial(color=cast.color, size=4, sizeAttenuation=False)
         return three.Points(geometry, material, frustumCulled=False)
@@ -114,7 +138,8 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
     def _transport(self) -> list[Any]:
         interval = 1000 / (self._replay.fps * self._replay.opening.speed)
         play = ipywidgets.Play(max=self.frame.max, interval=round(interval), repeat=True)
-        self._links = [ipywidgets.jslink((play, "value"), (self.frame, "value"))]
+        # A link starts by copying its first end, and the frame may have been set before the browser makes the link.
+        self._links = [ipywidgets.jslink((self.frame, "value"), (play, "value"))]
         if self._tracks:
             # The clip's time is the frame. It repaints on a change of time only while it plays, so it plays at rest.
             clip = three.AnimationClip(tracks=self._tracks, duration=self.frame.max + 1)
@@ -124,12 +149,25 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
         return [play, self.frame]
 
 
+def _normals(piece: Piece) -> Array:
+    x, y, z = piece.scale
+    normals = rotate(piece.pose[3:], piece.mesh.normals * (y * z, x * z, x * y))
+    return np.asarray(normals / np.linalg.norm(normals, axis=-1, keepdims=True).clip(1e-300))
+
+
+def _texture(pixels: Array) -> Any:
+    """pythreejs draws with WebGL 1, which repeats only a texture whose sides are powers of two."""
+    width, height = (2 ** round(math.log2(side)) for side in pixels.shape[1::-1])
+    rows = np.array(Image.fromarray(pixels[::-1]).resize((width, height)).convert("RGBA"))
+    repeated = {"wrapS": "RepeatWrapping", "wrapT": "RepeatWrapping"}
+    return three.DataTexture(rows, magFilter="LinearFilter", minFilter="LinearFilter", **repeated)
+
+
 def _camera(framed: Camera) -> Any:
-    focal = np.linalg.norm(np.cross(framed.lens[1], framed.lens[2]))
     return three.PerspectiveCamera(
         position=as_tuple(framed.eye),
         up=(0, 0, 1),
-        fov=math.degrees(2 * math.atan(framed.height / 2 / focal)),
+        fov=math.degrees(2 * math.atan(framed.height / 2 / framed.focal)),
         aspect=framed.width / framed.height,
         near=framed.distance / 100,
         far=framed.distance * 100,

@@ -29,3 +29,7 @@ def shaded(color: str, shade: int) -> str:
     hue, lightness, saturation = colorsys.rgb_to_hls(*(rgb(color) / 255).tolist())
     parts = colorsys.hls_to_rgb(hue, lightness + PALETTE["shades"][shade], saturation)
     return "#" + bytes(round(255 * part) for part in parts).hex()
+
+
+def mixed(color: str, other: str, share: float) -> str:
+    return "#" + bytes(np.rint(rgb(color) + share * (rgb(other) - rgb(color))).astype(np.uint8)).hex()

@@ -9,9 +9,10 @@ from matplotlib import pyplot
 from PIL import Image
 
 import steelviz as sv
-from steelviz.pictures.meshes import triangles_of
-from steelviz.pictures.raster import Camera, rasterize
-from steelviz_replay.format import Shape
+from steelviz.pictures.camera import Camera
+from steelviz.pictures.meshes import primitive
+from steelviz.pictures.pieces import Piece
+from steelviz.pictures.raster import NUMBER_MASK, depth_buffer, rasterize
 from tests.pictures import coloured, top_row
 from tests.support import DT, OLD_REPLAYS, RECORDING_18, SAMPLES, G, one_box
 
@@ -100,14 +101,21 @@ def test_runs_that_blew_up_and_empty_replays_still_export(tmp_path):
     ],
 )
 def test_each_shapes_triangles_enclose_its_volume(kind, size, volume):
-    triangles = triangles_of(Shape(b=0, t=kind, s=size, x=[0.0] * 7), 200)
+    mesh, scale, stretch = primitive(kind, size, 200)
+    triangles = Piece(mesh, "#000000", 1, scale=scale, stretch=stretch).placed(mesh.points)[mesh.faces]
+    assert mesh.is_closed
     assert np.linalg.det(triangles).sum() / 6 == pytest.approx(volume, rel=1e-3)
 
 
 def test_the_nearer_triangle_wins_also_if_it_reaches_behind_the_camera():
     camera = Camera.framing(np.array(list(np.ndindex(2, 2, 2))) - 0.5, 40, 40)
     floor = np.array([(-100, -100, 0), (100, -100, 0), (0, 100, 0)])
-    nearest, _ = rasterize(np.array([floor - (0, 0, 0.1), floor, floor / 500 + (0, 0, 0.1)]), camera)
+    corners = np.vstack([floor - (0, 0, 0.1), floor, floor / 500 + (0, 0, 0.1)])
+    buffer, faces = depth_buffer(np.zeros((40, 40))), np.arange(9).reshape(3, 3).T
+    rasterize(
+        camera.lens() @ (corners - camera.eye).T, faces, buffer, first=1, bias=np.ones(3), one_sided=np.zeros(3, bool)
+    )
+    nearest = (buffer & NUMBER_MASK) - 1
     assert (nearest[20, 20], nearest[39, 0], 0 in nearest[10:]) == (1, 1, False)
     assert 2 in nearest
 
@@ -116,7 +124,7 @@ def test_the_nearer_triangle_wins_also_if_it_reaches_behind_the_camera():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: sv.export(RECORDING_18, "a.mp4"), ".csv, .png, .gif"),
+        (lambda: sv.export(RECORDING_18, "a.avi"), ".csv, .png, .gif, .mp4"),
         (lambda: sv.export(RECORDING_18, "a.csv", width=100), "no effect"),
         (lambda: sv.export(RECORDING_18, "a.png", time=9), "from 0 to 1.5"),
         (lambda: sv.export(RECORDING_18, "a.png", width=10**6), "whole number from"),
