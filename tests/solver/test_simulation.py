@@ -166,3 +166,14 @@ def test_changing_the_scene_leaves_a_simulation_alone():
 def test_a_bad_command_is_refused(attempt, message):
     with pytest.raises(sv.SteelvizError, match=message):
         attempt(lifts().build())
+
+
+def test_a_controller_reads_the_arguments_of_the_scenes_function():
+    def floating(push=1.0):
+        return one_box(ground=False, mass=1)
+
+    def pushing(sim):
+        sim.apply_wrench("box", (sim.parameters["push"], 0, 0))
+
+    runs = sv.compare(floating, {"default": {}, "hard": {"push": 3.0}}, seconds=0.1, controller=pushing)
+    assert [run.velocity("box")[-1, 0] for run in runs.values()] == approx([0.1, 0.3], rel=1e-3)

@@ -60,6 +60,11 @@ class Simulation:
         return self._session.settings
 
     @property
+    def parameters(self) -> dict[str, Any]:
+        """The arguments of the function that made the scene, by which a variant or a slider can reach a controller."""
+        return dict(self._request.parameters)
+
+    @property
     def axis_names(self) -> tuple[str, ...]:
         """The columns of the arrays that `set_targets` and `set_joints` take, and `state.joint_positions` gives."""
         return self._session.layout.joints.axis_names
