@@ -48,6 +48,9 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
         "drives with a kd": any(kd for _, kd in gains),
         "restitution": bounces or any(field == "restitution" for _, field in contents.randomizations),
         "speed limits": has_speed_limits or (contents.joints and settings.enable_joint_velocity_limits),
+        "bodies without colliders": any(
+            body.motion == "dynamic" and not any(geom.collides and geom.group for geom in body.geoms) for body in bodies
+        ),
     }
     switches = {
         "enable_joint_limits": "limits",

@@ -51,7 +51,7 @@ def translate(
         source, target: "steel", "isaaclab", "rapier", "jolt", "mujoco" or "physx". The source may also be "libuipc".
         scene: A scene or its file, whose size turns relative values into absolute ones.
         up: "y" or "z": the axis that points up in the input. The default is the source's convention, or for
-            Rapier and Jolt the axis that gravity lies along. The result always has z up.
+            Rapier, Jolt and libuipc the axis that gravity lies along. The result always has z up.
     """
     source, target = _checked_names(source, target)
     if up not in (None, "y", "z"):

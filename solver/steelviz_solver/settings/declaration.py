@@ -23,6 +23,7 @@ Feature = Literal[
     "speed limits",
     "torsion radii",
     "hydroelastic contacts",
+    "bodies without colliders",
 ]
 
 WHEN_READ: dict[Read, str] = {
@@ -39,6 +40,7 @@ class Idle:
 
     because: str
     when: Callable[[Any], bool]
+    unless_it_has: Feature | None = None  # The scene.
 
 
 @dataclass(frozen=True)

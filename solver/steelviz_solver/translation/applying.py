@@ -53,9 +53,10 @@ def _applying(direction: Direction, source: BaseSettings, defaults: bool) -> lis
         matters = not (rule.reads and all(map(is_idle, rule.reads)))
         return (rule.is_contact_model and has_contact_model) or (defaults and matters and not rule.only_if_given)
 
-    asked = [rule for rule in direction.rules if source.explicit().keys() & set(rule.reads)]
+    rules = [rule for rule in direction.rules if rule.when is None or rule.when(source)]
+    asked = [rule for rule in rules if source.explicit().keys() & set(rule.reads)]
     has_contact_model = any(rule.is_contact_model for rule in asked)
-    return [rule for rule in direction.rules if rule in asked or is_carried_unasked(rule)]
+    return [rule for rule in rules if rule in asked or is_carried_unasked(rule)]
 
 
 def _converted(rule: Rule, source: BaseSettings, target: type[BaseSettings]) -> Mapping[str, Any]:

@@ -36,6 +36,8 @@ def _guess_up(settings: OtherSettings) -> Up:
     x, y, z = settings.gravity
     if x == y == 0 and z <= 0:
         return "z"
+    if settings.dialect.usual_up == "y":
+        return "z" if -z > math.hypot(x, y) else "y"
     if x == z == 0 and y < 0:
         return "y"
     raise SettingsError(

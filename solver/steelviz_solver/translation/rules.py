@@ -24,6 +24,7 @@ class Rule:
         exact_when: The settings under which it is exact in spite of `limits`.
         is_contact_model: These rules hold only together, so one key that is set brings in all of them.
         only_if_given: Its default is not carried over, because a scene or an asset has its own.
+        when: The settings to which alone it applies. There it takes the place of an earlier rule for the same keys.
     """
 
     reads: tuple[str, ...]
@@ -34,6 +35,7 @@ class Rule:
     exact_when: Callable[[Any], bool] | None = None
     is_contact_model: bool = False
     only_if_given: bool = False
+    when: Callable[[Any], bool] | None = None
 
     def limits_for(self, settings: Any) -> str | None:
         return None if self.exact_when and self.exact_when(settings) else self.limits
@@ -51,6 +53,7 @@ class Dialect:
 
     Attributes:
         up: The axis that points up in the engine's own files, or None if that is up to their author.
+        usual_up: With no `up`, the axis to take if gravity does not clearly point down the other one.
         takes_none: Whether None is a value, which leaves the key to each asset.
         own_dt: The step that the engine takes if its own file gives none.
         caveat: What holds for every translation from or to this engine.
@@ -60,6 +63,7 @@ class Dialect:
     to_steel: Direction
     from_steel: Direction | None
     up: Up | None = None
+    usual_up: Up | None = None
     takes_none: bool = False
     own_dt: float | None = None
     caveat: str | None = None

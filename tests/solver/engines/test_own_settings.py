@@ -69,7 +69,10 @@ def held_by(engine, values):
             "mMotionQuality": quality,
             "dt": simulation.state.position("box")[0] / simulation.state.velocity("box")[0],
         }
-    return held_by_rapier(world.world, world.bodies[0]) if engine == "rapier" else held_by_mujoco(world.mj)
+    if engine == "rapier":
+        held = held_by_rapier(world.world, world.bodies[0])
+        return held | {"timestep_mode_substeps": simulation.time / held["dt"]}
+    return held_by_mujoco(world.mj)
 
 
 def moved(kind, key):

@@ -188,11 +188,11 @@ def test_couplings_act_on_mujoco_and_are_noted_on_the_others(engine, what):
 
 @on_free_bodies
 def test_what_else_a_joint_loses_is_named(engine):
-    joint = '<joint name="j" range="-6 6" frictionloss="1" damping="1"/>'
+    joint = '<joint name="j" frictionloss="1" damping="1"/>'
     slider = f'<body><joint name="s" type="slide" armature="1"/>{LUMP}</body>'
     servo = '<actuator><position joint="j" kp="10" forcerange="-1 1"/></actuator>'
     run = run_of(scene_of(f"<body>{joint}{LUMP}</body>{slider}", servo), engine, seconds=0.01)
-    for words in ("dry friction of 'scene/j'", "limits of 'scene/j'", "sliders 'scene/s'", "effort limit of 'scene/j'"):
+    for words in ("dry friction of 'scene/j'", "sliders 'scene/s'", "effort limit of 'scene/j'"):
         assert said(run, words)
 
 

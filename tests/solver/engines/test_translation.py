@@ -163,8 +163,8 @@ def test_physx_has_degrees_and_an_energy_and_is_marked_as_not_run():
 
 
 def test_an_engines_own_step_is_carried_over_but_a_scenes_gravity_is_left_alone():
-    steps = [sv.translate({}, source, "steel").settings.dt for source in ("rapier", "mujoco")]
-    assert steps == approx([1 / 60 / 4, 0.002])
+    steps = [sv.translate({}, source, "steel").settings.dt for source in ("rapier", "mujoco", "jolt")]
+    assert steps == approx([1 / 60 / 4, 0.002, 1 / 60])
     moon = one_box(settings=sv.Settings(gravity=(0, 0, -1.62)))
     assert sv.simulate(moon, sv.translate({}, "steel", "rapier"), seconds=0.01).settings.gravity == (0, 0, -1.62)
     assert "to each asset" in sv.translate({"rest_offset": None}, "physx", "steel")["rest_offset"].reason

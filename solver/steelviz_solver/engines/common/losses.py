@@ -54,7 +54,7 @@ def _of_joints(model: RigidModel) -> Iterator[tuple[str, list[str]]]:
     lost = {
         "the armature of the sliders {names}": having(lambda _, axis: axis.armature and axis.linear),
         "the dry friction of {names}": having(lambda _, axis: axis.friction),
-        "the limits of {names}, which are more than a turn apart": having(is_too_wide),
+        "the limits of {names}, which reach half a turn about an axis of a gimbal": having(is_too_wide),
         "the mimic joints {names}": [name for name in contents.mimics if name not in shared],
         "the tendons {names}": list(contents.tendons),
         "the actuators {names}, which are no servo or motor on one axis": forces,

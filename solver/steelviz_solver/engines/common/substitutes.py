@@ -1,4 +1,4 @@
-"""What stands in for armature, mimic joints and wide limits where joints are constraints between free bodies."""
+"""What stands in for armature and mimic joints where joints are constraints between free bodies."""
 
 import copy
 import dataclasses
@@ -44,11 +44,10 @@ def with_followers(targets: Array, shared: list[SharedDrive]) -> Array:
 
 
 def is_too_wide(joint: Joint, axis: Axis) -> bool:
-    """Such an engine knows an angle only within one turn."""
-    if axis.linear or not axis.limits:
+    """Such an engine knows a gimbal's angles only within half a turn, and a step jumps a limit that is near that."""
+    if axis.linear or not axis.limits or joint.kind == "hinge":
         return False
-    lower, upper = axis.limits
-    return (upper - lower if joint.kind == "hinge" else 2 * max(-lower, upper)) > 2 * math.pi
+    return max(-axis.limits[0], axis.limits[1]) > math.radians(175)
 
 
 def with_substitutes(original: RigidModel, shared: list[SharedDrive]) -> RigidModel:

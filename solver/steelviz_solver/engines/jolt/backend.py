@@ -9,15 +9,19 @@ import numpy as np
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, compose, rotate
 from steelviz_solver.engines.common.backend import Inputs, Steps, table_of
+from steelviz_solver.engines.common.inertia import principal_axes
 from steelviz_solver.engines.common.joints import Link, gimbal_turn
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.motor import Motor
 from steelviz_solver.engines.common.shapes import Y_TO_Z, Collider
+from steelviz_solver.engines.common.spin_bound import spin_notes
+from steelviz_solver.engines.common.stops import NEAR, ROOM, start_angle, stop_angle
 from steelviz_solver.engines.jolt.process import JoltProcess
 from steelviz_solver.engines.jolt.settings import JoltSettings
 from steelviz_solver.settings.other import SharedSettings
 
 _OF_A_MATERIAL = {"friction", "restitution", "priority", "frictionless"}
+_SPIN_BOUND = "Jolt's mMaxAngularVelocity allows, which holds it back. Raise that setting."
 
 
 class JoltBackend:
@@ -26,6 +30,7 @@ class JoltBackend:
     def __init__(self, model: RigidModel, settings: JoltSettings, own: list[JoltSettings]) -> None:
         self._model, self._process = model, JoltProcess.borrow()
         weakref.finalize(self, self._process.give_back)
+        self._most_spin = [each.mMaxAngularVelocity for each in own]
         shapes: list[list[dict[str, Any]]] = [[] for _ in model.bodies]
         for number, collider in enumerate(model.colliders):
             shapes[collider.body].append(_shape(number, collider))
@@ -58,7 +63,8 @@ class JoltBackend:
             ],
         )
         tables = np.split(table_of(_floats(answer["contacts"])), np.cumsum(answer["counts"])[:-1])
-        return Steps(_floats(answer["states"]).reshape(-1, model.moving, 14), tables)
+        states = _floats(answer["states"]).reshape(-1, model.moving, 14)
+        return Steps(states, tables, spin_notes(model, states, self._most_spin, _SPIN_BOUND))
 
     def put(self, body: int, pose: Array, twist: Array) -> None:
         self._process.ask("put", body=body, pose=pose.tolist(), twist=twist.tolist())
@@ -91,7 +97,8 @@ def _body(model: RigidModel, index: int, own: list[JoltSettings]) -> dict[str, A
     described = {"name": body.name, "motion": body.motion, "pose": model.poses[index].tolist()}
     if index >= model.moving:
         return described
-    lump = model.inertials[index].model_dump()
+    moments, axes = principal_axes(np.array(model.inertials[index].inertia))
+    lump = model.inertials[index].model_dump() | {"moments": moments.tolist(), "axes": axes.tolist()}
     return described | {
         "moving": lump | {"twist": model.twists[index].tolist(), "settings": _values(own[index], of_bodies=True)}
     }
@@ -112,7 +119,10 @@ def _joint(model: RigidModel, link: Link) -> dict[str, Any]:
         }
         for axis in link.joint.axes
     ]
-    return {"kind": link.joint.kind, "bodies": (link.parent, link.child), "frames": frames, "axes": axes}
+    joint = {"kind": link.joint.kind, "bodies": (link.parent, link.child), "frames": frames, "axes": axes}
+    if end := stop_angle(link):
+        return joint | {"stops": {"end": end, "start": start_angle(link), "near": NEAR, "room": ROOM}}
+    return joint
 
 
 def _goals(link: Link, targets: Array) -> list[list[float]]:

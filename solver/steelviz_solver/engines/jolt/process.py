@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import tempfile
 import weakref
@@ -16,6 +17,7 @@ _SERVER = Path(__file__).parent / "js" / "server.mjs"
 # WebAssembly's memory is fixed and not collected, so a process is retired before what it has not freed adds up.
 _MOST_WORLDS = 50
 _MOST_IDLE = 2
+_SECONDS_TO_END = 10
 _idle: list["JoltProcess"] = []
 if hasattr(os, "register_at_fork"):  # A forked worker must not talk through its parent's pipes.
     os.register_at_fork(after_in_child=_idle.clear)
@@ -65,13 +67,29 @@ class JoltProcess:
             self._node.stdin.flush()
             answer = json.loads(self._node.stdout.readline())
         except (OSError, ValueError):
-            self._complaints.seek(0)
-            said = self._complaints.read().decode(errors="replace").strip()[-300:]
-            raise SceneError(f"Jolt's process ended. It needs Node.js 20 or later. Its last words: {said}") from None
+            raise SceneError(self._why_it_ended()) from None
         if "error" in answer:
             raise SceneError(f"Jolt cannot run this scene: {answer['error']}")
         self._is_in_sync = True
         return answer["result"]
+
+    def _why_it_ended(self) -> str:
+        try:
+            status = self._node.wait(_SECONDS_TO_END)
+        except subprocess.TimeoutExpired:
+            return "Jolt's process gave an answer that cannot be read. Run it again."
+        self._complaints.seek(0)
+        said = self._complaints.read().decode(errors="replace").strip()[-300:]
+        last_words = f" Its last words: {said}" if said else ""
+        if status < 0:
+            return (
+                f"Jolt's process was killed by signal {-status}, as happens when the machine runs out of memory "
+                f"or someone ends it. Run it again.{last_words}"
+            )
+        version = subprocess.run([str(jolt_package.node()), "--version"], capture_output=True, text=True).stdout.strip()
+        if re.match(r"v1?\d\.", version):
+            return f"Jolt needs Node.js 20 or later, and {jolt_package.node()} is {version}. Update it."
+        return f"Jolt's process ended with status {status}.{last_words}"
 
 
 def _stop(node: subprocess.Popen[bytes], complaints: IO[bytes]) -> None:

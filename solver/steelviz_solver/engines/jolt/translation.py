@@ -32,11 +32,16 @@ _NO_SPEED = "Jolt moves bodies apart without giving them speed, so it throws not
 _SLEEP_TEST = "Steel tests the speed of a body's centre, and Jolt the travel of points on its bounding box."
 
 
+def _share(steel: Settings) -> float:
+    """What each position sweep must remove of an overlap, so that together they remove Steel's share."""
+    return float(1 - (1 - steel.baumgarte) ** (1 / _POSITION_STEPS))
+
+
 def _distance(steel: Settings) -> tuple[float]:
     if steel.max_depenetration_velocity == math.inf:
         return (ENDLESS,)
-    require(steel.baumgarte > 0, "With a baumgarte of 0 there is no push to cap.")
-    return (min(ENDLESS, steel.max_depenetration_velocity * steel.dt / (steel.baumgarte * _POSITION_STEPS)),)
+    require(_share(steel) > 0, "With a baumgarte of 0 there is no push to cap.")
+    return (min(ENDLESS, steel.max_depenetration_velocity * steel.dt / (_share(steel) * _POSITION_STEPS)),)
 
 
 def _cap(jolt: JoltSettings) -> tuple[float]:
@@ -50,8 +55,8 @@ _FROM_STEEL = (
     Rule(
         ("baumgarte",),
         ("mBaumgarte", "mPenetrationSlop"),
-        lambda steel: (steel.baumgarte, 0.0),
-        "the same share, in each of Jolt's two position sweeps, and no slop",
+        lambda steel: (_share(steel), 0.0),
+        "1 − √(1 − baumgarte), so that Jolt's two position sweeps together remove the same share, and no slop",
         _NO_SPEED,
         is_contact_model=True,
     ),
@@ -120,6 +125,7 @@ _TO_STEEL = (
 
 DIALECT = Dialect(
     JoltSettings,
+    own_dt=1 / 60,
     from_steel=Direction(
         _FROM_STEEL,
         {

@@ -55,7 +55,7 @@ class LibuipcSettings(TranslatedSettings):
     contact_enable: bool = setting(True, means="Whether shapes collide.")
     contact_friction_enable: bool = setting(True, means="Whether contacts have friction.")
     contact_d_hat: float = setting(0.01, unit="m", within=(0.0, 1e6), means="Distance at which contact acts.")
-    contact_d_hat_relative: float = setting(0.0, unit="1", within=(0.0, 1e6), means="The same, over the diagonal.")
+    contact_d_hat_relative: float = setting(0.0, unit="1", within=(-1e6, 1e6), means="The same, over the diagonal.")
     sanity_check_enable: bool = setting(True, means="Refuses a scene that starts with an intersection.")
     extras_strict_mode_enable: bool = setting(False, means="Makes errors of the solver's warnings.")
 

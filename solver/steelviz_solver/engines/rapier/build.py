@@ -42,6 +42,7 @@ def set_parameters(parameters: Any, settings: RapierSettings) -> None:
     parameters.friction_model = getattr(rapier.FrictionModel, settings.friction_model.upper())
     done = {
         "friction_model",
+        "timestep_mode_substeps",
         *SharedSettings.declarations(),
         *(key for keys in settings.vectors.values() for key in keys),
     }

@@ -10,6 +10,16 @@ _FREQUENCY = {"unit": "Hz", "within": (0.0, 1e12), "slider": (1.0, 1000.0), "les
 _DAMPING = {"unit": "1", "within": (1e-6, 1e6), "slider": (0.1, 100.0), "lesson": 48}
 _NO_CCD = (Idle("max_ccd_substeps is 0", lambda settings: settings.max_ccd_substeps == 0),)
 _NO_SLEEP = (off("can_sleep"),)
+_NEVER_QUIET = Idle("a sleep threshold keeps every body awake", lambda s: s.can_sleep and not s.enable_sleeping)
+_HAS_COLLIDERS = Idle(
+    "Rapier tests the spin of a body that has colliders against linear_threshold",
+    lambda settings: settings.angular_threshold >= 0,
+    unless_it_has="bodies without colliders",
+)
+_NO_STABILIZATION = Idle(
+    "num_internal_stabilization_iterations is 0", lambda settings: settings.num_internal_stabilization_iterations == 0
+)
+_F32_MAX = 3.4028235e38  # Rapier's way to switch a cap off.
 
 
 class RapierSettings(TranslatedSettings):
@@ -19,9 +29,28 @@ class RapierSettings(TranslatedSettings):
         name: (f"{name}_natural_frequency", f"{name}_damping_ratio")
         for name in ("contact_softness", "static_contact_softness")
     }
-    sections = ("integration_parameters",)
-    unavailable = {"soft_bodies": "It is for Rapier's soft bodies, and only rigid bodies are run on Rapier."}
+    # Besides Rapier's own, there are the names of its plugin for the Bevy game engine, which has a TimestepMode.
+    sections = (
+        "integration_parameters", "activation", "timestep_mode", "timestepmode", "fixed", "variable", "interpolated",
+    )  # fmt: skip
+    unavailable = {
+        "soft_bodies": "It is for Rapier's soft bodies, and only rigid bodies are run on Rapier.",
+        "broad_phase_optimization_strategy": "It changes how fast Rapier finds pairs of shapes, and not which.",
+        "max_dt": "It bounds a step that follows the frame rate, and steps here are fixed. Give its value as dt.",
+        "time_scale": "It ties simulated time to a game's clock, and a run here follows no clock.",
+    }
+    aliases = {
+        "normalized_linear_threshold": "linear_threshold",
+        "substeps": "timestep_mode_substeps",
+        **{key: key for key in unavailable},
+    }
 
+    timestep_mode_substeps: int = setting(
+        1, unit="1", within=(1, 1000), slider=(1, 16),
+        means="The substeps of TimestepMode: whole steps of Rapier in each dt, each with a collision pass of its own.",
+        too_low="Fast bodies move far between two collision passes.",
+        too_high="Each step costs as many times more.",
+    )  # fmt: skip
     length_unit: float = setting(
         1.0, unit="1/m", within=(1e-6, 1e6), slider=(0.01, 100.0),
         means="How many of the scene's units Rapier takes for a metre. It multiplies every normalized_ value.",
@@ -43,7 +72,7 @@ class RapierSettings(TranslatedSettings):
     num_internal_stabilization_iterations: int = setting(
         1, unit="1", within=(0, 100_000), slider=(0, 16), lesson=47,
         means="Sweeps after each substep's move, which take the push-out speed off the bodies.",
-        too_low="Overlapping bodies fly apart. At zero, friction needs friction_in_bias_pass.",
+        too_low="Overlapping bodies fly apart. At zero, friction is solved in the sweeps that push overlaps out.",
         too_high="Each step costs more.",
     )  # fmt: skip
     warmstart_coefficient: float = setting(
@@ -60,7 +89,8 @@ class RapierSettings(TranslatedSettings):
     )  # fmt: skip
     friction_in_bias_pass: bool = setting(
         False,
-        means="Solves friction also in the sweeps that push overlaps out.",
+        idle=(_NO_STABILIZATION,),
+        means="Solves friction also in the sweeps that push overlaps out. With no stabilization sweeps it always is.",
         too_low="Only the stabilization sweeps solve friction.",
         too_high="Contacts cost more, and tall stacks are less steady.",
     )  # fmt: skip
@@ -106,14 +136,14 @@ class RapierSettings(TranslatedSettings):
         too_high="Nothing that shows in a resting body.",
     )  # fmt: skip
     normalized_max_corrective_velocity: float = setting(
-        3.0, unit="m/s", within=(0.0, 1e9), slider=(0.01, 10.0), lesson=49,
-        means="Fastest that a contact may push an overlap out.",
+        3.0, unit="m/s", within=(0.0, _F32_MAX), slider=(0.01, 10.0), lesson=49,
+        means="Fastest that a contact may push an overlap out. f32::MAX switches the cap off.",
         too_low="Overlaps linger.",
         too_high="Deep overlaps are removed abruptly.",
     )  # fmt: skip
     normalized_max_linear_velocity: float = setting(
-        400.0, unit="m/s", within=(1e-9, 1e9), slider=(0.1, 1000.0),
-        means="Bound on a body's speed.",
+        400.0, unit="m/s", within=(1e-9, _F32_MAX), slider=(0.1, 1000.0),
+        means="Bound on a body's speed. f32::MAX switches it off.",
         too_low="Falling and thrown bodies move in slow motion.",
         too_high="Nothing holds back a body that a fault has launched.",
     )  # fmt: skip
@@ -173,19 +203,21 @@ class RapierSettings(TranslatedSettings):
         too_high="Slow bodies can freeze while moving.",
     )  # fmt: skip
     linear_threshold: float = setting(
-        0.05, unit="m/s", within=(1e-9, 1e6), slider=(0.001, 1.0), target="body", idle=_NO_SLEEP,
-        means="Speed below which a body counts as quiet. length_unit multiplies it.",
+        0.05, unit="m/s", within=(-1e6, 1e6), slider=(0.001, 1.0), target="body", idle=_NO_SLEEP,
+        means="Speed of a body's farthest point below which it counts as quiet. length_unit multiplies it. "
+        "If it is negative, no body sleeps.",
         too_low="A trembling pile never sleeps.",
         too_high="A body that is still sliding freezes.",
     )  # fmt: skip
     angular_threshold: float = setting(
-        0.5, unit="rad/s", within=(1e-9, 1e6), slider=(0.01, 5.0), target="body", idle=_NO_SLEEP,
-        means="Spin below which a body counts as quiet.",
-        too_low="A rocking pile never sleeps.",
-        too_high="A body that is slowly tipping over freezes at an angle.",
+        0.5, unit="rad/s", within=(-1e6, 1e6), slider=(0.01, 5.0), target="body", idle=(*_NO_SLEEP, _HAS_COLLIDERS),
+        means="Spin below which a body without colliders counts as quiet. For all other bodies only its sign matters: "
+        "if it is negative, no body sleeps.",
+        too_low="A rocking body without colliders never sleeps.",
+        too_high="A body without colliders freezes while it slowly turns.",
     )  # fmt: skip
     time_until_sleep: float = setting(
-        0.5, unit="s", within=(1e-9, 1e6), slider=(0.02, 5.0), target="body", idle=_NO_SLEEP,
+        0.5, unit="s", within=(1e-9, 1e6), slider=(0.02, 5.0), target="body", idle=(*_NO_SLEEP, _NEVER_QUIET),
         means="How long a group must stay quiet before it sleeps.",
         too_low="A body freezes at the turning point of a swing.",
         too_high="Resting bodies stay awake, and cost, for longer.",
@@ -193,4 +225,4 @@ class RapierSettings(TranslatedSettings):
 
     @property
     def enable_sleeping(self) -> bool:
-        return self.can_sleep
+        return self.can_sleep and self.linear_threshold > 0 and self.angular_threshold >= 0

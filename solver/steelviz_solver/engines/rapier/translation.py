@@ -1,6 +1,7 @@
 """Steel and Rapier. Both solve a soft contact by Gauss-Seidel sweeps, so the contact law carries over whole."""
 
 import math
+from collections.abc import Callable
 
 from steelviz_solver.engines.rapier.settings import RapierSettings
 from steelviz_solver.settings import Settings
@@ -29,6 +30,7 @@ RIGID = 1000.0  # The damping ratio that stands for a contact with no softness.
 _MOST_BAUMGARTE = 0.999  # All of an overlap in one step would take an endless frequency.
 _MOVING, _STATIC = RapierSettings.vectors.values()
 _SLEEP_TEST = "The engines test different motions against it."
+_SPIN_TEST = "Steel tests every body's spin against it, and Rapier only that of a body without colliders."
 
 
 def _softness(steel: Settings) -> tuple[float, float]:
@@ -42,9 +44,13 @@ def _is_within_reach(steel: Settings) -> bool:
     return steel.baumgarte <= _MOST_BAUMGARTE and (is_rigid or _softness(steel)[1] < RIGID)
 
 
+def _substep(rapier: RapierSettings) -> float:
+    return rapier.dt / (rapier.timestep_mode_substeps * rapier.num_solver_iterations)
+
+
 def _contact_law(rapier: RapierSettings) -> tuple[float, float]:
     ratio = rapier.contact_softness_damping_ratio
-    turn = 2 * math.pi * rapier.contact_softness_natural_frequency * rapier.dt / rapier.num_solver_iterations
+    turn = 2 * math.pi * rapier.contact_softness_natural_frequency * _substep(rapier)
     beta = turn / (turn + 2 * ratio)
     return beta, (1 - beta) ** 2 / (4 * beta * ratio**2) if beta and ratio < RIGID else 0.0
 
@@ -60,8 +66,13 @@ def _static_softness(rapier: RapierSettings) -> tuple[()]:
 
 def _sleeping(rapier: RapierSettings) -> tuple[bool]:
     is_ruled_out = rapier.warmstart_coefficient > 0 or rapier.num_internal_stabilization_iterations > 0
-    require(not (rapier.can_sleep and is_ruled_out), "Steel cannot sleep with a warm start or velocity iterations.")
-    return (rapier.can_sleep,)
+    reason = "Steel cannot sleep with a warm start or velocity iterations."
+    require(not (rapier.enable_sleeping and is_ruled_out), reason)
+    return (rapier.enable_sleeping,)
+
+
+def _keeps_awake(key: str, when: Callable[[RapierSettings], bool]) -> Rule:
+    return Rule((key,), ("enable_sleeping",), lambda _: (False,), "off, for a threshold that no body meets", when=when)
 
 
 _FROM_STEEL = (
@@ -108,7 +119,7 @@ _FROM_STEEL = (
     same("enable_sleeping", "can_sleep"),
     same("sleep_quiet_time", "time_until_sleep"),
     same("sleep_linear_threshold", "linear_threshold", _SLEEP_TEST),
-    same("sleep_angular_threshold", "angular_threshold", _SLEEP_TEST),
+    same("sleep_angular_threshold", "angular_threshold", _SPIN_TEST),
     only("enable_joint_limits", True, "Rapier always enforces a joint's limits."),
 )
 
@@ -116,10 +127,10 @@ _TO_STEEL = (
     GRAVITY,
     *OUR_OWN,
     Rule(
-        ("dt", "num_solver_iterations"),
+        ("dt", "timestep_mode_substeps", "num_solver_iterations"),
         ("dt",),
-        lambda rapier: (rapier.dt / rapier.num_solver_iterations,),
-        "dt / num_solver_iterations, since those are substeps",
+        lambda rapier: (_substep(rapier),),
+        "dt / (timestep_mode_substeps × num_solver_iterations), since both are substeps",
         "Steel finds contacts at every step, and Rapier once for all its substeps.",
         lambda rapier: rapier.num_solver_iterations == 1,
     ),
@@ -157,7 +168,9 @@ _TO_STEEL = (
     Rule(("can_sleep",), ("enable_sleeping",), _sleeping, "the same value, with no warm start or stabilization"),
     same("time_until_sleep", "sleep_quiet_time"),
     same("linear_threshold", "sleep_linear_threshold", _SLEEP_TEST),
-    same("angular_threshold", "sleep_angular_threshold", _SLEEP_TEST),
+    same("angular_threshold", "sleep_angular_threshold", _SPIN_TEST),
+    _keeps_awake("linear_threshold", lambda rapier: rapier.linear_threshold <= 0),
+    _keeps_awake("angular_threshold", lambda rapier: rapier.angular_threshold < 0),
     always("enable_joint_limits", True, "Rapier always enforces a joint's limits"),
 )
 

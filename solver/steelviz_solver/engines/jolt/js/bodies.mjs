@@ -4,7 +4,8 @@ import { Jolt, point, quaternion, vector, xyz } from "./jolt.mjs";
 
 /**
  * @typedef {{number: number, kind: string, size: number[], pose: number[], points: number[][]}} Shape
- * @typedef {{mass: number, center: number[], inertia: number[][], twist: number[], settings: Record<string, any>}} Moving
+ * @typedef {{mass: number, center: number[], inertia: number[][], moments: number[], axes: number[]}} Inertial
+ * @typedef {Inertial & {twist: number[], settings: Record<string, any>}} Moving
  * @typedef {{name: string, motion: string, pose: number[], shapes: Shape[], moving?: Moving}} Body
  */
 
@@ -89,7 +90,12 @@ export function addBody(bodies, body, index) {
   const made = bodies.CreateBody(settings);
   Jolt.destroy(settings);
   Jolt.destroy(shape);
-  if (moving) setTwist(made, moving.twist);
+  if (moving) {
+    // Jolt takes moments under 1e-6 kg m², such as a marble's, for zero, and gives the body those of a 1 m ball.
+    const inverse = vector(moving.moments.map((moment) => 1 / moment));
+    made.GetMotionProperties().SetInverseInertia(inverse, quaternion(moving.axes));
+    setTwist(made, moving.twist);
+  }
   bodies.AddBody(made.GetID(), moving ? Jolt.EActivation_Activate : Jolt.EActivation_DontActivate);
   return made;
 }

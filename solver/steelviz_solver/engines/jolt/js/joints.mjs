@@ -4,9 +4,13 @@ import { Jolt, point, quaternion, vector } from "./jolt.mjs";
 
 /**
  * @typedef {{limits: number[] | null, stiffness: number, damping: number, effort: number | null}} Axis
- * @typedef {{kind: string, bodies: number[], frames: number[][][], axes: Axis[]}} Joint
+ * @typedef {{end: number, start: number, near: number, room: number}} Stops See common/stops.py.
+ * @typedef {{kind: string, bodies: number[], frames: number[][][], axes: Axis[], stops?: Stops}} Joint
  * @typedef {import("jolt-physics").default.Body} Body
- * @typedef {{constraint: import("jolt-physics").default.Constraint, drive: (goal: number[]) => void}} Made
+ * @typedef {object} Made
+ * @property {import("jolt-physics").default.Constraint[]} constraints
+ * @property {(goal: number[]) => void} drive
+ * @property {() => void} [beforeStep]
  */
 
 /**
@@ -66,7 +70,38 @@ function singleAxis(joint, ends) {
       typed.SetTargetVelocity(velocity);
     }
   }
-  return { constraint, drive };
+  return { constraints: [constraint], drive };
+}
+
+/**
+ * A second hinge, whose angle is zero at one end of the range, where it has its limit.
+ * @type {(joint: Joint, ends: Body[], stops: Stops, side: number) => Made["constraints"][number]}
+ */
+function stopOf(joint, ends, { end, room }, side) {
+  const [[origin, x, y], child] = joint.frames;
+  const z = [0, 1, 2].map((i) => x[(i + 1) % 3] * y[(i + 2) % 3] - x[(i + 2) % 3] * y[(i + 1) % 3]);
+  const turned = y.map((part, i) => part * Math.cos(side * end) + z[i] * Math.sin(side * end));
+  const limits = side > 0 ? [-room, 0] : [0, room];
+  const axes = [{ limits, stiffness: 0, damping: 0, effort: null }];
+  return singleAxis({ ...joint, frames: [[origin, x, turned], child], axes }, ends).constraints[0];
+}
+
+/** @type {(joint: Joint, ends: Body[], stops: Stops) => Made} */
+function hingeWithStops(joint, ends, stops) {
+  const free = singleAxis({ ...joint, axes: [{ ...joint.axes[0], limits: null }] }, ends);
+  const hinge = Jolt.castObject(free.constraints[0], Jolt.HingeConstraint);
+  const [lower, upper] = [-1, 1].map((side) => stopOf(joint, ends, stops, side));
+  let angle = stops.start;
+  return {
+    constraints: [hinge, lower, upper],
+    drive: ([position, velocity]) => free.drive([Math.min(Math.max(position, -stops.end), stops.end), velocity]),
+    beforeStep() {
+      const within = hinge.GetCurrentAngle();
+      angle = within + 2 * Math.PI * Math.round((angle - within) / (2 * Math.PI));
+      lower.SetEnabled(angle < stops.near - stops.end);
+      upper.SetEnabled(angle > stops.end - stops.near);
+    },
+  };
 }
 
 /** @type {(joint: Joint, ends: Body[]) => Made} */
@@ -88,12 +123,13 @@ function threeAxes(joint, ends) {
     typed.SetTargetOrientationCS(quaternion(goal));
     typed.SetTargetAngularVelocityCS(vector(goal.slice(4)));
   }
-  return { constraint, drive };
+  return { constraints: [constraint], drive };
 }
 
 /** @type {(joint: Joint, ends: Body[]) => Made} */
 export function jointOf(joint, ends) {
+  if (joint.stops) return hingeWithStops(joint, ends, joint.stops);
   if (joint.axes.length) return (joint.axes.length === 1 ? singleAxis : threeAxes)(joint, ends);
   const constraint = constraintOf(new Jolt.FixedConstraintSettings(), joint, ends, ["mPoint", "mAxisX", "mAxisY"]);
-  return { constraint, drive() {} };
+  return { constraints: [constraint], drive() {} };
 }

@@ -57,7 +57,7 @@ export class World {
     this.joints = scene.joints.map((joint) => {
       const ends = joint.bodies.map((index) => this.bodies[index] ?? this.jolt.sGetFixedToWorldBody());
       const made = jointOf(joint, ends);
-      this.system.AddConstraint(made.constraint);
+      for (const constraint of made.constraints) this.system.AddConstraint(constraint);
       return { ...made, child: ends[1], goal: "" };
     });
     this.contacts = new Contacts(this.bodies, scene);
@@ -105,6 +105,7 @@ export class World {
 
   /** @param {number} dt */
   step(dt) {
+    for (const joint of this.joints) joint.beforeStep?.();
     this.contacts.forgetAwake();
     this.jolt.Step(dt, 1);
     // Jolt drops those that do not fit, and this build does not say when it has.
