@@ -29,7 +29,7 @@ PLAY = """async () => {
     });
     const frame = document.querySelector(".steelviz-player").shadowRoot.querySelector(".player");
     await drawn();
-    for (const key of ["1", "2", "3", "4", "t", "o", "End", "ArrowLeft"])
+    for (const key of ["1", "2", "3", "4", "6", "7", "8", "b", "t", "o", "End", "ArrowLeft"])
         frame.dispatchEvent(new KeyboardEvent("keydown", { key }));
     for (const tab of frame.querySelectorAll(".tabs button")) await tab.click();
     await drawn();
@@ -103,6 +103,7 @@ def test_a_table_of_many_pieces_unpacks_whole(reader, level):
     }
     assert refusal(reader, json.dumps(replay).encode()) is None
     reader.evaluate("() => { window.player = new steelviz.Player(document.body, json); player.pauseAt(99); }")
-    reader.get_by_label("Body", exact=True).select_option("box")
+    reader.get_by_role("button", name="Bodies").click()
+    reader.get_by_role("treeitem", name="box").click()
     reader.get_by_role("cell", name="1, 2, 3").wait_for()
     reader.evaluate("player.dispose()")

@@ -46,15 +46,14 @@ def test_each_layer_changes_the_pixels_and_changes_them_back(play, layer, time):
 def test_a_force_arrow_is_as_long_as_its_key_says(play):
     scene = sv.Scene()
     scene.add_ground()
-    scene.add_sphere("ball", 0.1, pos=(0, 0, 0.1), mass=15 / G, color=(0, 0, 1))
+    scene.add_sphere("ball", 0.1, pos=(0, 0, 0.1), mass=15 / G, color=(1, 1, 0))
     player = play(as_replay(sv.simulate(scene, seconds=0.2)))
     scrub_to(player, 0.1)
     press(player, "Contacts")
-    expect(player.locator(".key")).to_have_text("20 N")
+    expect(player.locator(".key .label").first).to_have_text("20 N")
     picture = pixels(player)
-    rows = np.flatnonzero(((picture[..., 0] > 150) & (picture[..., 2] < 120)).any(axis=1))
-    foot = np.flatnonzero((picture.max(axis=-1) < 55).any(axis=1)).max() - 3
-    assert foot - rows[0] == pytest.approx(48 * 15 / 20 * 0.94, abs=5)  # Seen from 19° above.
+    rows = np.flatnonzero(((picture[..., 2] > 150) & (picture[..., 0] < 80)).any(axis=1))
+    assert rows[-1] - 3 - rows[0] == pytest.approx(48 * 15 / 20 * 0.94, abs=5)  # Seen from 19° above.
 
 
 def test_layers_that_an_old_file_cannot_show_say_so(play):
@@ -179,7 +178,7 @@ def test_dark_theme_a_phones_width_and_full_screen(play, page):
     page.set_viewport_size({"width": 360, "height": 700})
     settle(player)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    for control in player.locator("button:visible, select:visible, input").all():
+    for control in player.locator("button:visible, select:visible, input:visible").all():
         assert control.inner_text() or control.get_attribute("aria-label")
         assert control.bounding_box()["x"] + control.bounding_box()["width"] <= 360
 

@@ -48,7 +48,6 @@ def test_the_player_opens_on_a_world_paused_and_with_a_caption(play, replay, tmp
         settle(player)
         assert (worlds_in(pixels(player)), player.locator(".mark").count()) == (worlds, marks)
         assert player.locator(".caption").is_visible() == bool(marks)
-        assert player.get_by_label("Body", exact=True).locator("option").count() == 1 + len(worlds)
 
 
 def test_a_still_shows_the_world_that_is_asked_for(replay, cli, tmp_path):

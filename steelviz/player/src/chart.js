@@ -1,5 +1,5 @@
-import uPlot from "uplot";
 import { button, element, press } from "./dom.js";
+import { Plot } from "./plot.js";
 import { valueAt } from "./replay.js";
 import { formatNumber } from "./text.js";
 import { colorOf } from "./theme.js";
@@ -33,24 +33,18 @@ function chartsOf(variants) {
 export class Chart {
   #tabs = element("div", { class: "tabs", role: "group", "aria-label": "Metric" });
   #legend = element("div", { class: "legend" });
-  #area = element("div", { class: "plot" });
-  #cursor = element("div", { class: "cursor" });
-  element = element(
-    "div",
-    { class: "chart" },
-    element("div", { class: "chart-head row" }, this.#tabs, this.#legend),
-    this.#area,
-  );
+  #plot;
   #timeline;
   #title = "";
-  /** @type {uPlot | undefined} */
-  #plot;
   /** @type {{series: Series, readout: HTMLElement}[]} */
   #readouts = [];
 
   /** @param {import("./timeline.js").Timeline} timeline */
   constructor(timeline) {
     this.#timeline = timeline;
+    this.#plot = new Plot(timeline, HEIGHT);
+    const head = element("div", { class: "chart-head row" }, this.#tabs, this.#legend);
+    this.element = element("div", { class: "chart" }, head, this.#plot.element);
   }
 
   /** Show a replay's metrics, staying on the chosen one if it has that. @param {Variant[]} variants @param {Theme} theme */
@@ -77,21 +71,17 @@ export class Chart {
   }
 
   update() {
-    const { time, duration } = this.#timeline;
-    const width = this.#area.clientWidth;
-    if (this.#plot && width && width !== this.#plot.width) this.#plot.setSize({ width, height: HEIGHT });
-    this.#cursor.style.left = `${duration ? (100 * time) / duration : 0}%`;
+    const { time } = this.#timeline;
+    this.#plot.update();
     for (const { series, readout } of this.#readouts) readout.textContent = formatNumber(valueAt(series, time));
   }
 
   release() {
-    this.#plot?.destroy();
-    this.#plot = undefined;
+    this.#plot.release();
   }
 
   /** @param {Line[]} lines @param {Theme} theme */
   #draw(lines, theme) {
-    this.release();
     this.#readouts = lines.map(({ series }) => ({ series, readout: element("b") }));
     const labels = lines.map(({ variant }) => labelOf(variant));
     for (const [line, label] of labels.entries()) label.append(this.#readouts[line].readout);
@@ -104,25 +94,12 @@ export class Chart {
     if (dashed.length)
       labels.push(element("span", { class: "label theory" }, element("span", { class: "dashes" }), "theory"));
     this.#legend.replaceChildren(...labels);
-    const data = uPlot.join(
-      [...lines.map(({ series }) => series), ...dashed].map(({ times, values }) => [times, values]),
-    );
-    const options = plotOptions(lines, theme, this.#area.clientWidth || 300, this.#timeline.duration);
-    options.series.push(
-      ...dashed.map(() => ({ stroke: theme.ink, width: 1.25, dash: [5, 5], points: { show: false } })),
-    );
-    this.#plot = new uPlot(options, data, this.#area);
-    const { over } = this.#plot;
-    over.append(this.#cursor);
-    const seek = (/** @type {PointerEvent} */ { offsetX, pointerId }) => {
-      if (over.hasPointerCapture(pointerId))
-        this.#timeline.pauseAt((offsetX / over.clientWidth) * this.#timeline.duration);
-    };
-    over.addEventListener("pointerdown", (event) => {
-      over.setPointerCapture(event.pointerId);
-      seek(event);
+    const measured = lines.map(({ variant, series: { times, values } }) => {
+      return { label: variant.label, color: colorOf(variant) + (variant.ghost ? "80" : ""), times, values };
     });
-    over.addEventListener("pointermove", seek);
+    const predicted = dashed.map((each) => ({ ...each, label: "theory", color: theme.ink, width: 1.25, dash: [5, 5] }));
+    const { unit } = lines[0].series;
+    this.#plot.draw({ lines: [...measured, ...predicted], unit: unit === "1" ? "" : unit }, theme);
     this.update();
   }
 }
@@ -131,43 +108,4 @@ export class Chart {
 function isSame(a, b) {
   const isOneValue = [...a, ...b].every((value) => value === a[0]);
   return isOneValue || (a.length === b.length && a.every((value, index) => value === b[index]));
-}
-
-/**
- * @param {Line[]} lines
- * @param {Theme} theme
- * @param {number} width
- * @param {number} duration
- * @returns {uPlot.Options}
- */
-function plotOptions(lines, theme, width, duration) {
-  /** @param {string} unit @returns {uPlot.Axis} */
-  const axis = (unit) => ({
-    stroke: theme.text,
-    font: "11px system-ui, sans-serif",
-    grid: { stroke: `${theme.grid}66`, width: 1 },
-    ticks: { show: false },
-    values: (_, ticks) => ticks.map((tick) => formatNumber(tick, 6) + unit),
-  });
-  return {
-    width,
-    height: HEIGHT,
-    pxAlign: false,
-    padding: [8, 20, 0, 0],
-    legend: { show: false },
-    cursor: { show: false },
-    scales: { x: { time: false, range: [0, duration || 1] } },
-    axes: [
-      { ...axis(" s"), size: 24 },
-      { ...axis(""), size: 56, space: 24 },
-    ],
-    series: [
-      {},
-      ...lines.map(({ variant }) => ({
-        stroke: colorOf(variant) + (variant.ghost ? "80" : ""),
-        width: 2,
-        points: { show: false },
-      })),
-    ],
-  };
 }

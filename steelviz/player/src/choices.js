@@ -10,6 +10,8 @@ export class Choices {
   /** @type {Picked | null} */
   body = null;
   follow = false;
+  /** Whether the tree of bodies is open. */
+  isListing = false;
 
   /** @param {string} layer */
   toggle(layer) {
@@ -32,6 +34,6 @@ export class Choices {
   }
 
   toString() {
-    return JSON.stringify([[...this.layers], this.overlay, this.world, this.body, this.follow]);
+    return JSON.stringify([[...this.layers], this.overlay, this.world, this.body, this.follow, this.isListing]);
   }
 }

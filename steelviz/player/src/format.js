@@ -17,6 +17,7 @@ import {
 } from "./checks.js";
 import { BODY_COLUMNS, CONTACT_COLUMNS } from "./motion.js";
 import { floatsOf } from "./packing.js";
+import { AXIS_COLUMNS, LINK_COLUMNS } from "./structure.js";
 
 /** @import { Check } from "./checks.js" */
 
@@ -115,7 +116,7 @@ const steps = record(
 );
 
 const states = record(
-  () => ({ contact_counts: listOf(count), bodies: base64, contacts: base64 }),
+  () => ({ contact_counts: listOf(count), bodies: base64, contacts: base64, slips: nullable(base64) }),
   ({ contact_counts }) => ({
     contact_counts: such((counts) => counts.length > 0, "a list that is not empty"),
     time: times(contact_counts.length),
@@ -124,6 +125,24 @@ const states = record(
 
 /** @param {number} frames */
 const statesOf = (frames) => nullable(frames ? states : such(() => false, "null, since 'frames' is 0"));
+
+const structure = record(
+  () => ({ bodies: base64, axis_count: count, axes: base64, names: listOf(text), time: base64, series: mapOf(base64) }),
+  ({ time }) => ({ time: times(Math.floor((unpadded(time).length * 3) / 16)), unenforced: optional(listOf(text)) }),
+);
+
+/** @param {number} bodies @param {number} frames */
+const joints = (bodies, frames) =>
+  record(
+    () => ({ names: listOf(text) }),
+    ({ names: { length } }) => ({
+      bodies: listOf(whole(0, bodies - 1), length),
+      linear: listOf(flag, length),
+      limits: packed(2 * length),
+      positions: packed(frames * length),
+      velocities: packed(frames * length),
+    }),
+  );
 
 /** @param {number} bodies */
 const event = (bodies) =>
@@ -181,6 +200,8 @@ const variant = record(
     conveyors: optional(listOf(conveyor(bodies))),
     states: statesOf(frames),
     frame_states: statesOf(frames),
+    structure: nullable(structure),
+    joints: nullable(joints(bodies, frames)),
   }),
   ({ shapes }) => ({ rods: optional(listOf(rod(shapes))) }),
 );
@@ -195,11 +216,19 @@ const opening = record(() => ({
 }));
 
 /** Deflated tables and series with gaps take far more memory than their text does. @param {any} json a variant */
-function unpackedNumbers({ bodies, frames, metric, steps, states, frame_states }) {
+function unpackedNumbers({ bodies, frames, metric, steps, states, frame_states, structure }) {
   const counts = (states ?? frame_states)?.contact_counts ?? [];
   const tables = [BODY_COLUMNS * bodies * counts.length, CONTACT_COLUMNS * sum(counts)];
   insist(Math.max(...tables) <= MAX_NUMBERS, "states", `has a table past the limit of ${MAX_NUMBERS} numbers`);
-  return sum(tables) + frames * new Set(metric.flatMap(Object.keys)).size + 8 * (steps?.count ?? 0);
+  const samples = structure ? floatsOf(structure.time).length : 0;
+  const perAxis = [AXIS_COLUMNS, ...Object.keys(structure?.series ?? {}).map(() => samples)];
+  const linked = structure ? [LINK_COLUMNS * bodies, ...perAxis.map((length) => length * structure.axis_count)] : [];
+  insist(
+    linked.every((size) => size <= MAX_NUMBERS),
+    "structure",
+    `has a table past the limit of ${MAX_NUMBERS} numbers`,
+  );
+  return sum(tables) + sum(linked) + frames * new Set(metric.flatMap(Object.keys)).size + 8 * (steps?.count ?? 0);
 }
 
 /** Throws unless the player can show `json`. It unpacks no table. @param {any} json */

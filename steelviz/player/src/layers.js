@@ -2,41 +2,57 @@
 
 import { Color, Vector3 } from "three";
 import { element, swatch } from "./dom.js";
+import { MOST_IN_FOCUS } from "./focus.js";
 import { BODY } from "./motion.js";
 import { formatLength, formatNumber, roundedUp } from "./text.js";
 import { palette } from "./theme.js";
 import { isShown } from "./worlds.js";
 
 /** @import { Bodies, Tint } from "./bodies.js" */
-/** @import { Motion } from "./motion.js" */
+/** @import { Variant } from "./replay.js" */
 /** @import { Theme } from "./theme.js" */
 /** @typedef {ReturnType<typeof import("./sketch.js").sharedSketch>} Sketch */
 /** @typedef {{force: number, speed: number, depth: number}} Scales */
 
 const NO_STATES =
   "This replay has only poses. One from steelviz.simulate, or from a recorder that is given them, has contacts too.";
+export const NO_BODIES = "This replay has no rigid bodies.";
+const NO_STRUCTURE = "This replay is from before steelviz kept joints and inertias. Record it again to see them.";
 
-/** @type {Record<string, {title: string, help: string, missing?: string, has: (motion: Motion) => boolean}>} */
+/** @type {Record<string, {title: string, help: string, missing?: (variant: Variant) => string, has: (variant: Variant) => boolean}>} */
 export const LAYERS = {
   contacts: {
     title: "Contacts",
-    help: "Each contact's point and normal, and its force as an arrow",
-    missing: NO_STATES,
-    has: (motion) => motion.hasStates,
+    help: "Each contact's point and normal, and its force as an arrow, coloured by whether it sticks or slips",
+    missing: () => NO_STATES,
+    has: ({ motion }) => motion.hasStates,
   },
   penetration: {
     title: "Penetration",
     help: "Colour each body by its deepest overlap",
-    missing: NO_STATES,
-    has: (motion) => motion.hasStates,
+    missing: () => NO_STATES,
+    has: ({ motion }) => motion.hasStates,
   },
-  velocities: { title: "Velocities", help: "Each body's velocity as an arrow", has: (motion) => motion.bodies > 0 },
-  trails: { title: "Trails", help: "Each body's path so far", has: (motion) => motion.bodies > 0 },
+  velocities: { title: "Velocities", help: "Each body's velocity as an arrow", has: ({ motion }) => motion.bodies > 0 },
+  trails: { title: "Trails", help: "Each body's path so far", has: ({ motion }) => motion.bodies > 0 },
   sleep: {
     title: "Sleep",
     help: "Dim the bodies that sleep",
-    missing: "Nothing sleeps in this replay.",
-    has: (motion) => motion.all(BODY.awake).includes(0),
+    missing: () => "Nothing sleeps in this replay.",
+    has: ({ motion }) => motion.all(BODY.awake).includes(0),
+  },
+  colliders: { title: "Colliders", help: "The shapes that collide", has: ({ motion }) => motion.bodies > 0 },
+  joints: {
+    title: "Joints",
+    help: "Each joint's axis, range, position and target",
+    missing: ({ structure }) => (structure.hasLinks ? "This replay has no joint that moves." : NO_STRUCTURE),
+    has: ({ structure }) => structure.hasJoints,
+  },
+  inertia: {
+    title: "Inertia",
+    help: "Centres of mass, and the solid box that has each body's mass and inertia",
+    missing: ({ motion }) => (motion.bodies ? NO_STRUCTURE : NO_BODIES),
+    has: ({ structure, motion }) => structure.hasLinks && motion.bodies > 0,
   },
 };
 
@@ -96,18 +112,23 @@ export function tintOf({ variant }, sample, layers, scales) {
 }
 
 /** Red arrows would be lost on bodies that are painted red. @param {Theme} theme @param {Set<string>} layers */
-export const themeFor = (theme, layers) => (layers.has("penetration") ? { ...theme, force: theme.ink } : theme);
+export const themeFor = (theme, layers) =>
+  layers.has("penetration") ? { ...theme, force: theme.ink, slips: theme.ink } : theme;
 
 /** @param {number[]} vector @param {number} scale */
 const inPixels = (vector, scale) => new Vector3(...vector).multiplyScalar(ARROW_PIXELS / scale).clampLength(0, LONGEST);
 
 /** @param {Sketch} sketch @param {Bodies} crowd @param {number} sample @param {Scales} scales @param {Theme} theme */
 export function drawContacts(sketch, crowd, sample, scales, theme) {
-  for (const { point, normal, force, body } of crowd.variant.motion.contactsAt(sample)) {
+  for (const { point, normal, force, body, slip } of crowd.variant.motion.contactsAt(sample)) {
     if (!isShown(crowd.variant, body)) continue;
     const at = crowd.offsetOf(body).add(new Vector3(...point));
-    if (force.every(Number.isFinite)) sketch.arrow(at, inPixels(force, scales.force), theme.force);
+    const color = slip > 0 ? theme.slips : slip === 0 ? theme.sticks : null;
+    if (force.every(Number.isFinite)) sketch.arrow(at, inPixels(force, scales.force), color ?? theme.force);
     sketch.pin(at, new Vector3(...normal).multiplyScalar(NORMAL_PIXELS), theme.ink);
+    // A slipping one is also larger, for those who cannot tell the colours apart.
+    if (color) sketch.dot(at, slip ? 12 : 8, theme.sky);
+    sketch.dot(at, slip > 0 ? 10 : 6, color ?? theme.ink);
   }
 }
 
@@ -135,17 +156,45 @@ export function drawOutline(sketch, crowd, body, color) {
   }
 }
 
-/** The key to the layers that are on. @param {Set<string>} layers @param {() => Scales} scales @param {Theme} theme */
-export function keyOf(layers, scales, theme) {
-  /** @type {Record<string, () => (Node | string)[]>} */
+/**
+ * The key to the layers that are on, and what those cannot show of these variants.
+ * @param {Set<string>} layers @param {() => Scales} scales @param {Theme} theme @param {Variant[]} variants
+ */
+export function keyOf(layers, scales, theme, variants) {
+  const { force, sticks, slips } = themeFor(theme, layers);
+  const motions = variants.map(({ motion }) => motion).filter(({ hasStates }) => hasStates);
+  /** @type {Record<string, () => (Node | string)[][]>} */
   const entries = {
-    contacts: () => [swatch(themeFor(theme, layers).force, "bar"), `${formatNumber(scales().force)} N`],
-    velocities: () => [swatch(theme.velocity, "bar"), `${formatNumber(scales().speed)} m/s`],
+    contacts: () => {
+      const knowsSlip = motions.some(({ hasSlips }) => hasSlips);
+      return [
+        [swatch(knowsSlip ? sticks : force, "bar"), `${formatNumber(scales().force)} N`],
+        ...(knowsSlip ? [[swatch(sticks, "dot"), "sticks"]] : []),
+        ...(knowsSlip ? [[swatch(slips, "dot"), "slips"]] : []),
+        ...(motions.every(({ hasSlips }) => hasSlips) ? [] : [["Red contacts do not say whether they slip."]]),
+        ...(motions.some(({ contactsLeftOut }) => contactsLeftOut) ? [["Only some of the contacts were kept."]] : []),
+      ];
+    },
+    velocities: () => [[swatch(theme.velocity, "bar"), `${formatNumber(scales().speed)} m/s`]],
     penetration: () => [
-      swatch(`linear-gradient(90deg, ${CLEAR}, ${DEEP})`, "bar ramp"),
-      `0 to ${formatLength(scales().depth)}`,
+      [swatch(`linear-gradient(90deg, ${CLEAR}, ${DEEP})`, "bar ramp"), `0 to ${formatLength(scales().depth)}`],
+    ],
+    colliders: () => [[swatch(palette.colliders[0]), "collider"]],
+    joints: () => [
+      [swatch(theme.joint, "bound"), "axis and range"],
+      [swatch(theme.ink, "bound"), "position"],
+      [swatch(theme.target, "dot"), "target"],
+    ],
+    inertia: () => [
+      [swatch(theme.inertia), "equivalent box"],
+      [swatch(theme.ink, "dot"), "centre of mass"],
+      ...(variants.some(({ structure }) => structure.hasJoints) ? [[swatch(theme.ink, "dot ring"), "a robot's"]] : []),
     ],
   };
-  const shown = Object.keys(entries).filter((layer) => layers.has(layer));
-  return shown.map((layer) => element("span", { class: "label" }, ...entries[layer]()));
+  const shown = Object.keys(entries).flatMap((layer) => (layers.has(layer) ? entries[layer]() : []));
+  const isCrowded = variants.some(({ motion, shownBodies }) => (shownBodies?.size ?? motion.bodies) > MOST_IN_FOCUS);
+  if (isCrowded && ["colliders", "joints", "inertia"].some((layer) => layers.has(layer))) {
+    shown.push([`Drawn for about ${MOST_IN_FOCUS} bodies, around the middle of the picture.`]);
+  }
+  return shown.map((parts) => element("span", { class: "label" }, ...parts));
 }

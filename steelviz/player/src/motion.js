@@ -8,7 +8,7 @@ export const BODY = { position: 0, turn: 3, velocity: 7, spin: 10, force: 13, pe
 export const [BODY_COLUMNS, CONTACT_COLUMNS] = [18, 10];
 const CONTACT = { point: 0, normal: 3, force: 6, body: 9 };
 
-/** @typedef {{point: number[], normal: number[], force: number[], body: number}} Contact */
+/** @typedef {{point: number[], normal: number[], force: number[], body: number, slip: number}} Contact */
 
 /** Deflated bytes, which unpack to at most a thousand times as many. */
 const PIECE = 2 ** 14;
@@ -16,8 +16,11 @@ const UNIT = new Vector3(1, 1, 1);
 const [position, nextPosition, turn, nextTurn] = [new Vector3(), new Vector3(), new Quaternion(), new Quaternion()];
 const pose = new Matrix4();
 
-/** @param {string} text @param {number} count How many numbers it should hold. Unpacking stops once it is past that. */
-function inflated(text, count) {
+/**
+ * @param {string} text @param {number} count How many numbers it should hold. Unpacking stops once it is past that.
+ * @param {string} key Where it is in the variant.
+ */
+export function inflated(text, count, key = "states") {
   const [packed, planes] = [bytesOf(text), new Uint8Array(4 * count)];
   let filled = 0;
   const unpacker = new Unzlib((piece) => {
@@ -29,9 +32,9 @@ function inflated(text, count) {
       unpacker.push(packed.subarray(start, start + PIECE), start + PIECE >= packed.length);
     }
   } catch {
-    throw new Error("a table in 'states' is not zlib data");
+    throw new Error(`a table in '${key}' is not zlib data`);
   }
-  if (filled !== planes.length) throw new Error("a table in 'states' has the wrong size");
+  if (filled !== planes.length) throw new Error(`a table in '${key}' has the wrong size`);
   const bytes = new Uint8Array(planes.length);
   for (let plane = 0; plane < 4; plane++) {
     for (let i = 0; i < count; i++) bytes[4 * i + plane] = planes[plane * count + i];
@@ -45,6 +48,8 @@ export class Motion {
   times;
   #table;
   #contacts = new Float32Array();
+  /** How fast each contact slips [m/s]. */
+  #slips = new Float32Array();
   #contactStarts = [0];
 
   /** @param {any} json a variant */
@@ -54,11 +59,13 @@ export class Motion {
     /** Whether forces, overlaps and contacts are known. */
     this.hasStates = Boolean(states);
     this.contactsLeftOut = Boolean(states?.contacts_left_out);
+    this.hasSlips = typeof states?.slips === "string";
     if (states) {
       this.times = Array.from(floatsOf(states.time), (time) => Number(time.toPrecision(7)));
       for (const count of states.contact_counts) this.#contactStarts.push(this.contactCount + count);
       this.#table = inflated(states.bodies, BODY_COLUMNS * this.bodies * this.times.length);
       this.#contacts = inflated(states.contacts, CONTACT_COLUMNS * this.contactCount);
+      if (this.hasSlips) this.#slips = inflated(states.slips, this.contactCount);
     } else {
       this.times = evenTimes(json.frames, 1 / json.fps);
       this.#table = new Float32Array(BODY_COLUMNS * this.bodies * json.frames).fill(Number.NaN);
@@ -114,6 +121,7 @@ export class Motion {
       normal: vector(CONTACT.normal, row),
       force: vector(CONTACT.force, row),
       body: cell(CONTACT.body, row),
+      slip: this.#slips[first + row] ?? Number.NaN,
     }));
   }
 

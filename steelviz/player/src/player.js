@@ -4,12 +4,14 @@ import uplotStyle from "uplot/dist/uPlot.min.css";
 import { Chart } from "./chart.js";
 import { Choices } from "./choices.js";
 import { element } from "./dom.js";
+import inspectorStyle from "./inspect.css";
+import { Inspector } from "./inspector.js";
 import { keyboardHelp, listenToKeys } from "./keyboard.js";
 import playerStyle from "./player.css";
 import { decodeReplay } from "./replay.js";
 import { Stage } from "./stage.js";
 import { sharedRenderer } from "./studio.js";
-import { comparisonTable, stateTable } from "./tables.js";
+import { comparisonTable } from "./tables.js";
 import { themeAround } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
@@ -38,7 +40,7 @@ export class Player {
   #choices = new Choices();
   #chart = new Chart(this.#timeline);
   #transport = new Transport(this.#timeline, this.#choices);
-  #state = element("div", { class: "state scrolls", role: "group", "aria-label": "Body's state" });
+  #inspector = new Inspector(this.#timeline, this.#choices);
   #comparison = element("div", { class: "comparison scrolls", role: "group", "aria-label": "Settings and cost" });
   #notes = element("ul", { class: "notes" });
   #caption = element("p", { class: "caption" });
@@ -75,7 +77,9 @@ export class Player {
    */
   constructor(parent, json, progress = {}) {
     const frame = element("div", { class: "player", tabindex: "0", role: "group", "aria-label": "Replay" });
-    this.#host.attachShadow({ mode: "open" }).append(element("style", {}, uplotStyle, playerStyle), frame);
+    this.#host
+      .attachShadow({ mode: "open" })
+      .append(element("style", {}, uplotStyle, playerStyle, inspectorStyle), frame);
     this.#stage = new Stage(this.#choices, () => this.#invalidate());
     const actions = {
       resetView: () => this.#stage.resetView(),
@@ -89,7 +93,7 @@ export class Player {
       this.#stage.element,
       this.#transport.element,
       this.#toolbar.element,
-      this.#state,
+      this.#inspector.element,
       this.#chart.element,
       footer,
     );
@@ -188,6 +192,7 @@ export class Player {
     if (!isVisible) {
       this.#stage.release();
       this.#chart.release();
+      this.#inspector.release();
       this.#theme = null;
       return;
     }
@@ -237,15 +242,16 @@ export class Player {
       this.#theme = theme;
       this.#host.dataset.theme = theme.name;
       this.#chart.show(this.#variants, theme);
+      this.#inspector.show(this.#variants, theme);
       this.#invalidate();
     }
     const { clientWidth, clientHeight } = this.#stage.element;
     const wanted = [this.#timeline, this.#choices, this.#host.clientWidth, clientWidth, clientHeight, devicePixelRatio];
     if (wanted.join() === this.#shown) return;
-    const [{ time }, { body }] = [this.#timeline, this.#choices];
+    const { time } = this.#timeline;
     this.#transport.update();
     this.#toolbar.update(this.#stage.scales, theme);
-    this.#state.replaceChildren(...(body ? [stateTable(this.#variants, body, time)] : []));
+    this.#inspector.update();
     this.#chart.update();
     this.#stage.draw(time, theme);
     this.#shown = wanted.join();

@@ -3,6 +3,7 @@
 import { Motion } from "./motion.js";
 import { floatsOf } from "./packing.js";
 import { evenTimes, nearestSample } from "./samples.js";
+import { Structure } from "./structure.js";
 
 /**
  * @typedef {object} Shape
@@ -16,6 +17,7 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {number} [w]
  * @property {boolean} [g] Whether it is terrain.
  * @property {boolean} [hidden] Whether visuals are drawn in its place.
+ * @property {boolean} [collides]
  * @property {number} [like] In place of `v` and `i`: the earlier shape whose mesh this one shares.
  * @typedef {(number | null)[]} Values
  * @typedef {{times: number[], values: Values, analytic: Values | null, unit: string}} Series
@@ -35,6 +37,7 @@ import { evenTimes, nearestSample } from "./samples.js";
  * @property {number | null} slot
  * @property {string | null} scene
  * @property {Motion} motion
+ * @property {Structure} structure
  * @property {number} duration
  * @property {Shape[]} shapes
  * @property {string[]} bodyNames
@@ -84,6 +87,7 @@ function unpackRun(json) {
   const stepTimes = steps ? (steps.time ? [...floatsOf(steps.time)] : evenTimes(steps.count, steps.dt)) : null;
   return {
     ...{ motion, stepTimes },
+    structure: new Structure(json),
     duration: motion.times.at(-1) ?? 0,
     bodyNames: Array.from({ length: motion.bodies }, (_, body) => json.body_names?.[body] || `body ${body}`),
     particles: particles ? { ...particles, times: frameTimes, positions: floatsOf(particles.frames) } : null,

@@ -1,12 +1,9 @@
 import { button, element, press } from "./dom.js";
-import { keyOf, LAYERS } from "./layers.js";
+import { keyOf, LAYERS, NO_BODIES } from "./layers.js";
 import { arrange } from "./replay.js";
 import { isShown } from "./worlds.js";
 
 /** @import { Variant } from "./replay.js" */
-
-/** More bodies than this are picked by a click only. */
-const MOST_LISTED = 300;
 
 /** The layers, and the ways to look. */
 export class Toolbar {
@@ -14,7 +11,7 @@ export class Toolbar {
   #layers;
   #overlay;
   #follow;
-  #bodies = element("select", { "aria-label": "Body", title: "Show a body's state. A click on it does the same." });
+  #bodies;
   #worlds = element("select", { "aria-label": "World", title: "Show only one world" });
   #key = element("div", { class: "key" });
   /** @type {Variant[]} */
@@ -29,7 +26,9 @@ export class Toolbar {
       title: "Show the variants in one view, as ghosts (O)",
     });
     this.#follow = button("Follow", () => this.toggleFollowing(), { title: "Keep the chosen body in the middle (T)" });
-    this.#bodies.addEventListener("change", () => choices.pick(this.#variants[0], Number(this.#bodies.value)));
+    this.#bodies = button("Bodies", () => Object.assign(choices, { isListing: !choices.isListing }), {
+      title: "Find a body or a joint, for its state and its charts (B)",
+    });
     this.#worlds.addEventListener("change", () => {
       choices.showWorld(this.#worlds.value ? Number(this.#worlds.value) : null);
     });
@@ -56,8 +55,9 @@ export class Toolbar {
 
   toggleFollowing() {
     const choices = this.#choices;
-    const [first] = this.#shownBodies();
-    if (!choices.body && first) choices.pick(this.#variants[0], first[0]);
+    const [variant] = this.#variants;
+    const first = variant?.bodyNames.findIndex((_, body) => isShown(variant, body)) ?? -1;
+    if (!choices.body && first >= 0) choices.pick(variant, first);
     choices.follow = !choices.follow && choices.body !== null;
   }
 
@@ -66,8 +66,8 @@ export class Toolbar {
     this.#variants = variants;
     this.#shown = "";
     Object.values(LAYERS).forEach(({ help, missing, has }, index) => {
-      const disabled = !variants.some(({ motion }) => has(motion));
-      const title = disabled ? (missing ?? "This replay has no rigid bodies.") : `${help} (${index + 1})`;
+      const disabled = !variants.some(has);
+      const title = disabled ? ((variants[0] && missing?.(variants[0])) ?? NO_BODIES) : `${help} (${index + 1})`;
       Object.assign(this.#layers[index], { disabled, title });
     });
     this.#worlds.hidden = worlds < 2;
@@ -92,27 +92,8 @@ export class Toolbar {
     for (const [index, name] of Object.keys(LAYERS).entries()) press(this.#layers[index], on.has(name));
     press(this.#overlay, choices.overlay);
     press(this.#follow, choices.follow);
-    this.#key.replaceChildren(...keyOf(on, scales, theme));
-    if (on.has("contacts") && this.#variants.some(({ motion }) => motion.contactsLeftOut)) {
-      this.#key.append("Only some of the contacts were kept.");
-    }
+    press(this.#bodies, choices.isListing);
+    this.#key.replaceChildren(...keyOf(on, scales, theme, this.#variants));
     this.#worlds.value = String(choices.world ?? "");
-    this.#listBodies();
-  }
-
-  /** Each one's index and name. */
-  #shownBodies() {
-    const [variant] = this.#variants;
-    return [...(variant?.bodyNames ?? []).entries()].filter(([body]) => isShown(variant, body));
-  }
-
-  #listBodies() {
-    const { body } = this.#choices;
-    const names = new Map([[-1, "No body"], ...this.#shownBodies().slice(0, MOST_LISTED)]);
-    if (body) names.set(body.index, body.name);
-    this.#bodies.replaceChildren(
-      ...[...names].map(([index, name]) => element("option", { value: String(index) }, name)),
-    );
-    this.#bodies.value = String(body?.index ?? -1);
   }
 }

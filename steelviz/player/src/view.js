@@ -3,6 +3,7 @@ import { Bodies, styleOf } from "./bodies.js";
 import { element, swatch } from "./dom.js";
 import { Ground } from "./ground.js";
 import { drawContacts, drawOutline, drawVelocities, themeFor, tintOf } from "./layers.js";
+import { Overlays } from "./overlays.js";
 import { ParticleCloud } from "./particles.js";
 import { findBody } from "./replay.js";
 import { nearestSample } from "./samples.js";
@@ -34,6 +35,7 @@ export class View {
   #grounds = [];
   /** @type {Trails[] | undefined} */
   #trails;
+  #overlays = new Overlays();
   /** @type {import("./camera.js").Shot | undefined} */
   #shot;
 
@@ -77,7 +79,9 @@ export class View {
     for (const ground of this.#grounds) ground.spreadUnder(shot, theme);
     const [ground] = this.#grounds;
     this.#scale.textContent = ground ? `grid ${formatLength(ground.spacing)}` : "";
-    const content = [...this.#grounds.map(({ mesh }) => mesh), ...this.crowds, ...others, this.#sketch(shot, moment)];
+    const sketch = this.#sketch(shot, moment);
+    const overlays = this.#overlays.draw(sketch, this.crowds[0], shot, moment);
+    const content = [...this.#grounds.map(({ mesh }) => mesh), ...this.crowds, ...others, ...overlays, sketch];
     paint(content, shot, { haze: ground?.haze ?? shot.distance, sky: theme.sky }, canvas);
     this.#shot = shot;
   }
@@ -87,6 +91,8 @@ export class View {
     const { left, top, width, height } = this.#canvas.getBoundingClientRect();
     const place = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
     if (!this.#shot || Math.max(Math.abs(place.x), Math.abs(place.y)) > 1) return;
+    const carried = this.#overlays.jointAt(place, this.#shot, { width, height });
+    if (carried >= 0) return choices.pick(this.crowds[0].variant, carried);
     const ray = new Raycaster();
     ray.setFromCamera(place, this.#shot.lens);
     const hits = this.crowds.flatMap((crowd) => crowd.hits(ray).map((hit) => ({ ...hit, variant: crowd.variant })));
@@ -97,6 +103,7 @@ export class View {
   /** Free what the view holds on the GPU. The next `draw` uploads it again. */
   release() {
     for (const crowd of this.crowds) crowd.release();
+    this.#overlays.release();
     this.#releaseOthers();
   }
 
