@@ -20,6 +20,7 @@ NAMES = (
     "first_use",
     "deformables",
     "notebook",
+    "crowds",
     "searches",
     "doctor.robots",
     "lessons",

@@ -26,11 +26,18 @@ def blow_ups(variant: Variant, twists: Floats | None) -> list[Event]:
     events = [
         _event(variant, frame, body, f"{_name_of(variant, body)!r} is no longer finite")
         for frame, body in _first_of_each_world(is_broken, worlds)
-    ][:MOST_MARKS]
+    ]
     runaways: dict[int | None, Event] = {}
     for event in sorted(_runaways(variant, twists, worlds), key=lambda event: event.time):
         runaways.setdefault(event.world, event)
-    return sorted([*events, *list(runaways.values())[:MOST_MARKS]], key=lambda event: event.time)
+    return sorted([*_first_few(events), *_first_few(list(runaways.values()))], key=lambda event: event.time)
+
+
+def _first_few(events: list[Event]) -> list[Event]:
+    """Where some get no mark, the first one lists the worlds of all."""
+    if len(events) > MOST_MARKS:
+        events[0].worlds = sorted(event.world or 0 for event in events)
+    return events[:MOST_MARKS]
 
 
 def _runaways(variant: Variant, twists: Floats | None, worlds: NDArray[np.intp]) -> Iterator[Event]:

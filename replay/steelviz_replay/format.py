@@ -168,6 +168,7 @@ class Event(Record):
     world: Annotated[Count | None, IF_GIVEN] = None
     joint: Annotated[str | None, IF_GIVEN] = None
     cause: Annotated[str | None, IF_GIVEN] = None
+    worlds: Annotated[Items[Count] | None, IF_GIVEN] = None  # All that have this kind of fault, marked or not.
 
 
 class Variant(Record):

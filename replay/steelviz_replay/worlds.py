@@ -50,6 +50,14 @@ def only_world(variant: Variant, world: int | None) -> Variant:
     return variant.model_copy(update=drawn | fixtures)
 
 
+def first_worlds(variant: Variant, count: int) -> Variant:
+    """With the shapes, visuals, tethers and conveyors of only its first `count` worlds."""
+    keys = ("shapes", "visuals", "tethers", "conveyors")
+    kept = {key: [each for each in getattr(variant, key) if (each.w or 0) < count] for key in keys}
+    kept["visuals"] = [each.model_copy(update={"n": min(each.n, count - (each.w or 0))}) for each in kept["visuals"]]
+    return variant.model_copy(update=kept)
+
+
 def shapes_in(variant: Variant, world: int | None) -> list[Shape]:
     """Those of one world and those that all share, as if there were no other. None keeps every world."""
     if world is None:
