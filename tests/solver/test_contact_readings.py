@@ -7,8 +7,7 @@ from newton.sensors import SensorContact
 from pytest import approx
 
 import steelviz as sv
-from steelviz_solver.engines.steel import contact_log
-from steelviz_solver.results import history
+from steelviz_solver.results import contact_history
 from steelviz_solver.results.run_readings import record_of
 from tests.support import DT, OTHER_ENGINES, G, one_box
 
@@ -121,10 +120,9 @@ def test_worlds_are_read_apart_on_a_run_and_on_a_state():
 
 
 def test_the_limits_on_single_contacts_do_not_shorten_a_reading(monkeypatch):
-    monkeypatch.setattr(contact_log, "MAX_CONTACTS_A_STEP", 3)
-    monkeypatch.setattr(history, "MAX_CONTACTS_A_RUN", 10)
+    monkeypatch.setattr(contact_history, "CONTACTS_A_RUN", (10, 10))
     run = sv.simulate(tower(worlds=4), seconds=0.3)
-    assert not record_of(run).contacts.is_whole.any()
+    assert not record_of(run).contacts.is_whole[1:].any()
     assert run.contact_force("lower", "all", against="ground")[-1, :, 2] == approx([3 * G] * 4, rel=0.01)
 
 

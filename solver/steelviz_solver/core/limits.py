@@ -15,8 +15,8 @@ MAX_BODIES = 10_000  # in one world
 MAX_EXCLUDED_PAIRS = 1_000_000  # Of shapes, that an import adds.
 MAX_WORLDS = 100_000
 MAX_BODIES_IN_ALL_WORLDS = 1_000_000
-MAX_CONTACTS_A_STEP = 8192  # That are kept for the player and the health checks. All are solved.
-MAX_CONTACTS_A_RUN = 2_000_000
+# The single contacts that a run keeps for the player and the checks: so many for each body, within these bounds.
+CONTACTS_A_BODY, CONTACTS_A_RUN = 2400, (2_000_000, 20_000_000)
 MAX_STEPS = 10_000_000
 MAX_BODY_STEPS = 50_000_000  # That are kept. `memory.py` says what they take.
 MAX_CLOTH_CELLS = 500  # along one side

@@ -37,7 +37,7 @@ def _inertia(evidence: Evidence) -> Iterator[str]:
     layout = evidence.layout
     moments = np.linalg.eigvalsh(np.nan_to_num(layout.inertia)) * evidence.is_dynamic[:, None]
     gyration = np.sqrt(np.abs(moments[:, 2]) / np.maximum(layout.mass, 1e-30))
-    for body in worst(gyration * evidence.has_shape / (3 * evidence.reach), 3):
+    for body in worst(gyration * evidence.has_shape / (3 * evidence.reach))[:3]:
         yield (
             f"{evidence.name_of(body)} turns as if its mass lay {length(gyration[body])} from its centre, though it "
             f"reaches only {length(evidence.reach[body])}. Its inertia is wrong, or Newton has raised it. See lesson 5."
@@ -47,7 +47,7 @@ def _inertia(evidence: Evidence) -> Iterator[str]:
 def _size_and_speed(evidence: Evidence) -> Iterator[str]:
     of, dt, thickness = evidence.geometry.of, evidence.dt, np.maximum(evidence.thickness, 1e-9)
     is_solid = evidence.is_dynamic & evidence.has_shape
-    for body in worst(is_solid * evidence.g * dt**2 / (0.5 * thickness), 1):
+    for body in worst(is_solid * evidence.g * dt**2 / (0.5 * thickness))[:1]:
         yield (
             f"{evidence.name_of(body)} is {length(thickness[body])} thick, and gravity moves it "
             f"{length(evidence.g[body] * dt**2)} in one step from rest. Lower dt. See lesson 28."
@@ -55,7 +55,7 @@ def _size_and_speed(evidence: Evidence) -> Iterator[str]:
     gaps = np.minimum(2 * of.gap[of.collides], evidence.settings.get("contact_gap_gate") or np.inf)
     if len(gaps) > 1 and np.isfinite(gaps).all():
         start = np.linalg.norm(evidence.path.twists[0, :, :3], axis=-1)
-        for body in worst(is_solid * start * dt / (gaps.min() + thickness / 2), 1):
+        for body in worst(is_solid * start * dt / (gaps.min() + thickness / 2))[:1]:
             yield (
                 f"{evidence.name_of(body)} starts at {speed(start[body])}, or {length(start[body] * dt)} a step, and "
                 f"contacts are sought only {length(gaps.min())} ahead. It may pass through things. See lesson 16."

@@ -86,7 +86,7 @@ def _sick_episodes(parts: list[Part], symptoms: list[str]) -> dict[str, set[Unit
 
 
 def _sick_worlds(evidence: Evidence, symptom: str) -> set[int]:
-    """A check stops after its worst findings, so the worlds that it has not named are checked again without those."""
+    """A check may name one world for many, so the worlds that it has not named are checked again without those."""
     named = {each.world for each in SYMPTOMS[symptom].findings(evidence) if each.world is not None}
     rest = np.setdiff1d(evidence.layout.bodies.world_of, [-1, *named])
     halves = [half for half in np.array_split(rest, 2) if len(half)] if named else []

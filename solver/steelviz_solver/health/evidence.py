@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -41,6 +42,8 @@ class Evidence:
     is_bare: Whether it is only a replay's frames, so that forces and drives are unknown.
     margin: A factor on the thresholds. Below 1, a fix has to pass them with room to spare.
     cut: If worlds were reset or edited on the way, this makes its `parts`. Only those can be checked.
+    listed: How many of the first samples have all their contacts in `solved`. Later ones have each world's deepest.
+    late_touches: For those later ones, the sample and the two bodies of each touch between bodies.
     is_start, first_poses: For a part, whether an episode starts with it, and the poses that the run started in.
     """
 
@@ -65,6 +68,8 @@ class Evidence:
     cut: Callable[["Evidence"], list["Part"]] | None = None
     is_start: bool = True
     first_poses: Array | None = None
+    listed: int = sys.maxsize
+    late_touches: Array = field(default_factory=lambda: np.zeros((0, 3), int))
 
     def __post_init__(self) -> None:
         whole = self.whole
@@ -153,6 +158,14 @@ class Evidence:
         return np.where(is_unlisted, self.path.penetrations, depths)
 
     @functools.cached_property
+    def touching(self) -> Array:
+        """Whether a body has a contact in a sample."""
+        flags, late = np.zeros((len(self.whole.time), len(self.names) + 1), bool), slice(self.listed, None)
+        flags[self.contacts.samples[:, None], self.contacts.bodies] = True
+        flags[late, :-1] = self.whole.contact_forces[late].any(axis=-1) | (self.whole.penetrations[late] > 0)
+        return flags[:, :-1]
+
+    @functools.cached_property
     def assembly(self) -> Array:
         """For each body, and last for the world: the first of those that it is welded to."""
         joints, closures = self.layout.joints, self.mechanism.closures if self.mechanism else ()
@@ -174,7 +187,8 @@ class Evidence:
     @functools.cached_property
     def island(self) -> Array:
         """For each body, the first of those that it is tied to or ever touches, directly or not."""
-        count, (first, second) = len(self.names), self.contacts.bodies.T
+        count, bodies = len(self.names), self.contacts.bodies
+        first, second = np.vstack([bodies[bodies.min(axis=1) >= 0], self.late_touches[:, 1:]]).T.astype(np.int64)
         joins = np.append(self.is_dynamic | self.speeds.any(axis=0), False)
         keys = np.unique((first * count + second)[joins[first] & joins[second]])
         tied = np.column_stack([np.arange(count), self.articulation])
@@ -287,6 +301,7 @@ def stretches(flags: Array) -> Iterator[tuple[int, int]]:
     return zip(edges[::2], edges[1::2], strict=True)
 
 
-def worst(scores: Array, most: int = 100) -> list[int]:
-    """The places whose score is above 1, worst first. Thousands of worlds would repeat each other."""
-    return [int(place) for place in np.argsort(-scores, kind="stable")[:most] if scores[place] > 1]
+def worst(scores: Array) -> list[int]:
+    """The places whose score is above 1, worst first."""
+    places = np.flatnonzero(scores > 1)
+    return list(map(int, places[np.argsort(-scores[places], kind="stable")]))

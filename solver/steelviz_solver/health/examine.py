@@ -54,8 +54,18 @@ def examine(record: RunRecord, evidence: Evidence | None = None) -> Health:
         notes.append(Note("unchecked", "keep_every", text))
     checked = [name for name in SYMPTOMS if name not in unchecked]
     findings = findings_in(evidence, checked)
-    notes += [*_unchecked_drives(evidence), *unchecked_parts(evidence)]
+    notes += [*_unchecked_drives(evidence), *unchecked_parts(evidence), *_unchecked_contacts(evidence)]
     return Health(findings, (*draw_notes(evidence, symptoms_of(findings), checked), *notes))
+
+
+def _unchecked_contacts(evidence: Evidence) -> Iterator[Note]:
+    if evidence.listed < evidence.samples:
+        yield Note(
+            "unchecked",
+            None,
+            f"From {evidence.time[evidence.listed]:.3g} s on, the run had room for only the deepest contact of each "
+            "world, so creep and slip are not checked there. Run fewer worlds or a shorter time for those.",
+        )
 
 
 def _unchecked_drives(evidence: Evidence) -> Iterator[Note]:

@@ -1,19 +1,15 @@
 """The evidence in a bare replay: poses at the frames, and little else."""
 
-import itertools
-
 import numpy as np
 
 from steelviz_replay.format import Variant
-from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.rotations import IDENTITY_POSE, inverse, multiply, rotate, to_rotation_vector
+from steelviz_solver.core.rotations import inverse, multiply, to_rotation_vector
 from steelviz_solver.health.contacts import measure_contacts
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.geometry import Geometry, colliders_from
+from steelviz_solver.health.pivots import pivots
 from steelviz_solver.results.trajectory import Joints, Layout, NameIndex, Trajectory
 from steelviz_solver.settings import Settings
-
-_PIVOT_ERROR = 1e-3  # Of the distance between two bodies' far ends.
 
 
 def evidence_of(variant: Variant) -> Evidence:
@@ -59,30 +55,5 @@ def evidence_of(variant: Variant) -> Evidence:
     evidence = Evidence(
         layout, path, geometry, dt, settings, None, measure_contacts, never, never, never, no_links, is_bare=True
     )
-    evidence.links = _pivots(evidence) if count and evidence.samples > 2 else no_links
+    evidence.links = pivots(evidence) if count and evidence.samples > 2 else no_links
     return evidence
-
-
-def _pivots(evidence: Evidence) -> Array:
-    """The pairs that keep a point in common while they turn, and so have a joint. Links overlap there on purpose."""
-    from scipy.spatial import cKDTree
-
-    poses = evidence.path.poses[:: 1 + evidence.samples // 30].astype(float)
-    poses = np.concatenate([poses, np.broadcast_to(IDENTITY_POSE, (len(poses), 1, 7))], axis=1)
-    axes = rotate(poses[..., None, 3:], np.eye(3)).swapaxes(-1, -2)
-    near = cKDTree(poses[0, :-1, :3]).query_pairs(2 * evidence.reach.max())
-    world_of, links = np.append(evidence.layout.bodies.world_of, -1), []
-    for first, second in itertools.chain(sorted(near), ((-1, body) for body in range(len(evidence.names)))):
-        span = evidence.reach[second] + evidence.reach[first] * (first >= 0)
-        rotations = to_rotation_vector(multiply(inverse(poses[:, first, 3:]), poses[:, second, 3:]))
-        offsets = poses[:, second, :3] - poses[:, first, :3]
-        if world_of[first] not in (world_of[second], -1):
-            continue
-        system = np.concatenate([axes[:, first], -axes[:, second]], axis=-1).reshape(-1, 6)
-        misses = system @ np.linalg.lstsq(system, offsets.ravel(), rcond=1e-6)[0] - offsets.ravel()
-        has_moved = np.ptp(rotations, axis=0).max() > 0.01 or (
-            first >= 0 and np.ptp(poses[:, second], axis=0).max() > 0.01 * span
-        )
-        if has_moved and np.abs(misses).max() < _PIVOT_ERROR * span:
-            links.append((first, second))
-    return np.array(links, int).reshape(-1, 2)

@@ -14,6 +14,7 @@ from steelviz_solver.health.fixtures import conveyed
 from steelviz_solver.health.geometry import Geometry, colliders_from
 from steelviz_solver.health.parts import parts_of
 from steelviz_solver.results.history import kept_samples
+from steelviz_solver.results.pair_contacts import unpacked
 from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.results.trajectory import Joints, Layout, Trajectory
 from steelviz_solver.spec.contents import Contents
@@ -54,7 +55,18 @@ def evidence_of(record: RunRecord) -> Evidence:
         gravcomp=np.array([shares.get(name, 0.0) for name in layout.bodies.names]),
         cut=(lambda whole: parts_of(whole, record, commands, disturbed)) if record.changes else None,
         **disturbed(layout, record.trajectory, record.trajectory.time, commands),
+        **_unlisted(record),
     )
+
+
+def _unlisted(record: RunRecord) -> dict[str, Any]:
+    """What stands in for single contacts, once a run has no room for them."""
+    if record.contacts.is_whole.all():
+        return {}
+    listed = int(np.argmin(record.contacts.is_whole))
+    rows, samples = unpacked(record.trajectory.pair_contacts[listed + 1 :])  # A step's are in the sample after it.
+    bodies = record.layout.shape_body[rows["shapes"]]
+    return {"listed": listed, "late_touches": np.column_stack([listed + samples, bodies])[bodies.min(axis=1) >= 0]}
 
 
 def _commands(record: RunRecord) -> dict[str, Array]:

@@ -78,12 +78,12 @@ def _wild_stretches(peaks: Array, edges: Array, natural: float) -> Iterator[tupl
         runs = sliding_window_view(peaks, _SWINGS)
         grows = (np.diff(runs, axis=1) > 0).all(axis=1) & (runs[:, -1] > _WILD * natural)
         grows &= runs[:, -1] > _GROWTH * np.minimum.accumulate(np.where(peaks > 0, peaks, np.inf))[: len(runs)]
-        yield from ((first, _SWINGS, False) for first in np.flatnonzero(grows)[:5].tolist())
+        yield from ((first, _SWINGS, False) for first in np.flatnonzero(grows).tolist())
     if len(peaks) >= _CHATTER_SWINGS:
         runs = sliding_window_view(peaks, _CHATTER_SWINGS)
         is_quick = edges[_CHATTER_SWINGS:] - edges[:-_CHATTER_SWINGS] <= _CHATTER_SWINGS * _CHATTER_STEPS
         lasts = (np.median(runs, axis=1) > _CHATTER * natural) & (runs[:, -3:].max(axis=1) > 0.8 * runs.max(axis=1))
-        starts = np.flatnonzero(is_quick & lasts)[::_CHATTER_SWINGS][:5]
+        starts = np.flatnonzero(is_quick & lasts)[::_CHATTER_SWINGS]
         yield from ((first, _CHATTER_SWINGS, True) for first in starts.tolist())
 
 

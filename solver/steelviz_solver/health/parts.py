@@ -68,7 +68,6 @@ class _Cut:
     def part(self, began: float, commands: Mapping[str, Array], disturbed: Disturbances) -> Part:
         path, first, contacts = self._path(), self._samples.start, self._record.contacts
         time, flags = path.time, {name: each[self._samples, self._chosen.bodies] for name, each in commands.items()}
-        has_contacts = first < len(contacts.counts) and bool(contacts.counts[first] or contacts.is_whole[first])
         evidence = _selected(
             self._whole,
             self._layout,
@@ -76,7 +75,7 @@ class _Cut:
             self._samples,
             lambda layout: disturbed(layout, path, time - began, flags),
             whole=replace(path, time=time - time[0]),
-            is_start=bool(time[0] == began and has_contacts),
+            is_start=bool(time[0] == began and first < len(contacts.counts)),
         )
         drawn = {key: values[self._worlds] for key, values in self._layout.randomized.items()}
         return Part(evidence, self._worlds, self._chosen.bodies, float(time[0]), began, drawn)
@@ -118,6 +117,8 @@ def _selected(
         layout=own,
         geometry=Geometry(own.colliders()),
         solved=_contacts(evidence.solved, chosen, shapes, samples),
+        listed=max(0, evidence.listed - samples.start),
+        late_touches=_touches(evidence.late_touches, chosen, samples),
         links=links_of(own.joints, mechanism),
         mechanism=mechanism,
         pulled=pulled[pulled >= 0].tolist(),
@@ -141,6 +142,12 @@ def _contacts(table: ContactTable, chosen: Selection, shapes: Array, samples: sl
         shapes=shapes.searchsorted(own.shapes),
         bodies=chosen.new_body[own.bodies],
     )
+
+
+def _touches(touches: Array, chosen: Selection, samples: slice) -> Array:
+    touches = touches[slice(*np.searchsorted(touches[:, 0], (samples.start, samples.stop - 1)))]
+    bodies = chosen.new_body[touches[:, 1:]]
+    return np.asarray(np.column_stack([touches[:, 0] - samples.start, bodies])[bodies.min(axis=1) >= 0])
 
 
 def unchecked_parts(whole: Evidence) -> Iterator[Note]:

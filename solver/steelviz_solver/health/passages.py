@@ -1,13 +1,13 @@
 """Whether the middle of a shape goes through another shape."""
 
+from typing import Any
+
 import numpy as np
 
 from steelviz_replay.format import MESH_TYPES, ShapeType
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.health.contacts import into_shape, middles
 from steelviz_solver.health.evidence import Evidence, stretches
-
-_MOST_TRIANGLE_TESTS = 2_000_000
 
 
 def passage(evidence: Evidence, mover: int, wall: int, least_move: float = 0.0) -> int | None:
@@ -59,14 +59,25 @@ def _least_distance(evidence: Evidence, wall: int, starts: Array, moves: Array) 
     return np.asarray(distances.min(axis=1))
 
 
-def _through_mesh(evidence: Evidence, wall: int, path: Array, steps: Array) -> int | None:
+def _triangles(evidence: Evidence, wall: int) -> tuple[Array, Any, float]:
+    """Their corners, a tree of their centres, and how far a corner lies from its centre at most."""
+    from scipy.spatial import cKDTree
+
     vertices, faces = evidence.geometry.of.mesh(wall)
     corners = (vertices * evidence.geometry.of.size[wall])[faces]
-    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-    ends = np.stack([path[steps], path[steps + 1]])
-    steps = steps[((ends.max(axis=0) >= low) & (ends.min(axis=0) <= high)).all(axis=1)]
-    for step in steps[: 1 + _MOST_TRIANGLE_TESTS // len(faces)].tolist():
-        spokes, move = corners - path[step], path[step + 1] - path[step]
+    centres = corners.mean(axis=1)
+    return corners, cKDTree(centres), float(np.linalg.norm(corners - centres[:, None], axis=-1).max())
+
+
+def _through_mesh(evidence: Evidence, wall: int, path: Array, steps: Array) -> int | None:
+    if not len(steps):
+        return None
+    corners, tree, spread = evidence.derived(_triangles, int(wall))
+    for step in steps.tolist():
+        move = path[step + 1] - path[step]
+        if not (near := tree.query_ball_point(path[step] + move / 2, spread + np.linalg.norm(move) / 2)):
+            continue
+        spokes = corners[near] - path[step]
         fans = np.cross(spokes, np.roll(spokes, 1, axis=1))
         volumes = (fans[:, 0] * spokes[:, 1]).sum(axis=-1)
         sides = (fans @ move) * np.sign(volumes)[:, None]

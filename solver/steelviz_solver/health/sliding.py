@@ -51,7 +51,7 @@ def loaded_contacts(evidence: Evidence) -> Array:
         return np.zeros(0, int)
     # A patch may put its friction on a point that does not press.
     has_force = np.einsum("ci,ci->c", table.forces, table.forces) > 0
-    return np.flatnonzero(has_force & (table.samples < evidence.samples - 1))
+    return np.flatnonzero(has_force & (table.samples < min(evidence.samples - 1, evidence.listed)))
 
 
 def by_key(entries: Array, keys: Array) -> dict[int, Array]:

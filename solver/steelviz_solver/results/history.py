@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.limits import MAX_CONTACTS_A_RUN
 
 
 class History:
@@ -74,24 +73,6 @@ class StepHistory:
         self._kept.extend(self._due())
         self._first_recent += len(next(iter(self.recent.values()))) - 1
         self.recent = {name: samples[-1:] for name, samples in self.recent.items()}
-
-
-class ContactHistory:
-    """Single contacts, up to `room` for each step that starts from a sample that is kept."""
-
-    def __init__(self, no_contacts: Array, room: int, every: int) -> None:
-        self._room, self._every, self._steps_seen = room, every, 0
-        self.steps = History({"counts": np.zeros(0, np.intp), "is_whole": np.zeros(0, bool)}, 0)
-        self.contacts = History({"table": no_contacts}, 0)
-
-    def admit(self, found: Array) -> Array:
-        """Counts the next steps, which `found` so many each. Returns how many of each are to go into `contacts`."""
-        is_due = (self._steps_seen + np.arange(len(found))) % self._every == 0
-        self._steps_seen += len(found)
-        wanted = is_due * np.minimum(found, self._room)
-        kept: Array = wanted * (self.contacts.length + np.cumsum(wanted) - wanted < MAX_CONTACTS_A_RUN)
-        self.steps.extend({"counts": kept[is_due], "is_whole": (kept == found)[is_due]})
-        return kept
 
 
 def kept_samples(steps: int, every: int) -> int:

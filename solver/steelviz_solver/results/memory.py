@@ -2,7 +2,7 @@
 
 import logging
 
-from steelviz_solver.core.limits import MAX_CONTACTS_A_RUN
+from steelviz_solver.results.contact_history import room_for_contacts
 from steelviz_solver.results.history import kept_samples
 
 _log = logging.getLogger("steelviz.progress")
@@ -16,7 +16,7 @@ def bytes_to_record(steps: int, keep_every: int, bodies: int, *, has_joints: boo
     samples = kept_samples(steps, keep_every)
     a_body = _A_BODY + has_joints * (_A_JOINT + _A_JOINT_BEFORE * (keep_every > 1))
     return samples * (_A_SAMPLE + bodies * a_body) + _A_CONTACT * min(
-        _CONTACTS_A_BODY * bodies * samples, MAX_CONTACTS_A_RUN
+        _CONTACTS_A_BODY * bodies * samples, room_for_contacts(bodies)
     )
 
 

@@ -34,7 +34,7 @@ _BARE = Note(
     None,
     "This replay has only poses at its frames. Every shape was taken to collide, gravity and the step to be the "
     "defaults. It was not checked for creep, slip, energy_gain, bad_inertia or the symptoms of joints and drives. "
-    "Give the scene for those.",
+    "Overlaps with a mesh that is not convex were not measured. Give the scene for those.",
 )
 
 

@@ -8,10 +8,8 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.results.contact_history import CONTACT_COLUMNS
 
-# The columns of a table of contacts. The normal points from the first collider to the second, which gets the force.
-COLLIDERS, POINT, NORMAL, FORCE, DISTANCE = slice(0, 2), slice(2, 5), slice(5, 8), slice(8, 11), 11
-CONTACT_COLUMNS = 12
 TOUCHING = 1e-4  # A contact that is this near [m] counts, although the engine may not say that it pushed.
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import inverse, rotate, transform
-from steelviz_solver.engines.common.backend import COLLIDERS, DISTANCE, FORCE, POINT, TOUCHING, Inputs
+from steelviz_solver.engines.common.backend import TOUCHING, Inputs
 from steelviz_solver.engines.common.model import RigidModel
+from steelviz_solver.results.contact_history import COLLIDERS, DISTANCE, FORCE, POINT
 
 
 def loads_of(

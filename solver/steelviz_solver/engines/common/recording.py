@@ -3,23 +3,13 @@
 import numpy as np
 
 from steelviz_solver.core.arrays import Array
-from steelviz_solver.core.limits import MAX_CONTACTS_A_STEP
 from steelviz_solver.core.rotations import IDENTITY_POSE
-from steelviz_solver.engines.common.backend import (
-    COLLIDERS,
-    DISTANCE,
-    FORCE,
-    NORMAL,
-    POINT,
-    TOUCHING,
-    Inputs,
-    Steps,
-    table_of,
-)
+from steelviz_solver.engines.common.backend import TOUCHING, Inputs, Steps
 from steelviz_solver.engines.common.forces import loads_of
 from steelviz_solver.engines.common.joints import coordinates_of, motions_of
 from steelviz_solver.engines.common.model import RigidModel
-from steelviz_solver.results.history import ContactHistory, StepHistory
+from steelviz_solver.results.contact_history import COLLIDERS, DISTANCE, FORCE, ContactHistory
+from steelviz_solver.results.history import StepHistory
 from steelviz_solver.results.pair_contacts import no_pairs, packed
 from steelviz_solver.results.trajectory import Contacts, Trajectory
 
@@ -32,7 +22,7 @@ class Recording:
         loads = np.zeros((1, count, 3)), np.zeros((1, count if model.carriers else 0, 6))
         start = self._rows_of(np.zeros(1), self.state[None], np.zeros((1, len(model.axes), 3)), *loads)
         self._samples = StepHistory(start | {"pair_contacts": no_pairs(1)}, expected_steps, keep_every)
-        self._touches = ContactHistory(table_of([]).astype(np.float32), MAX_CONTACTS_A_STEP, keep_every)
+        self._touches = ContactHistory(model.layout.shape_body, model.layout.bodies.world_of, keep_every)
 
     def add(self, times: Array, inputs: Inputs, done: Steps, knows_forces: bool) -> Array:
         """Returns the joint coordinates after each of these steps."""
@@ -60,15 +50,7 @@ class Recording:
         return Trajectory(**self._samples.kept())
 
     def contacts(self) -> Contacts:
-        table = self._touches.contacts.filled()["table"]
-        return Contacts(
-            **self._touches.steps.filled(),
-            shapes=table[:, COLLIDERS].astype(np.intp),
-            points=table[:, POINT],
-            normals=table[:, NORMAL],
-            forces=table[:, FORCE],
-            distances=table[:, DISTANCE],
-        )
+        return self._touches.so_far()
 
     def _rows_of(self, times: Array, states: Array, targets: Array, forces: Array, wrenches: Array) -> dict[str, Array]:
         positions, rates = self._coordinates(states)
@@ -121,9 +103,7 @@ class Recording:
 
     def _keep(self, steps: Array, table: Array, count: int) -> None:
         steps, table = _touching(steps, table)
-        kept = self._touches.admit(np.bincount(steps, minlength=count))
-        place_in_step = np.arange(len(steps)) - np.searchsorted(steps, steps)
-        self._touches.contacts.extend({"table": table[place_in_step < kept[steps]]})
+        self._touches.add(np.bincount(steps, minlength=count), table)
 
 
 def _touching(steps: Array, table: Array) -> tuple[Array, Array]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import inverse, multiply, rotate
-from steelviz_solver.engines.common.backend import COLLIDERS, Inputs, Steps, table_of
+from steelviz_solver.engines.common.backend import Inputs, Steps, table_of
 from steelviz_solver.engines.common.joints import Link, motions_of
 from steelviz_solver.engines.common.model import RigidModel
 from steelviz_solver.engines.common.motor import is_driven
 from steelviz_solver.engines.mujoco.build import compiled, wxyz
 from steelviz_solver.engines.mujoco.log import captured_log
 from steelviz_solver.engines.mujoco.settings import MujocoSettings
+from steelviz_solver.results.contact_history import COLLIDERS
 
 
 class MujocoBackend:

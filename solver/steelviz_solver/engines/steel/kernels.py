@@ -136,8 +136,7 @@ def record_contacts(
     wrenches_on_first: wp.array[wp.spatial_vector],
     far: float,
     counts: wp.array[int],
-    table: wp.array3d[wp.vec3],
-    pairs: wp.array3d[float],
+    table: wp.array3d[float],
     near_and_far: wp.array[wp.int64],
 ) -> None:
     contact = wp.tid()
@@ -148,12 +147,12 @@ def record_contacts(
     if distance >= 0.0 and wp.length_sq(force) == 0.0:
         return
     slot = wp.atomic_add(counts, sample[0], 1)
-    pairs[sample[0], slot, 0] = float(shape0[contact])
-    pairs[sample[0], slot, 1] = float(shape1[contact])
+    point = points0[contact] + (margins0[contact] + 0.5 * distance) * normal
+    # In the columns of `results/contact_history.py`.
+    table[sample[0], slot, 0] = float(shape0[contact])
+    table[sample[0], slot, 1] = float(shape1[contact])
     for axis in range(3):
-        pairs[sample[0], slot, 2 + axis] = force[axis]
-    if slot < table.shape[1]:
-        table[sample[0], slot, 0] = points0[contact] + (margins0[contact] + 0.5 * distance) * normal
-        table[sample[0], slot, 1] = normal
-        table[sample[0], slot, 2] = force
-        table[sample[0], slot, 3] = wp.vec3(distance, float(shape0[contact]), float(shape1[contact]))
+        table[sample[0], slot, 2 + axis] = point[axis]
+        table[sample[0], slot, 5 + axis] = normal[axis]
+        table[sample[0], slot, 8 + axis] = force[axis]
+    table[sample[0], slot, 11] = distance

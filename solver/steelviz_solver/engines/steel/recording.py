@@ -98,6 +98,7 @@ class Recording:
 
     def forget_forces(self, bodies: Array) -> None:
         """These bodies are at a start, which no step has led to."""
+        self.contacts.history.start_again(bodies)
         recent = self._history.recent
         recent["contact_forces"][-1, bodies], recent["awake"][-1, bodies] = 0, True
         pairs = recent["pair_contacts"]
@@ -143,9 +144,8 @@ class Recording:
         if samples.start == samples.stop:
             return
         self._drained = samples.stop
-        self.contacts.drain(samples)
         self._history.extend(
-            {"time": np.array(self._times[samples]), "pair_contacts": self.contacts.pairs(samples)}
+            {"time": np.array(self._times[samples]), "pair_contacts": self.contacts.drain(samples)}
             | {name: buffer.numpy()[samples] for name, buffer in self._buffers.items()}
         )
         recent = self._history.recent

@@ -311,7 +311,7 @@ class Stepper:
 
     def recorded_contacts(self) -> Contacts:
         """Up to the last call of `trajectory`."""
-        return self._recording.contacts.so_far()
+        return self._recording.contacts.history.so_far()
 
     def near_and_far(self) -> list[int]:
         """The contacts of all steps so far that a small gap would find, and the others."""

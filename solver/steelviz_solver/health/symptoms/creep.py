@@ -10,6 +10,7 @@ from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, speed
 from steelviz_solver.health.fixtures import surface_twists
 from steelviz_solver.health.limp import judged_size
+from steelviz_solver.health.sliding import by_key
 from steelviz_solver.health.symptom import Symptom
 
 _WINDOW, _WINDOW_SAMPLES = 0.5, 16
@@ -28,6 +29,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     allowed = evidence.margin * np.maximum(_SLIP * np.sqrt(evidence.g * size), 0.01 * evidence.g * evidence.dt)
     found: dict[int, Finding] = {}
     for first, last in evidence.windows(evidence.samples_in(_WINDOW, _WINDOW_SAMPLES)):
+        if last > evidence.listed:
+            continue
         middle, duration = (first + last) // 2, evidence.time[last] - evidence.time[first]
         contacts = table.between(middle, middle)
         is_moving = np.append(evidence.speeds[first:last].max(axis=0) > allowed, False)
@@ -39,10 +42,16 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         pairs = table.bodies[contacts]
         is_steady = np.linalg.norm(early - late, axis=-1) < 0.4 * rates * duration
         is_suspect = is_steady & ~has_rolled & (rates > np.append(allowed, 0)[pairs].max(axis=1))
-        for pair in np.unique(pairs[is_suspect], axis=0)[:20]:
-            own = (pairs == pair).all(axis=1)
-            if is_suspect[own].all() and (used := _friction_used(evidence, pair, first, last)) < _IN_HAND:
-                travel = np.append(evidence.speeds[first:last].sum(axis=0) * evidence.is_dynamic, -1)
+        if not is_suspect.any():
+            continue
+        travel = np.append(evidence.speeds[first:last].sum(axis=0) * evidence.is_dynamic, -1)
+        groups = by_key(np.arange(len(pairs)), _keys(evidence, pairs))
+        slipping = {key: own for key, own in groups.items() if is_suspect[own].all()}
+        window = table.between(first, last - 1) if slipping else contacts[:0]
+        is_wanted = np.isin(keys := _keys(evidence, table.bodies[window]), list(slipping))
+        for key, entries in by_key(window[is_wanted], keys[is_wanted]).items():
+            own, pair = slipping[key], table.bodies[entries[0]]
+            if (used := _friction_used(evidence, entries, first, last)) < _IN_HAND:
                 side, rate = int(np.argmax(travel[pair])), float(rates[own].min())
                 body, other = int(pair[side]), evidence.name_of_shape(table.shapes[contacts[own][0], 1 - side])
                 message = (
@@ -51,6 +60,10 @@ def check(evidence: Evidence) -> Iterator[Finding]:
                 )
                 found[body] = evidence.finding(body, first, rate, "m/s", message)
     yield from sorted(found.values(), key=lambda finding: -finding.value)
+
+
+def _keys(evidence: Evidence, pairs: Array) -> Array:
+    return np.asarray((pairs + 1) @ np.array([len(evidence.names) + 1, 1], np.int64))
 
 
 def _slips(evidence: Evidence, contacts: Array, samples: list[int]) -> tuple[Array, Array, Array]:
@@ -71,12 +84,10 @@ def _slips(evidence: Evidence, contacts: Array, samples: list[int]) -> tuple[Arr
     return moves[0], moves[1], np.linalg.norm(rotation[:, :3], axis=-1) > _ROLLED
 
 
-def _friction_used(evidence: Evidence, pair: Array, first: int, last: int) -> float:
-    """The share that four steps in five stay below. It is endless if the pair lets go."""
+def _friction_used(evidence: Evidence, own: Array, first: int, last: int) -> float:
+    """By a pair's contacts: the share that four steps in five stay below. It is endless if the pair lets go."""
     table = evidence.contacts
     assert table.forces is not None
-    own = table.between(first, last - 1)
-    own = own[(table.bodies[own] == pair).all(axis=1)]
     pressing = (table.forces[own] * table.normals[own]).sum(axis=-1)
     mu = evidence.geometry.of.friction[table.shapes[own]].mean(axis=1) * evidence.settings.get(
         "contact_friction_scale", 1

@@ -9,6 +9,7 @@ from steelviz_solver.health.energy import kinetic, unpaid
 from steelviz_solver.health.evidence import Evidence, stretches, worst
 from steelviz_solver.health.findings import Finding, body_index, length, speed
 from steelviz_solver.health.remedies import CONVERGENCE, round_down
+from steelviz_solver.health.sliding import by_key
 from steelviz_solver.health.symptom import Change, Symptom
 from steelviz_solver.health.symptoms.start_overlap import NOTICEABLE
 
@@ -25,9 +26,10 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     gained = np.cumsum(unpaid(evidence, energy), axis=0)
     found: dict[int, Finding] = {}
     in_rods = {name for rod in evidence.layout.rods.values() for name in rod.bodies}
+    bodies_of = by_key(np.arange(len(evidence.names)), evidence.articulation)
     for body in suspects:
         group, g = evidence.articulation[body], evidence.g[body]
-        members = evidence.articulation == group
+        members = bodies_of[group]
         own, island = energy[:, members].sum(axis=1), gained[:, evidence.island[body]]
         least = np.sqrt(2 * g * _LIFT * evidence.margin * evidence.size[body]) + g * evidence.dt
         for start, end in stretches(depths[:, body] > NOTICEABLE * evidence.size[body]):

@@ -33,8 +33,9 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     least = evidence.by_island((weight * (_LIFT * evidence.size + 2 * evidence.g * evidence.dt**2))[None])[0]
     most_so_far = np.maximum.accumulate(evidence.by_island(energy), axis=0)[evidence.samples % span :: span]
     scores = growth / (evidence.margin**0.5 * np.maximum(_SHARE * most_so_far, least) + 1e-300)
+    peaks = energy.max(axis=0)
     for island in worst(scores.max(axis=0)):
-        body = int(np.argmax(energy.max(axis=0) * (evidence.island == island)))
+        body = int(np.argmax(peaks * (evidence.island == island)))
         sample, gained = evidence.samples % span + span * int(np.argmax(scores[:, island] > 1)), growth[:, island].max()
         message = f"{evidence.name_of(body)} and what it touches gain {rounded(gained)} J from nowhere."
         yield evidence.finding(body, sample, gained, "J", message)

@@ -39,7 +39,7 @@ def _escapes(evidence: Evidence) -> list[_Escape]:
     is_falling = (evidence.path.twists[-1, :, :3] * down).sum(axis=-1) > 0
     is_still = ~np.append(np.isin(groups, groups[has_dropped]), False)[of.body]
     found: dict[int, _Escape | None] = {}
-    for body in worst(has_dropped * drops / evidence.reach, len(drops)) if is_still.any() else ():
+    for body in worst(has_dropped * drops / evidence.reach) if is_still.any() else ():
         if groups[body] not in found:
             walls = np.flatnonzero(is_still & ((of.world < 0) | (of.world == evidence.layout.bodies.world_of[body])))
             shapes = np.flatnonzero(np.isin(of.body, topology.below(groups[body])))

@@ -32,9 +32,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
             early, late = (np.median(half) for half in np.array_split(tremor, 2))
             if min(early, late) < max(allowed[body], 0.3 * travel[body] / span) or late < 0.7 * early:
                 continue
-            own = evidence.contacts.between(first, last)
-            touching = np.unique(evidence.contacts.samples[own[(evidence.contacts.bodies[own] == body).any(axis=1)]])
-            if len(touching) > span / 2 and not evidence.stirred[first:last, body].any():
+            is_supported = evidence.touching[first : last + 1, body].sum() > span / 2
+            if is_supported and not evidence.stirred[first:last, body].any():
                 levels[body], firsts[body] = max(levels[body], late), first
     for body in worst(levels / allowed):
         message = f"{evidence.name_of(body)} trembles at {speed(levels[body])} where it should rest."

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from steelviz_solver.health.contacts import neighbours
-from steelviz_solver.health.evidence import Evidence, worst
+from steelviz_solver.health.approaches import approaches
+from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding, length, speed
 from steelviz_solver.health.passages import passage
 from steelviz_solver.health.remedies import LATE_CONTACTS, wider_gaps
 from steelviz_solver.health.symptom import Symptom
 
 _FAST = 0.4  # Of its thickness: what a body must travel in a step, or sink in, to get through anything.
-_MOST_SUSPECTS = 40
 
 
 def check(evidence: Evidence) -> Iterator[Finding]:
@@ -24,10 +23,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         _FAST * np.maximum(evidence.thickness, 1e-9)
     )
     scores += evidence.path.overflowed[-1]
-    shapes = np.flatnonzero(np.isin(of.body, worst(scores, _MOST_SUSPECTS)) & geometry.is_known).tolist()
-    pairs = {
-        pair for shape in shapes for near in neighbours(evidence, shape) for pair in ((shape, near), (near, shape))
-    }
+    is_suspect = np.append(scores > 1, False)[of.body] & geometry.is_known
+    pairs = approaches(evidence, is_suspect, np.zeros(len(is_suspect)), between_samples=True)
     found: dict[int, Finding] = {}
     # The faster of two is the one that passes through.
     for mover, wall in sorted(pairs, key=lambda pair: (-scores[of.body[pair[0]]], pair)):
