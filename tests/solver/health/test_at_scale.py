@@ -103,7 +103,7 @@ def test_without_room_each_worlds_deepest_contact_is_kept(no_room):
 
 
 def test_without_room_the_start_of_a_later_episode_is_still_checked(no_room):
-    sim = boxes_in_worlds(8).start()
+    sim = boxes_in_worlds(8).build()
     sim.step(steps=4)
     sim.reset(world=7)
     sim.step(steps=4)
