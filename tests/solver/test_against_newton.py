@@ -191,7 +191,7 @@ OPTIONS = [
 def test_each_option_reaches_the_solver(key):
     needs = {"articulated_contact_response": "propagation"} if key.startswith("propagation") else {}
     simulation = one_box().build(**needs, **{key: moved(key)})
-    assert getattr(simulation._session._stepper.solver, key) == moved(key)
+    assert getattr(simulation._session._stepper.physics.parts[0].solver, key) == moved(key)
 
 
 @pytest.mark.parametrize("key", [key for key in OPTIONS if sv.Settings.declaration(key).cuda_only])

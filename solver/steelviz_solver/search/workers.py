@@ -18,7 +18,7 @@ from steelviz_solver.search.cells import Cell, Job, evaluate_packed, packed
 
 WORTH_A_POOL = 8.0  # Seconds of work ahead. A process takes about half of that to import Newton and load kernels.
 _AHEAD = 2  # Cells that each worker is given at once, so that it never waits.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "STEELVIZ_THREADS"), "1")
 
 
 class Workers:

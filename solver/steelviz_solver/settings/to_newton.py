@@ -14,6 +14,8 @@ SCALED_LISTS = {
     "mass_scale": ("body_mass", "body_inertia"),
     "friction_scale": ("shape_material_mu",),
 }
+PAIRS_A_CONTACT = 2  # The room of a crowded world's broad phase.
+_CROWD = 2000  # Shapes in a world.
 _SHARING_PIPELINE = """
 
 class SharedPasses(newton.CollisionPipeline):
@@ -41,13 +43,21 @@ def solver_arguments(settings: Any) -> dict[str, Any]:
     return arguments
 
 
-def pipeline_arguments(settings: Any) -> dict[str, Any]:
+def is_crowded(shapes: int, worlds: int) -> bool:
+    """Whether Newton's list of every pair of shapes, its default broad phase, would take most of time and memory."""
+    return shapes > _CROWD * worlds
+
+
+def pipeline_arguments(settings: Any, *, is_crowded: bool = False) -> dict[str, Any]:
     """Keywords for `CollisionPipeline`. `deterministic` is still the name of its mode."""
     arguments = {
         "rigid_contact_max": settings.rigid_contact_max,
         "deterministic": settings.deterministic,
         "contact_matching": "latest" if settings.contact_warmstart else None,
     }
+    if is_crowded:
+        room = settings.rigid_contact_max
+        arguments |= {"broad_phase": "sap", "shape_pairs_max": room and PAIRS_A_CONTACT * room}
     return {name: value for name, value in arguments.items() if value is not None}
 
 
@@ -60,7 +70,7 @@ def refuse_relative(settings: Any, taker: str, method: str) -> None:
             )
 
 
-def newton_code(settings: Any) -> str:
+def newton_code(settings: Any, *, is_crowded: bool = False) -> str:
     refuse_relative(settings, "Newton", "to_newton")
     explicit = settings.explicit()
     # One that was set to Steel's default is kept, since a USD file may have given bodies another.
@@ -76,7 +86,7 @@ def newton_code(settings: Any) -> str:
     if "gravity" in explicit:
         lines.append(f"model.set_gravity({settings.gravity!r})")
     lines += [f"model.steel.rigid_body_{key}.fill_({_literal(key, value)})" for key, value in per_body.items()]
-    return "\n".join([*lines, *solver_lines(settings)]) + "\n"
+    return "\n".join([*lines, *solver_lines(settings, is_crowded=is_crowded)]) + "\n"
 
 
 def _scaling_lines(settings: Any) -> list[str]:
@@ -95,11 +105,12 @@ def _scaling_lines(settings: Any) -> list[str]:
     return lines
 
 
-def solver_lines(settings: Any) -> list[str]:
+def solver_lines(settings: Any, *, is_crowded: bool = False) -> list[str]:
+    is_crowded &= settings.enable_contact
     """From `model`, they make `pipeline`, `contacts`, `solver` and `dt`."""
     pipeline, solver = (
         {name: _literal(name, value) for name, value in arguments.items()}
-        for arguments in (pipeline_arguments(settings), solver_arguments(settings))
+        for arguments in (pipeline_arguments(settings, is_crowded=is_crowded), solver_arguments(settings))
     )
     remarks = []
     if not settings.enable_contact:

@@ -6,6 +6,7 @@ from typing import Any
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.notes import Note
 from steelviz_solver.engines.steel.force_elements import Element
+from steelviz_solver.engines.steel.shards import Splitter
 from steelviz_solver.engines.steel.variation import Variation
 from steelviz_solver.results.trajectory import Layout
 from steelviz_solver.spec.contents import Contents
@@ -20,3 +21,5 @@ class BuiltModel:
     notes: list[Note]
     elements: tuple[Element, ...] = ()
     variation: Variation | None = None  # A user's own builder has none.
+    splitter: Splitter | None = None
+    is_crowded: bool = False

@@ -6,7 +6,7 @@ from typing import Any
 from steelviz_solver.core.notes import Note
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.keys.capacities import MAX_CAPACITY, NEWTON_FREE_BODY_ROWS
+from steelviz_solver.settings.keys.capacities import MAX_CAPACITY, NEWTON_FREE_BODY_ROWS, TOO_MANY_TRIANGLES
 
 # Collision takes time for every slot, used or not, so this starts far below Newton's own estimate.
 CONTACTS_PER_SHAPE = 12
@@ -47,9 +47,11 @@ def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
         )
         for key, needed in _shortfalls(stepper).items()
     ]
+    if "dropped_triangles" in stepper.physics.watermarks():
+        messages.append(Note("overflow", None, f"Contacts with meshes were dropped. {TOO_MANY_TRIANGLES}"))
     if not messages:
         try:
-            stepper.solver.check_constraint_capacity()
+            stepper.physics.check_constraint_capacity()
         except RuntimeError as error:
             messages.append(Note("overflow", None, str(error)))
     return tuple(messages)
@@ -57,14 +59,14 @@ def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
 
 def _shortfalls(stepper: Stepper) -> dict[str, int]:
     """The capacities that have overflowed, with what each needed."""
-    marks = stepper.solver.constraint_row_watermarks()
+    marks = stepper.physics.watermarks()
     needs = {
         f"{family}_constraint_max": marks[f"{family}_raw_high_water"]
         for family in _ROW_FAMILIES
         if marks[f"{family}_overflow_world_steps"]
     }
     # Full counts too: Newton then skips further convex pairs without counting them, and Steel flags nothing.
-    if marks["contact_high_water"] >= (room := stepper.contacts.rigid_contact_max):
+    if marks["contact_high_water"] >= (room := stepper.physics.contact_room):
         needs["rigid_contact_max"] = max(marks["contact_high_water"], room + 1)
     return needs
 

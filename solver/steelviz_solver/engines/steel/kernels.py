@@ -60,17 +60,29 @@ RECORDERS = {
 
 
 @wp.kernel
-def finish_sample(
+def keep_peak(count: wp.array[int], place: int, peaks: wp.array[int]) -> None:
+    peaks[place] = wp.max(peaks[place], count[0])
+
+
+@wp.kernel
+def record_losses(
+    sample: wp.array[int],
     worlds_overflowed: wp.array[wp.bool],
     contact_count: wp.array[int],
     contact_room: int,
+    pair_peaks: wp.array[int],
+    pair_room: wp.vec2i,
     overflowed: wp.array[wp.bool],
-    sample: wp.array[int],
 ) -> None:
-    lost = contact_count[0] >= contact_room
+    lost = contact_count[0] >= contact_room or pair_peaks[0] > pair_room[0] or pair_peaks[1] > pair_room[1]
     for world in range(worlds_overflowed.shape[0]):
         lost = lost or worlds_overflowed[world]
-    overflowed[sample[0]] = lost
+    if lost:
+        overflowed[sample[0]] = True
+
+
+@wp.kernel
+def next_sample(sample: wp.array[int]) -> None:
     sample[0] += 1
 
 
@@ -128,6 +140,7 @@ def record_contacts(
     contact_count: wp.array[int],
     shape0: wp.array[int],
     shape1: wp.array[int],
+    first_shape: int,
     sample: wp.array[int],
     points0: wp.array[wp.vec3],
     margins0: wp.array[float],
@@ -149,8 +162,8 @@ def record_contacts(
     slot = wp.atomic_add(counts, sample[0], 1)
     point = points0[contact] + (margins0[contact] + 0.5 * distance) * normal
     # In the columns of `results/contact_history.py`.
-    table[sample[0], slot, 0] = float(shape0[contact])
-    table[sample[0], slot, 1] = float(shape1[contact])
+    table[sample[0], slot, 0] = float(first_shape + shape0[contact])
+    table[sample[0], slot, 1] = float(first_shape + shape1[contact])
     for axis in range(3):
         table[sample[0], slot, 2 + axis] = point[axis]
         table[sample[0], slot, 5 + axis] = normal[axis]

@@ -15,12 +15,14 @@ from steelviz_solver.engines.steel.deformables.markers import add_markers
 from steelviz_solver.engines.steel.deformables.openings import narrow_opening_notes
 from steelviz_solver.engines.steel.force_elements import Element, elements_of, has_elements
 from steelviz_solver.engines.steel.layout import layout_of
+from steelviz_solver.engines.steel.shards import Splitter
 from steelviz_solver.engines.steel.to_builder import Translated, translate
 from steelviz_solver.engines.steel.user_builder import model_of_builder
 from steelviz_solver.engines.steel.variation import Variation
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.trajectory import chains_of
 from steelviz_solver.settings import Settings
+from steelviz_solver.settings.to_newton import is_crowded
 from steelviz_solver.spec.contents import Contents
 
 _SLENDER = 0.1
@@ -73,7 +75,9 @@ def build_model(request: Request, episode: int) -> BuiltModel:
         newton.eval_fk(model, model.joint_q, model.joint_qd, model)
     layout = replace(layout_of(model, contents, drawn, translated.colors), rods=chains_of(contents), deformables=pieces)
     notes += notes_of("scene", None, narrow_opening_notes(contents, layout))
-    return BuiltModel(model, contents, layout, shifts, notes, world.elements, variation)
+    splitter = Splitter(model, lambda count: finalized(replicated(world.builder, count))) if len(worlds) > 1 else None
+    crowded = is_crowded(model.shape_count, len(worlds))
+    return BuiltModel(model, contents, layout, shifts, notes, world.elements, variation, splitter, crowded)
 
 
 def one_world(contents: Contents, settings: Settings) -> BuiltWorld:

@@ -19,18 +19,23 @@ def colliders_of(model: Any) -> Colliders:
     def read(name: str, *shape: int) -> Array:
         return np.array(getattr(model, name).numpy()) if model.shape_count else np.zeros((0, *shape), int)
 
-    @functools.cache
-    def pairs() -> Array:
-        listed = model.shape_contact_pairs.numpy().astype(np.int64).reshape(-1, 2)
-        return np.sort(listed.min(axis=1) * model.shape_count + listed.max(axis=1))
-
     def may_meet(first: int, second: int) -> bool:
-        key = int(min(first, second)) * model.shape_count + int(max(first, second))
-        return key in pairs()[np.searchsorted(pairs(), key) :][:1]
+        """By Newton's rules. Its own list of pairs grows with the square of the shapes."""
+        (one, other), (here, there) = groups[[first, second]], worlds[[first, second]]
+        return bool(
+            collides[first]
+            and collides[second]
+            and bodies[first] != bodies[second]
+            and (here == there or min(here, there) < 0)
+            and (one == other > 0 or (one != other and one != 0 != other and min(one, other) < 0))
+            and not model.shape_collision_filter_contains(first, second)
+        )
 
     def mesh(shape: int) -> tuple[Array, Array]:
         return triangles(model.shape_source[shape])
 
+    bodies, worlds, groups = (read(f"shape_{name}") for name in ("body", "world", "collision_group"))
+    collides = read("shape_flags") & int(newton.ShapeFlags.COLLIDE_SHAPES) != 0
     triangles = functools.cache(triangles_of_source)
     kinds, sizes, twists = read("shape_type"), read("shape_scale", 3), np.zeros((model.shape_count, 6))
     kinds[kinds == int(newton.GeoType.HFIELD)] = int(newton.GeoType.MESH)
@@ -42,12 +47,12 @@ def colliders_of(model: Any) -> Colliders:
 
     return Colliders(
         names=list(model.shape_label),
-        body=read("shape_body"),
-        world=read("shape_world"),
+        body=bodies,
+        world=worlds,
         kind=kinds,
         size=sizes,
         pose=read("shape_transform", 7),
-        collides=read("shape_flags") & int(newton.ShapeFlags.COLLIDE_SHAPES) != 0,
+        collides=collides,
         friction=read("shape_material_mu"),
         gap=read("shape_gap"),
         mesh=mesh,

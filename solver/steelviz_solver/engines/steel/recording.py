@@ -1,5 +1,6 @@
 """Recording every step: from inside the graph into a small device buffer, and from there to the host."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,11 @@ import warp as wp
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel import kernels
-from steelviz_solver.engines.steel.contact_log import ContactLog
+from steelviz_solver.engines.steel.contact_log import ContactLog, drained
+from steelviz_solver.engines.steel.physics import ShardPhysics
+from steelviz_solver.results.contact_history import COLLIDERS, FORCE, ContactHistory
 from steelviz_solver.results.history import StepHistory
-from steelviz_solver.results.pair_contacts import carried_over, no_pairs
+from steelviz_solver.results.pair_contacts import carried_over, no_pairs, packed
 from steelviz_solver.results.trajectory import Trajectory
 
 # Steps that the device buffers hold. An overflow wastes at most this many.
@@ -19,8 +22,8 @@ BATCH = 32
 class Recording:
     """A sample holds one step: the overlaps that it started from, its forces, and the state that it ended in."""
 
-    def __init__(self, model: Any, solver: Any, observed: Any, has_joints: bool) -> None:
-        self._model, self._solver, self._observed, self._has_joints = model, solver, observed, has_joints
+    def __init__(self, model: Any, parts: Sequence[ShardPhysics], has_joints: bool) -> None:
+        self._model, self._has_joints = model, has_joints
         bodies = (BATCH, model.body_count)
         self._buffers = {
             "poses": wp.zeros(bodies, dtype=wp.transform),
@@ -37,7 +40,10 @@ class Recording:
         self._coordinates = wp.array(_coordinates_of_dofs(model), dtype=int) if has_joints else None
         # A graph's arguments are frozen, so the sample to write is counted on the device.
         self.sample = wp.zeros(1, dtype=int)
-        self.contacts = ContactLog(model, BATCH, self.sample)
+        self._logs = {
+            part: ContactLog(part.shard.model, part.shard.part(model.shape_count).start, BATCH, self.sample)
+            for part in parts
+        }
         self._first_sample = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
         self._first_sample["pair_contacts"], self._shape_body = no_pairs(1), model.shape_body.numpy()
 
@@ -46,7 +52,9 @@ class Recording:
         self._times: list[float] = []  # Of the samples that have been written or promised.
         self._drained = 0
         self._history = StepHistory({"time": np.zeros(1), **self._first_sample}, expected_steps, keep_every)
-        self.contacts.begin(keep_every)
+        self.contacts = ContactHistory(self._shape_body, self._model.body_world.numpy(), keep_every)
+        for log in self._logs.values():
+            log.near_and_far.zero_()
         self._rewind()
         self.amend(start)
 
@@ -57,48 +65,48 @@ class Recording:
         self._times += times.tolist()
         return len(self._times) - len(times)
 
-    def overlaps(self, state: Any, contacts: Any) -> None:
-        self.contacts.measure(state, contacts)
-        self._for_each_contact(kernels.record_overlaps, contacts, self.contacts.distances, "penetrations")
+    def near_and_far(self) -> list[int]:
+        """The contacts of all steps so far that a small gap would find, and the others."""
+        return list(map(int, np.sum([log.near_and_far.numpy() for log in self._logs.values()], axis=0)))
+
+    def overlaps(self, part: ShardPhysics, state: Any, contacts: Any) -> None:
+        """`state` is the shard's own."""
+        self._logs[part].measure(state, contacts)
+        self._for_each_contact(kernels.record_overlaps, part, contacts, self._logs[part].distances, "penetrations")
 
     def commands(self, control: Any) -> None:
         if dofs := self._buffers["joint_commands"].shape[1]:
             inputs = [self.sample, self._coordinates, control.joint_target_q, control.joint_target_qd, control.joint_f]
             wp.launch(kernels.record_commands, dim=dofs, inputs=inputs, outputs=[self._buffers["joint_commands"]])
 
-    def step(self, state: Any, contacts: Any) -> None:
-        """Complete the sample, and move on to the next."""
-        self._for_each_contact(kernels.record_forces, contacts, self._observed.contact_f, "contact_forces")
-        self.contacts.record(contacts, self._observed.contact_f)
-        sources = {"poses": state.body_q, "twists": state.body_qd, "awake": self._observed.body_awake}
+    def solved(self, part: ShardPhysics) -> None:
+        """What a shard's solver has observed."""
+        observed = part.observed
+        self._for_each_contact(kernels.record_forces, part, part.contacts, observed.contact_f, "contact_forces")
+        self._logs[part].record(part.contacts, observed.contact_f)
+        self._copy(observed.body_awake, self._columns(part, "awake"))
         if self._has_joints:
-            sources |= {
-                "joint_q": state.joint_q,
-                "joint_qd": state.joint_qd,
-                "joint_wrenches": self._observed.body_parent_f,
-            }
-        for name, source in sources.items():
-            if source is not None and len(source):
-                wp.launch(
-                    kernels.RECORDERS[source.dtype],
-                    dim=len(source),
-                    inputs=[self.sample, source],
-                    outputs=[self._buffers[name]],
-                )
-        losses = [self._solver.constraint_overflow, contacts.rigid_contact_count, contacts.rigid_contact_max]
-        wp.launch(kernels.finish_sample, dim=1, inputs=losses, outputs=[self._buffers["overflowed"], self.sample])
+            self._copy(observed.body_parent_f, self._columns(part, "joint_wrenches"))
+
+    def step(self, state: Any) -> None:
+        """Complete the sample, and move on to the next."""
+        for name, source in self._arrays_of(state).items():
+            self._copy(source, self._buffers[name])
+        for part in self._logs:
+            losses = [part.solver.constraint_overflow, part.contacts.rigid_contact_count]
+            losses += [part.contacts.rigid_contact_max, part.peaks, part.pair_room]
+            wp.launch(kernels.record_losses, dim=1, inputs=[self.sample, *losses, self._buffers["overflowed"]])
+        wp.launch(kernels.next_sample, dim=1, outputs=[self.sample])
 
     def amend(self, state: Any) -> None:
         """The present state was set from outside."""
         self._drain()
-        values = {"poses": state.body_q, "twists": state.body_qd}
-        values |= {"joint_q": state.joint_q, "joint_qd": state.joint_qd} if self._has_joints else {}
-        for name, array in values.items():
+        for name, array in self._arrays_of(state).items():
             self._history.recent[name][-1] = array.numpy()
 
     def forget_forces(self, bodies: Array) -> None:
         """These bodies are at a start, which no step has led to."""
-        self.contacts.history.start_again(bodies)
+        self.contacts.start_again(bodies)
         recent = self._history.recent
         recent["contact_forces"][-1, bodies], recent["awake"][-1, bodies] = 0, True
         pairs = recent["pair_contacts"]
@@ -115,28 +123,38 @@ class Recording:
         self._drain()
         return Trajectory(**self._history.latest())
 
-    def trajectory(self, state: Any, contacts: Any) -> Trajectory:
+    def trajectory(self, state: Any, contacts: Mapping[ShardPhysics, Any]) -> Trajectory:
         """`contacts` are those of `state`, the present."""
         self._rewind()
-        self.overlaps(state, contacts)
+        for part, own in contacts.items():
+            self.overlaps(part, part.shard.view(state), own)
         self._history.recent["penetrations"][-1] = self._buffers["penetrations"].numpy()[0]
         self._buffers["penetrations"].zero_()
         return Trajectory(**self._history.kept())
 
-    def _for_each_contact(self, kernel: Any, contacts: Any, source: Any, name: str) -> None:
+    def _arrays_of(self, state: Any) -> dict[str, Any]:
+        joints = {"joint_q": state.joint_q, "joint_qd": state.joint_qd} if self._has_joints else {}
+        return {"poses": state.body_q, "twists": state.body_qd} | joints
+
+    def _columns(self, part: ShardPhysics, name: str) -> Any:
+        """Of a buffer that is by body."""
+        buffer = self._buffers[name]
+        return buffer if part.shard.is_whole else buffer[:, part.shard.part(buffer.shape[1])]
+
+    def _copy(self, source: Any, table: Any) -> None:
+        if source is not None and len(source):
+            wp.launch(kernels.RECORDERS[source.dtype], dim=len(source), inputs=[self.sample, source], outputs=[table])
+
+    def _for_each_contact(self, kernel: Any, part: ShardPhysics, contacts: Any, source: Any, name: str) -> None:
         pairs = [contacts.rigid_contact_count, contacts.rigid_contact_shape0, contacts.rigid_contact_shape1]
-        inputs = [*pairs, self._model.shape_body, self.sample, source]
-        wp.launch(kernel, dim=contacts.rigid_contact_max, inputs=inputs, outputs=[self._buffers[name]])
+        inputs = [*pairs, part.shard.model.shape_body, self.sample, source]
+        wp.launch(kernel, dim=contacts.rigid_contact_max, inputs=inputs, outputs=[self._columns(part, name)])
 
     def _rewind(self) -> None:
         self._drain()
         self._times, self._drained = [], 0
-        for array in (
-            self.sample,
-            self.contacts.counts,
-            self._buffers["contact_forces"],
-            self._buffers["penetrations"],
-        ):
+        sums = (self._buffers[name] for name in ("contact_forces", "penetrations", "overflowed"))
+        for array in (self.sample, *sums, *(log.counts for log in self._logs.values())):
             array.zero_()
 
     def _drain(self) -> None:
@@ -144,8 +162,11 @@ class Recording:
         if samples.start == samples.stop:
             return
         self._drained = samples.stop
+        counts, table = drained(list(self._logs.values()), samples)
+        self.contacts.add(counts, table)
+        sums = packed(len(counts), np.repeat(np.arange(len(counts)), counts), table[:, COLLIDERS], table[:, FORCE])
         self._history.extend(
-            {"time": np.array(self._times[samples]), "pair_contacts": self.contacts.drain(samples)}
+            {"time": np.array(self._times[samples]), "pair_contacts": sums}
             | {name: buffer.numpy()[samples] for name, buffer in self._buffers.items()}
         )
         recent = self._history.recent

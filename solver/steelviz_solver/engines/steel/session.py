@@ -23,6 +23,7 @@ from steelviz_solver.engines.steel.first_use import compile_the_rest
 from steelviz_solver.engines.steel.gap_cost import gap_notes
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
 from steelviz_solver.engines.steel.recording import BATCH
+from steelviz_solver.engines.steel.shards import Shard, most_shards
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher, DamagedKernelError, warp_lock
 from steelviz_solver.engines.steel.warp_internals.second_compiler import Compiler, solver_compiling
@@ -32,6 +33,7 @@ from steelviz_solver.settings import Settings
 from steelviz_solver.settings.resolve import refuse_cuda_only, without_cuda_only
 from steelviz_solver.spec.data import CommandKind
 
+_WORTH_SPLITTING = 16  # Steps.
 _Result = TypeVar("_Result")
 
 
@@ -209,15 +211,19 @@ class SteelSession:
                 settings=self.settings,
                 device_name=self._device.name,
                 wall_seconds=self._wall_seconds,
-                watermarks=self._stepper.solver.constraint_row_watermarks(),
+                watermarks=self._stepper.physics.watermarks(),
                 notes=(*overflow_messages(self._stepper), *self.notes, *self._stepper.late_notes, *slow),
                 changes=tuple(self._stepper.changes),
             )
 
     def _for_the_device(self, request: Request) -> tuple[Request, list[Note]]:
-        """A task is configured for the GPU that it trains on, and must run on a laptop all the same."""
-        if self._device.is_cuda or not request.settings.isaaclab:
+        if self._device.is_cuda:
             return request, []
+        if most_shards(request.moving_bodies, request.contents.worlds) > 1:  # So that any number of threads agree.
+            request = request.with_worlds_apart()
+        if not request.settings.isaaclab:
+            return request, []
+        # A task is configured for the GPU that it trains on, and must run on a laptop all the same.
         settings, notes = without_cuda_only(request.settings)
         return replace(request, settings=settings, engine_settings=settings), notes
 
@@ -243,7 +249,7 @@ class SteelSession:
             if compiler:
                 with self._building():
                     settings = self._request.settings.replace(**self._capacities)
-                    compile_the_rest(self._built.model, settings, compiler, watcher)
+                    compile_the_rest(self._built, settings, compiler, watcher)
             self._play_again()
 
     def _forget_the_run(self) -> None:
@@ -254,7 +260,7 @@ class SteelSession:
         with self._building():
             settings = self._request.settings.replace(**self._capacities)
             self._stepper = Stepper(
-                self._built, settings, self._episode, self._expected_steps, self._request.keep_every
+                self._built, self._shards(), settings, self._episode, self._expected_steps, self._request.keep_every
             )
         self.notes = tuple(dict.fromkeys([*self.notes, *self._stepper.notes]))
         commands, self._commands, self._wall_seconds = self._commands, CommandLog(), 0.0
@@ -262,6 +268,14 @@ class SteelSession:
             self._do(command, *arguments)
             if not self._pace.may_be_slow:  # Or else the thread that waits for this one reports.
                 self._progress.reach(self.steps_done)
+
+    def _shards(self) -> list[Shard]:
+        """Splitting would change the order of unsorted contacts, and what a room that was set for them drops."""
+        asked, is_short = self._request.settings, 0 < self._expected_steps < _WORTH_SPLITTING
+        is_same = asked.deterministic == "run_to_run" and asked.rigid_contact_max is None
+        if not (self._built.splitter and self._device.is_cpu and is_same) or is_short:
+            return [Shard.whole(self._built.model)]
+        return self._built.splitter.shards()
 
     @contextlib.contextmanager
     def _building(self) -> Iterator[None]:

@@ -1,6 +1,7 @@
-"""Steel's step as a captured Warp graph, which spares nearly all of the cost of launching kernels."""
+"""Stepping Steel: what a step launches, and the commands between steps."""
 
 import copy
+import functools
 from typing import Any, Literal
 
 import newton
@@ -24,14 +25,15 @@ from steelviz_solver.engines.steel.deformables.solver import DeformableSolver
 from steelviz_solver.engines.steel.input_table import InputTable
 from steelviz_solver.engines.steel.layout import FreeJoints, WorldPlaces, host, overwrite
 from steelviz_solver.engines.steel.live_model import LiveModel, Undo
+from steelviz_solver.engines.steel.physics import Physics, ShardPhysics
 from steelviz_solver.engines.steel.recording import BATCH, Recording
+from steelviz_solver.engines.steel.shards import Shard
+from steelviz_solver.engines.steel.step_graph import Stage, StepGraph, launch
 from steelviz_solver.engines.steel.tendon_forces import TendonForces
-from steelviz_solver.engines.steel.warp_internals.sort import sorting_by_bytes
 from steelviz_solver.results.model_info import Change
 from steelviz_solver.results.selection import Selection
 from steelviz_solver.results.trajectory import Contacts, Layout, Trajectory
 from steelviz_solver.settings import Settings
-from steelviz_solver.settings.to_newton import pipeline_arguments, solver_arguments
 from steelviz_solver.spec.data import CommandKind
 
 _CONTROLS = {"position": "joint_target_q", "velocity": "joint_target_qd", "effort": "joint_f"}
@@ -59,7 +61,13 @@ class Stepper:
     """A solver of fixed capacities on a model, with its inputs and its recording."""
 
     def __init__(
-        self, built: BuiltModel, settings: Settings, episode: int, expected_steps: int, keep_every: int
+        self,
+        built: BuiltModel,
+        shards: list[Shard],
+        settings: Settings,
+        episode: int,
+        expected_steps: int,
+        keep_every: int,
     ) -> None:
         self._keep_every = keep_every
         self.settings, self._built, self._layout, model = settings, built, built.layout, built.model
@@ -67,24 +75,16 @@ class Stepper:
         self._live, self._places = LiveModel(built), WorldPlaces(model)
         self.episodes = Episodes(built.layout.bodies.worlds, episode)
         self.changes: list[Change] = []
-        self._pipeline = new_pipeline(model, settings)
-        self.contacts = self._pipeline.contacts()
-        # Overflow is found through the watermarks and told by us, so Newton's kernels need not print it.
-        arguments = solver_arguments(settings) | {"row_watermark": True, "warn_constraint_overflow": False}
-        if not model.device.is_cuda:
-            arguments.pop("enable_joint_friction", None)
         stands_in = joint_friction.needs_stand_in(model, settings)
         self._friction = joint_friction.JointFriction(model, built.layout.joints, settings) if stands_in else None
         self.notes = (joint_friction.NOTE,) * stands_in
-        self.solver = newton.solvers.SolverSteel(model, **_with_warp_enums(arguments))
         has_joints = len(built.layout.joints.child) > 0
-        wanted = {"contact_f": True, "body_awake": settings.enable_sleeping, "body_parent_f": has_joints}
-        self._observed = self.solver.observables({kind for kind in wanted if wanted[kind]}, contacts=self.contacts)
+        self.physics = Physics(shards, settings, has_joints=has_joints, is_crowded=built.is_crowded)
         self._states, self._control = (model.state(), model.state()), model.control()
         # Steps swap the two states, with a graph for each order. Where the solvers keep nothing that alternates with
         # them, copying the state back is the same, and spares a capture.
         self._period = 2 if model.device.is_cuda or built.contents.deformables else 1
-        self._recording = Recording(model, self.solver, self._observed, has_joints)
+        self._recording = Recording(model, self.physics.parts, has_joints)
         self._schedule = Schedule(built.contents, built.layout, self.episodes)
         self._actuators = ActuatorInputs(built, self._recording.sample)
         self._tendons = TendonForces(built, settings) if built.elements else None
@@ -105,7 +105,7 @@ class Stepper:
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
         self._tables = {kind: InputTable(each, BATCH, self._recording.sample) for kind, each in places.items()}
         self._graphs = {
-            (parity, collides): self._capture(parity, collides)
+            (parity, collides): StepGraph(self._stages(parity, collides, settings.dt))
             for collides in ((True, False) if settings.collision_interval > 1 else (True,))
             for parity in range(self._period)
         }
@@ -131,9 +131,9 @@ class Stepper:
         if self._friction:
             self._friction.restart()
         self._begin(expected_steps)
-        self.solver.reset(self._state)
+        self.physics.reset(self._state)
         if settings.contact_warmstart:
-            self._pipeline.reset_contact_matching()
+            self.physics.reset_contact_matching()
 
     def _begin(self, expected_steps: int) -> None:
         self.clock, self.steps_done, self._paths = Clock(), 0, self._kinematic_paths()
@@ -172,9 +172,9 @@ class Stepper:
             if collides and not is_due and self._model.world_count > 1:
                 self.late_notes[_EXTRA_PASS] = None
             if dt == self.settings.dt:
-                wp.capture_launch(self._graphs[parity, collides])
+                self._graphs[parity, collides].launch()
             else:  # A graph keeps the dt that it was captured with.
-                self._step(parity, collides, dt)
+                launch(self._stages(parity, collides, dt))
             self.steps_done += 1
             if self._deformables and self._deformable_log:
                 self._deformables.catch_up(self._state, float(time))
@@ -214,7 +214,7 @@ class Stepper:
 
     def edit(self, worlds: Array, edits: list[ModelEdit]) -> None:
         ended = self._last_sample(worlds)
-        undo = self._live.edit(worlds, edits, self._state, self.solver)
+        undo = self._live.edit(worlds, edits, self._state, self.physics)
         self._read_the_model()
         if undo:
             self._log("edit", worlds, ended, undo)
@@ -222,7 +222,7 @@ class Stepper:
     def reset_worlds(self, worlds: Array) -> None:
         ended, model, state, now = self._last_sample(worlds), self._model, self._state, self.clock.now
         self.episodes.begin(worlds, now)
-        undo = self._live.draw_again(worlds, self.episodes.numbers[worlds], self.solver)
+        undo = self._live.draw_again(worlds, self.episodes.numbers[worlds], self.physics)
         if "shape_transform" in self._live.changed:
             self.late_notes[_MOVED_SCENERY] = None
         if "joint_X_p" in self._live.changed and self._live.shifts[[each.body for each in self._layout.tethers]].any():
@@ -254,7 +254,7 @@ class Stepper:
             twists = self._paths.twists_between(poses, self.settings.dt)
             self._put(kinematic[is_chosen], poses[0, is_chosen], twists[0, is_chosen])
         self._jump(worlds)
-        self._pipeline.reset_contact_matching(self._live.mask(worlds))
+        self.physics.reset_contact_matching(self._live.mask(worlds))
         self._recording.forget_forces(bodies)
         self._log("reset", worlds, ended, undo)
 
@@ -281,7 +281,7 @@ class Stepper:
         """The state of these worlds was set from outside."""
         self._was_teleported = True
         # Friction anchors, warm-start impulses and sleep belong to where the bodies were.
-        self.solver.reset(self._state, world_mask=self._live.mask(worlds))
+        self.physics.reset(self._state, world_mask=self._live.mask(worlds))
         self._recording.amend(self._state)
         if self._deformables:
             self._deformables.place_bodies(self._state)
@@ -303,27 +303,31 @@ class Stepper:
         # No step has measured the last overlaps yet. An extra pass must not reach the steps to come, as it would
         # through a warm start's contact matching, or through contacts that several steps share.
         is_apart = self.settings.contact_warmstart or self.settings.collision_interval > 1
-        pipeline = new_pipeline(self._model, self.settings) if is_apart else self._pipeline
-        contacts = pipeline.contacts() if is_apart else self.contacts
-        pipeline.collide(self._state, contacts)
+        contacts = {}
+        for part in self.physics.parts:
+            pipeline = part.new_pipeline() if is_apart else part.pipeline
+            contacts[part] = pipeline.contacts() if is_apart else part.contacts
+            pipeline.collide(part.shard.view(self._state), contacts[part])
         rigid = self._recording.trajectory(self._state, contacts)
         return self._deformable_log.with_kept(rigid) if self._deformable_log else rigid
 
     def recorded_contacts(self) -> Contacts:
         """Up to the last call of `trajectory`."""
-        return self._recording.contacts.history.so_far()
+        return self._recording.contacts.so_far()
 
     def near_and_far(self) -> list[int]:
-        """The contacts of all steps so far that a small gap would find, and the others."""
-        return list(map(int, self._recording.contacts.near_and_far.numpy()))
+        return self._recording.near_and_far()
 
-    def _capture(self, parity: int, collides: bool) -> Any:
-        with sorting_by_bytes(), wp.ScopedCapture() as capture:
-            self._step(parity, collides, self.settings.dt)
-        return capture.graph
+    def _stages(self, parity: int, collides: bool, dt: float) -> list[Stage]:
+        before, after, parts = self._states[parity], self._states[1 - parity], self.physics.parts
+        return [
+            [functools.partial(self._apply_inputs, before, dt)],
+            [functools.partial(self._collide, part, before, collides) for part in parts],
+            [functools.partial(self._solve, part, before, after, dt) for part in parts],
+            [functools.partial(self._finish, before, after, dt)],
+        ]
 
-    def _step(self, parity: int, collides: bool, dt: float) -> None:
-        before, after = self._states[parity], self._states[1 - parity]
+    def _apply_inputs(self, before: Any, dt: float) -> None:
         targets = {kind: getattr(self._control, name) for kind, name in _CONTROLS.items()}
         for kind, target in (targets | {"wrench": before.body_f, "twist": before.joint_qd}).items():
             if kind in self._tables:
@@ -335,19 +339,29 @@ class Stepper:
             self._tendons.add(before, self._actuators.activations, dt, self._applied.joint_f)
         self._recording.commands(self._applied)  # With the tendons' forces, but not the stand-in for friction.
         if self._friction:
-            self._friction.add(before, self.solver, self._applied.joint_f)
+            self._friction.add(before, self.physics, self._applied.joint_f)
         if self._deformables:
             self._deformables.before_step(before, dt)
+
+    def _collide(self, part: ShardPhysics, before: Any, collides: bool) -> None:
+        own = part.shard.view(before)
         if collides:
-            self._pipeline.collide(before, self.contacts)
-        self._recording.overlaps(before, self.contacts)
-        self.solver.step(before, after, self._applied, self.contacts, dt, observables=self._observed)
+            part.collide(own)
+        self._recording.overlaps(part, own, part.contacts)
+
+    def _solve(self, part: ShardPhysics, before: Any, after: Any, dt: float) -> None:
+        part.solver.step(
+            *map(part.shard.view, (before, after, self._applied)), part.contacts, dt, observables=part.observed
+        )
+        self._recording.solved(part)
+
+    def _finish(self, before: Any, after: Any, dt: float) -> None:
         if "pose" in self._tables:
             self._tables["pose"].launch(after.joint_q)
             newton.eval_fk(self._model, after.joint_q, after.joint_qd, after)
         if self._deformables:
             self._deformables.after_step(before, after, dt)
-        self._recording.step(after, self.contacts)
+        self._recording.step(after)
         if self._period == 1:
             before.assign(after)
 
@@ -375,13 +389,3 @@ class Stepper:
         state.joint_q.assign(q)
         state.joint_qd.assign(qd)
         self._follow_joints(self._layout.bodies.world_of[bodies])
-
-
-def new_pipeline(model: Any, settings: Settings) -> Any:
-    arguments = _with_warp_enums(pipeline_arguments(settings))
-    return newton.CollisionPipeline(model, verify_buffers=False, include_static_kinematic_pairs=False, **arguments)
-
-
-def _with_warp_enums(arguments: dict[str, Any]) -> dict[str, Any]:
-    mode = arguments.get("deterministic")
-    return arguments | {"deterministic": wp.DeterministicMode[mode.upper()]} if mode else arguments

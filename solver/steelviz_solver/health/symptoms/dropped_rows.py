@@ -7,7 +7,7 @@ import numpy as np
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.findings import Finding
 from steelviz_solver.health.symptom import Change, Symptom
-from steelviz_solver.settings.keys.capacities import WATERMARKS
+from steelviz_solver.settings.keys.capacities import TOO_MANY_TRIANGLES, WATERMARKS
 
 ENOUGH_ROOM: Change = dict.fromkeys(WATERMARKS)  # Each capacity on "auto".
 
@@ -23,7 +23,8 @@ def check(evidence: Evidence) -> Iterator[Finding]:
         short = {key: needed for key, needed in needs(evidence).items() if needed and needed >= (room[key] or np.inf)}
         details = ", and ".join(f"{key} is {room[key]} where a step needed {needed}" for key, needed in short.items())
         message = f"Rows are dropped: {details}." if short else "Rows were dropped, at this time or before it."
-        yield evidence.finding(None, sample, max(short.values(), default=0), "rows", message)
+        cause = TOO_MANY_TRIANGLES if "dropped_triangles" in evidence.watermarks and not short else None
+        yield evidence.finding(None, sample, max(short.values(), default=0), "rows", message, cause=cause)
 
 
 SYMPTOM = Symptom(

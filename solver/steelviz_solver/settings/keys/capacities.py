@@ -13,6 +13,9 @@ WATERMARKS = {
     "propagation_constraint_max": "propagation_raw_high_water",
     "rigid_contact_max": "contact_high_water",
 }
+TOO_MANY_TRIANGLES = (
+    "More triangles lie near other shapes than Newton has room for. Lower contact_gap, or use coarser meshes."
+)
 _CAPACITY = {"within": (1, MAX_CAPACITY), "word": "auto", "slider": (16, 8192)}
 _WASTE = "Memory and time go on empty slots."
 

@@ -16,7 +16,7 @@ from steelviz_solver.plan.request import Request
 from steelviz_solver.results.run_record import RunRecord
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.keys.capacities import MAX_CAPACITY, WATERMARKS
-from steelviz_solver.settings.to_newton import solver_lines
+from steelviz_solver.settings.to_newton import is_crowded, newton_code, solver_lines
 from steelviz_solver.spec.contents import Contents
 
 _ROOM = 2  # Times the most that the run needed. A longer run, or another start, may well need more than it did.
@@ -28,8 +28,10 @@ def program_of(request: Request, record: RunRecord) -> str:
     settings = _with_room(request.settings, used, record.watermarks) if isinstance(used, Settings) else request.settings
     if request.builder is not None:
         return settings.to_newton()
+    crowded = is_crowded(len(record.layout.shape_body), contents.worlds)
     if sum(name.partition("/")[0] not in contents.sources for name in contents.bodies) > _MOST_WRITTEN_OUT:
-        return f"# There are too many bodies to write out. scene.to_builder() has them.\n{settings.to_newton()}"
+        code = newton_code(settings, is_crowded=crowded)
+        return f"# There are too many bodies to write out. scene.to_builder() has them.\n{code}"
     with warp_lock(), warnings.catch_warnings(action="ignore"):
         # Without contact, all shapes are in the group that meets nothing, which is no change to make to a model.
         world = one_world(contents, settings.replace(enable_contact=True))
@@ -42,7 +44,7 @@ def program_of(request: Request, record: RunRecord) -> str:
     writer.heading("The model and the solver.")
     writer.write("model = builder.finalize()", "newton.eval_fk(model, model.joint_q, model.joint_qd, model)")
     writer.write(*velocity_lines(contents, world, places.shapes))
-    writer.write(*solver_lines(settings))
+    writer.write(*solver_lines(settings, is_crowded=crowded))
     writer.heading("What the run had, and this code has not.")
     for remark in _unsaid(request, commanded=bool(record.commands or record.changes)):
         writer.comment(remark)
