@@ -138,7 +138,6 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
     def _transport(self) -> list[Any]:
         interval = 1000 / (self._replay.fps * self._replay.opening.speed)
         play = ipywidgets.Play(max=self.frame.max, interval=round(interval), repeat=True)
-        # A link starts by copying its first end, and the frame may have been set before the browser makes the link.
         self._links = [ipywidgets.jslink((self.frame, "value"), (play, "value"))]
         if self._tracks:
             # The clip's time is the frame. It repaints on a change of time only while it plays, so it plays at rest.
@@ -146,7 +145,14 @@ class ThreeView(ipywidgets.VBox):  # type: ignore[misc]
             self._action = three.AnimationAction(three.AnimationMixer(self.scene, timeScale=0), clip, self.scene)
             self._links.append(ipywidgets.jsdlink((self.frame, "value"), (self._action, "time")))
             self._action.play()
+            self.renderer._view_count = 0  # The browser then reports each new view.
+            self.renderer.observe(self._play_again, "_view_count")
         return [play, self.frame]
+
+    def _play_again(self, _: object) -> None:
+        """The clip asks for a picture after each picture, but a view hears that only after it has drawn its first."""
+        self._action.pause()
+        self._action.play()
 
 
 def _normals(piece: Piece) -> Array:
@@ -156,7 +162,7 @@ def _normals(piece: Piece) -> Array:
 
 
 def _texture(pixels: Array) -> Any:
-    """pythreejs draws with WebGL 1, which repeats only a texture whose sides are powers of two."""
+    """The three.js in pythreejs repeats only a texture whose sides are powers of two."""
     width, height = (2 ** round(math.log2(side)) for side in pixels.shape[1::-1])
     rows = np.array(Image.fromarray(pixels[::-1]).resize((width, height)).convert("RGBA"))
     repeated = {"wrapS": "RepeatWrapping", "wrapT": "RepeatWrapping"}
