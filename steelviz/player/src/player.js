@@ -16,6 +16,7 @@ import { themeAround } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
+import { VideoButton } from "./video.js";
 import { inWorld, worldCount } from "./worlds.js";
 
 export { readReplayFile } from "./reader.js";
@@ -44,6 +45,11 @@ export class Player {
   #comparison = element("div", { class: "comparison scrolls", role: "group", "aria-label": "Settings and cost" });
   #notes = element("ul", { class: "notes" });
   #caption = element("p", { class: "caption" });
+  #video = new VideoButton({
+    timeline: this.#timeline,
+    parts: () => [this.#caption, this.#stage.element, this.#toolbar.key],
+    draw: () => this.#refresh(),
+  });
   #stage;
   #toolbar;
   #visibility = new IntersectionObserver((changes) => this.#setVisible(changes[changes.length - 1].isIntersecting));
@@ -86,18 +92,20 @@ export class Player {
       toggleFullScreen: () => this.#toggleFullScreen(),
       toggleFollowing: () => this.#toolbar.toggleFollowing(),
     };
-    this.#toolbar = new Toolbar(this.#choices, actions);
+    this.#toolbar = new Toolbar(this.#choices, actions, this.#video.element);
     const footer = element("div", { class: "footer" }, this.#comparison, this.#notes, keyboardHelp());
     frame.append(
       this.#caption,
       this.#stage.element,
       this.#transport.element,
       this.#toolbar.element,
+      this.#video.trouble,
       this.#inspector.element,
       this.#chart.element,
       footer,
     );
     if (!sharedRenderer()) this.#stage.element.replaceWith(element("p", { class: "trouble", role: "alert" }, NO_WEBGL));
+    this.#video.element.hidden = !sharedRenderer();
     listenToKeys(frame, { timeline: this.#timeline, choices: this.#choices, camera: this.#stage.camera, actions });
     this.#stage.element.addEventListener("pointerup", () => frame.focus({ preventScroll: true }));
     this.#timeline.playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -125,6 +133,7 @@ export class Player {
    */
   load(json, { run, seconds = 0, ready = Number.POSITIVE_INFINITY } = {}) {
     const { variants, duration, opening } = decodeReplay(json);
+    this.#video.cancel();
     const timeline = this.#timeline;
     const isFirst = !this.#progress;
     const continues = run !== undefined && run === this.#progress?.run;
@@ -175,6 +184,7 @@ export class Player {
   }
 
   dispose() {
+    this.#video.cancel();
     this.#visibility.disconnect();
     this.#setVisible(false);
     this.#host.remove();

@@ -13,13 +13,18 @@ export class Toolbar {
   #follow;
   #bodies;
   #worlds = element("select", { "aria-label": "World", title: "Show only one world" });
-  #key = element("div", { class: "key" });
+  /** What the layers' marks mean. */
+  key = element("div", { class: "key" });
   /** @type {Variant[]} */
   #variants = [];
   #shown = "";
 
-  /** @param {import("./choices.js").Choices} choices @param {Record<string, () => void>} actions */
-  constructor(choices, { resetView, toggleFullScreen }) {
+  /**
+   * @param {import("./choices.js").Choices} choices
+   * @param {Record<string, () => void>} actions
+   * @param {Element} saveVideo
+   */
+  constructor(choices, { resetView, toggleFullScreen }, saveVideo) {
     this.#choices = choices;
     this.#layers = Object.keys(LAYERS).map((layer) => button(LAYERS[layer].title, () => choices.toggle(layer)));
     this.#overlay = button("Overlay", () => Object.assign(choices, { overlay: !choices.overlay }), {
@@ -48,8 +53,9 @@ export class Toolbar {
         this.#follow,
         reset,
         fullScreen,
+        saveVideo,
       ),
-      this.#key,
+      this.key,
     );
   }
 
@@ -93,7 +99,7 @@ export class Toolbar {
     press(this.#overlay, choices.overlay);
     press(this.#follow, choices.follow);
     press(this.#bodies, choices.isListing);
-    this.#key.replaceChildren(...keyOf(on, scales, theme, this.#variants));
+    this.key.replaceChildren(...keyOf(on, scales, theme, this.#variants));
     this.#worlds.value = String(choices.world ?? "");
   }
 }
