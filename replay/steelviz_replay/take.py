@@ -12,7 +12,8 @@ from steelviz_replay.blow_ups import blow_ups
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.format import Particles, Variant, rounded_metrics
 from steelviz_replay.model_structure import COMMANDS, model_structure
-from steelviz_replay.newton_model import body_worlds, coordinates_from_bodies, drawn_shapes, joints_of, solver_options
+from steelviz_replay.newton_looks import drawing_of
+from steelviz_replay.newton_model import body_worlds, coordinates_from_bodies, joints_of, solver_options
 from steelviz_replay.slips import packed_slips
 from steelviz_replay.snapshots import ContactsCopy, StateCopy, copy_of
 from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated
@@ -35,6 +36,7 @@ class Take:
     ) -> None:
         self.label = str(label)
         self._model = model
+        drawing = drawing_of(model)
         self._empty = Variant(
             label=self.label,
             fps=fps,
@@ -44,7 +46,9 @@ class Take:
             bodies=int(model.body_count),
             frames=0,
             poses=np.zeros(0, np.float32),
-            shapes=drawn_shapes(model),
+            shapes=drawing.shapes,
+            visuals=drawing.visuals,
+            notes=drawing.notes,
             metric=[],
             wall_s=0.0,
             overflow=False,

@@ -16,6 +16,7 @@ from steelviz_solver.replay_export.fixtures import conveyors_of, tethers_of
 from steelviz_solver.replay_export.metrics import DEFAULT_METRICS, Metric
 from steelviz_solver.replay_export.states import kept_steps, states_of
 from steelviz_solver.replay_export.structure import structure_of
+from steelviz_solver.replay_export.visuals import drawing_of
 from steelviz_solver.results.run_readings import record_of
 from steelviz_solver.settings.declaration import plain
 
@@ -64,6 +65,7 @@ def variant_of(
         analytic={name: values for name, values in theory.items() if values.size},
         time=None if is_even else run.time.astype(np.float32),
     )
+    drawing = drawing_of(record)
     return Variant(
         label=label,
         fps=fps,
@@ -71,7 +73,8 @@ def variant_of(
         bodies=len(record.layout.bodies.names),
         frames=frames,
         poses=record.trajectory.poses[steps],
-        shapes=record.layout.shapes(),
+        shapes=drawing.shapes,
+        visuals=drawing.visuals,
         metric=[rounded_metrics({name: float(values[step]) for name, values in series.items()}) for step in steps],
         awake=record.trajectory.awake[steps].astype(int).tolist() if run.settings.enable_sleeping else None,
         particles=particles_of(record, steps),
@@ -85,7 +88,7 @@ def variant_of(
         units={metric.name: metric.unit for metric in metrics},
         settings={key: each for key, each in run.settings.to_dict(defaults=True).items() if each != {}},
         parameters={name: _as_json(value) for name, value in run.parameters.items()},
-        notes=list(map(str, run.notes)),
+        notes=[*map(str, run.notes), *drawing.notes],
         states=states,
         structure=structure,
         events=events,
