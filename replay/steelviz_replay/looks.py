@@ -15,10 +15,15 @@ from steelviz_replay.visuals import Visual
 
 @dataclass(frozen=True)
 class Picture:
-    """A texture that has not been read. Two with the same `key` are the same. `read` may raise a SteelvizError."""
+    """A texture that has not been read. Two with the same `key` are the same. `read` may raise a SteelvizError.
+
+    `sides` are for a box, in the order +x, −x, +y, −y, +z, −z: the left, top, width and height of each one's part of
+    the picture, as shares of the whole.
+    """
 
     key: Hashable
     read: Callable[[], Image.Image] = field(compare=False)
+    sides: tuple[tuple[float, float, float, float], ...] = ((0, 0, 1, 1),) * 6
 
 
 @dataclass(frozen=True)

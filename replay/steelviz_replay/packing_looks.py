@@ -61,19 +61,21 @@ def packed(looks: Sequence[Look], notes: list[str]) -> list[list[Visual] | None]
 
 def _job_of(look: Look) -> _Job | None:
     picture = look.finish.texture if isinstance(look.finish.texture, Picture) else None
-    source = look.mesh if isinstance(look.mesh, MeshSource) else _box() if picture and look.kind == _BOX else None
+    source = look.mesh if isinstance(look.mesh, MeshSource) else _box(picture.sides) if picture and look.kind == _BOX else None
     if not (source or picture):
         return None
     return _Job(source, math.prod(look.size) < 0, max(map(abs, look.size)), picture, look.is_painted)
 
 
-@functools.cache
-def _box() -> MeshSource:
-    """With the whole texture on each side."""
-    uv = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]], np.float32)
-    top = np.concatenate([2 * uv - 1, np.ones((2, 3, 1), np.float32)], axis=-1)
-    sides = [np.roll(top * (sign, 1, sign), turn, axis=-1) for turn in range(3) for sign in (1, -1)]
-    return MeshInMemory(by_corner(np.concatenate(sides), np.tile(uv, (6, 1, 1))))
+@functools.lru_cache(maxsize=64)
+def _box(sides: tuple[tuple[float, float, float, float], ...]) -> MeshSource:
+    """Each side is turned as in a cube map of OpenGL's, and so as in MuJoCo."""
+    x, y, z = np.eye(3)
+    axes = [(x, -z, -y), (-x, z, -y), (y, x, z), (-y, x, -z), (z, x, -y), (-z, -x, -y)]  # Out, right and down.
+    square = np.array([[(0, 0), (0, 1), (1, 1)], [(0, 0), (1, 1), (1, 0)]])
+    points = [out + (2 * square - 1) @ (right, down) for out, right, down in axes]
+    uv = [(side[:2] + square * side[2:]) * (1, -1) + (0, 1) for side in sides]
+    return MeshInMemory(by_corner(np.concatenate(points), np.concatenate(uv)))
 
 
 def _visual(look: Look, job: _Job | None, part: _Packed) -> Visual:

@@ -10,7 +10,7 @@ import { Sprites } from "./sprites.js";
 
 /** What is this far outside the picture is still drawn, for its shadow. */
 const BEYOND_THE_EDGE = 1.15;
-const [matrix, center, seen] = [new Matrix4(), new Vector3(), new Vector3()];
+const [matrix, center, seen, blend] = [new Matrix4(), new Vector3(), new Vector3(), new Color()];
 
 /** The parts that share a geometry and a material, as one instanced mesh for each level of detail. */
 export class Batch extends Group {
@@ -42,6 +42,7 @@ export class Batch extends Group {
    */
   update(place, tint, shot) {
     const { parts, colors } = this;
+    const mean = /** @type {import("three").MeshStandardMaterial} */ (this.#material).map?.userData.mean;
     for (const mesh of this.#meshes) if (mesh) mesh.count = 0;
     for (let index = 0; index < parts.length; index++) {
       const part = parts[index];
@@ -51,7 +52,13 @@ export class Batch extends Group {
       const color = part.body < 0 ? colors[index] : tint(part.body, colors[index]);
       if (shot && level === SPRITE) {
         this.#sprites ??= this.#added(new Sprites(parts.length, this.#material.opacity));
-        this.#sprites.put(matrix.elements, center, this.#half, shot.lens.matrixWorld.elements, color);
+        this.#sprites.put(
+          matrix.elements,
+          center,
+          this.#half,
+          shot.lens.matrixWorld.elements,
+          mean ? blend.copy(color).multiply(mean) : color,
+        );
       } else {
         const mesh = this.#meshes[level] ?? this.#addLevel(level);
         mesh.setMatrixAt(mesh.count, matrix);

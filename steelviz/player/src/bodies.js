@@ -8,6 +8,7 @@ import { BODY } from "./motion.js";
 import { RodTube } from "./rods.js";
 import { samplesAround } from "./samples.js";
 import { colorOf, palette } from "./theme.js";
+import { materialOfVisual, textureOf, tinted } from "./visuals.js";
 
 /** @import { Raycaster } from "three" */
 /** @import { Part } from "./batch.js" */
@@ -47,7 +48,16 @@ export function styleOf(variant, drawn) {
     drawn.add(part.identity);
   }
   const scenery = model.fixed.map((part) => (repeated.has(part) ? "" : finishOf(part)));
-  const key = JSON.stringify([ghost, index, hasLiquid, scenery, rods, tethers, conveyors]);
+  const key = JSON.stringify([
+    ghost,
+    index,
+    variant.isTinted && model.visuals.length > 0,
+    hasLiquid,
+    scenery,
+    rods,
+    tethers,
+    conveyors,
+  ]);
   return { model, finishOf, repeated, key };
 }
 
@@ -55,6 +65,8 @@ export function styleOf(variant, drawn) {
 export class Bodies extends Group {
   /** @type {Batch[]} */
   #batches = [];
+  /** @type {Set<Batch>} Those behind visuals, which a click goes through. */
+  #covered = new Set();
   /** @type {Map<RodTube, (Part & {color: Color})[]>} */
   #tubes = new Map();
   /** @type {Fixtures | undefined} */
@@ -64,6 +76,7 @@ export class Bodies extends Group {
   #styleKey;
   #shades;
   #parsed = once((/** @type {string} */ color) => new Color(color));
+  #tinted = once((/** @type {string} */ color) => tinted(color, colorOf(this.variant)));
   /** Worlds that are simulated in one place are drawn in rows of `columns`. */
   grid = { columns: 1, across: 0, deep: 0 };
 
@@ -80,7 +93,7 @@ export class Bodies extends Group {
     this.matrices = new Float32Array(16 * model.bounds.length);
     this.#shades = palette.shades.map((shade) => new Color(colorOf(variant)).offsetHSL(0, 0, shade));
     const inRods = new Set(variant.rods.flatMap(({ bodies }) => bodies));
-    for (const { levels, shade, parts: all } of model.groups.values()) {
+    for (const { levels, shade, parts: all, visual } of model.groups.values()) {
       /** @type {Map<string, ShapePart[]>} */
       const kinds = new Map();
       for (const part of all) {
@@ -89,15 +102,13 @@ export class Bodies extends Group {
       }
       for (const [kind, parts] of kinds) {
         const finish = finishOf(parts[0]);
-        // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
-        const material = levels.at(0).hasAttribute("color")
-          ? variedSurface(finish, "#ffffff", { vertexColors: true, shadowSide: null })
-          : surface(finish, shade + (variant.ghost ? 0.5 : 1));
-        const colors = parts.map(({ shape }) => this.#colorOf(shape, shade));
+        const material = visual ? this.#materialOfVisual(visual, finish) : this.#materialOf(levels, shade, finish);
+        const colors = parts.map(({ shape }) => (visual ? this.#colorOfVisual(shape) : this.#colorOf(shape, shade)));
         const batch = new Batch(levels, material, parts, colors);
-        batch.visible = kind !== "hidden"; // A tube or a visual is drawn in their place, but they can still be picked.
+        batch.visible = kind !== "hidden"; // A tube or a visual is drawn in their place.
         batch.order = parts[0].body < 0 && finish === "solid" ? SCENERY_ORDER : 0;
         this.#batches.push(batch);
+        if (parts[0].shape.hidden) this.#covered.add(batch);
         this.add(batch);
       }
     }
@@ -130,7 +141,7 @@ export class Bodies extends Group {
 
   /** Give the meshes those poses. @param {import("./camera.js").Shot} shot @param {Tint} tint */
   showIn(shot, tint) {
-    const isCrowded = this.model.shapes.length > MANY_SHAPES || this.model.triangles > MANY_TRIANGLES;
+    const isCrowded = this.model.drawn > MANY_SHAPES || this.model.triangles > MANY_TRIANGLES;
     for (const batch of this.#batches) if (batch.visible) batch.update(this.place, tint, isCrowded ? shot : undefined);
     for (const [tube, parts] of this.#tubes) {
       tube.follow(parts.map((part) => ({ pose: this.place(part, new Matrix4()), color: tint(part.body, part.color) })));
@@ -159,7 +170,7 @@ export class Bodies extends Group {
 
   /** The bodies that a ray meets. @param {Raycaster} ray */
   hits(ray) {
-    return this.#batches.flatMap((batch) => batch.hits(ray, this.place));
+    return this.#batches.flatMap((batch) => (!this.#covered.has(batch) ? batch.hits(ray, this.place) : []));
   }
 
   /** Free what it holds on the GPU. @param {Set<unknown>} kept The geometries that are still needed. */
@@ -190,6 +201,28 @@ export class Bodies extends Group {
     });
     this.#tubes.set(tube, parts);
     this.add(tube);
+  }
+
+  /** @param {import("./detail.js").Levels} levels @param {number} shade @param {Finish} finish */
+  #materialOf(levels, shade, finish) {
+    // Overlapping boxes with flush faces would flicker, so each shade is drawn at a depth of its own.
+    return levels.at(0).hasAttribute("color")
+      ? variedSurface(finish, "#ffffff", { vertexColors: true, shadowSide: null })
+      : surface(finish, shade + (this.variant.ghost ? 0.5 : 1));
+  }
+
+  /** @param {import("./visuals.js").Visual} visual @param {Finish} finish */
+  #materialOfVisual(visual, finish) {
+    const { assets, isTinted } = this.variant;
+    const texture = finish === "ghost" ? null : textureOf(visual, assets);
+    return materialOfVisual(visual, texture, finish, isTinted && visual.b >= 0 ? colorOf(this.variant) : null);
+  }
+
+  /** @param {Shape} visual */
+  #colorOfVisual(visual) {
+    const { ghost, isTinted } = this.variant;
+    if (visual.c && isTinted && !ghost && visual.b >= 0) return this.#tinted(visual.c);
+    return this.#colorOf(visual, visual.b % this.#shades.length);
   }
 
   /** @param {Shape} shape @param {number} shade */

@@ -2,7 +2,7 @@
 
 import { DoubleSide, MeshStandardMaterial } from "three";
 
-const OPACITY = { solid: 1, ghost: 0.35, glass: 0.18 };
+export const OPACITY = { solid: 1, ghost: 0.35, glass: 0.18 };
 
 /** @typedef {keyof typeof OPACITY} Finish */
 

@@ -7,6 +7,7 @@ import { layOut } from "./layout.js";
 import { once } from "./materials.js";
 import { arrange, findBody } from "./replay.js";
 import { View } from "./view.js";
+import { texturesPending } from "./visuals.js";
 
 /** @import { Choices } from "./choices.js" */
 /** @import { Variant } from "./replay.js" */
@@ -20,6 +21,7 @@ const ROOM_TO_FOLLOW = 5;
 export class Stage {
   element = element("div", { class: "views" });
   #choices;
+  #onChange;
   /** @type {View[]} */
   #views = [];
   /** @type {Variant[]} */
@@ -33,6 +35,7 @@ export class Stage {
   /** @param {Choices} choices @param {() => void} onChange */
   constructor(choices, onChange) {
     this.#choices = choices;
+    this.#onChange = onChange;
     this.camera = new SharedCamera(this.element, onChange);
     let pressed = [0, 0];
     this.element.addEventListener("pointerdown", ({ clientX, clientY }) => {
@@ -64,7 +67,14 @@ export class Stage {
       this.element.dataset.count = String(count);
       this.element.replaceChildren(...this.#views.map((view) => view.element));
     }
-    for (const [place, view] of this.#views.entries()) view.show(arranged[place], this.#layout);
+    const isTinted = arranged.flat().filter(({ ghost }) => !ghost).length > 1;
+    for (const [place, view] of this.#views.entries()) {
+      view.show(
+        arranged[place].map((variant) => ({ ...variant, isTinted })),
+        this.#layout,
+      );
+    }
+    texturesPending()?.then(this.#onChange);
     this.camera.action = this.#layout.lit;
     this.scales = once(() => scalesOf(this.#views.flatMap((view) => view.crowds)));
   }

@@ -1,6 +1,7 @@
 // Looking at one world of many. `steelviz_replay/worlds.py` does the same for stills.
 
 import { isEndless } from "./geometry.js";
+import { visualsIn } from "./visuals.js";
 
 /** @import { Shape, Variant } from "./replay.js" */
 
@@ -34,7 +35,9 @@ function shapesIn(all, world) {
  */
 export function inWorld(variant, world) {
   if (world === null) return variant;
-  const { shapes, shownBodies } = shapesIn(variant.shapes, world);
+  const { shapes, shownBodies: withShapes } = shapesIn(variant.shapes, world);
+  const visuals = visualsIn(variant.visuals, world);
+  const shownBodies = visuals.length ? new Set([...withShapes, ...visuals.map(({ b }) => b)]) : withShapes;
   const events = variant.events.filter(({ world: own, body }) =>
     typeof own === "number" ? own === world : body === null || shownBodies.has(body),
   );
@@ -42,7 +45,7 @@ export function inWorld(variant, world) {
   /** @template {{w?: number}} Item @param {Item[]} items */
   const own = (items) => items.filter(({ w }) => (w ?? world) === world).map((item) => ({ ...item, w: undefined }));
   const [tethers, conveyors] = [own(variant.tethers), own(variant.conveyors)];
-  return { ...variant, world, shapes, shownBodies, events, rods, tethers, conveyors };
+  return { ...variant, world, shapes, visuals, shownBodies, events, rods, tethers, conveyors };
 }
 
 /** @param {Variant} variant @param {number} body */

@@ -251,7 +251,7 @@ def test_a_recorded_model_has_each_visual_once_over_its_colliders(folder):
     part, world = trimesh.load_mesh(folder / "part.stl"), newton.ModelBuilder()
     skin = newton.Mesh(part.vertices, part.faces.ravel(), color=(1, 0, 0))
     seen = newton.ModelBuilder.ShapeConfig(density=0, has_shape_collision=False)
-    links = [world.add_body(mass=1.0) for _ in range(3)]
+    links = [world.add_body() for _ in range(3)]
     world.add_shape_sphere(links[0], radius=0.1, cfg=newton.ModelBuilder.ShapeConfig(is_visible=False))
     for link in links[:2]:
         world.add_shape_mesh(link, mesh=skin, cfg=seen)
