@@ -13,15 +13,26 @@ from steelviz_solver.core.limits import MAX_TRIANGLES
 from steelviz_solver.spec import kinds
 from steelviz_solver.spec.data import Body, Geom, Mesh
 from steelviz_solver.spec.decomposition import convex_parts
-from steelviz_solver.spec.measures import inertial_of
+from steelviz_solver.spec.measures import bounds_of, inertial_of
 from steelviz_solver.spec.mesh_files import read_mesh
 
 COLLISIONS = ("convex", "decompose", "mesh", "sdf")
 _DENSITY = 1000.0
+_SMALLEST, _LARGEST_MOVING = 5e-5, 10.0  # m
+_LEAST_VOLUME, _MOST_MOMENT = 1e-12, 1e12  # That a scene can hold.
+_IN_MILLIMETRES = "A scene is in metres: if the mesh is in millimetres, give it scale=0.001."
 
 
 def mesh_body(
-    name: str, path: PathLike | None, vertices: Any, faces: Any, scale: Any, collision: str, subject: str
+    name: str,
+    path: PathLike | None,
+    vertices: Any,
+    faces: Any,
+    scale: Any,
+    collision: str,
+    subject: str,
+    *,
+    is_static: bool = False,
 ) -> Body:
     if collision not in COLLISIONS:
         raise SceneError(
@@ -46,8 +57,24 @@ def mesh_body(
     if is_flat:
         return Body(name=name, geoms=geoms)
     solid = surface if surface.is_watertight else surface.convex_hull
+    if solid.volume < _LEAST_VOLUME:
+        raise SceneError(
+            f"{subject} encloses {solid.volume:.2g} m³, and the least that can be run is {_LEAST_VOLUME:g}. "
+            "Give it a larger scale."
+        )
+    if _DENSITY * max(solid.volume, np.abs(solid.moment_inertia).max()) > _MOST_MOMENT:
+        if is_static:  # Its mass is never used.
+            return Body(name=name, geoms=geoms)
+        raise SceneError(f"{subject} spans {solid.extents.max():.4g} m, which is too large to move. {_IN_MILLIMETRES}")
     lump = inertial_of(_DENSITY * solid.volume, solid.center_mass, _DENSITY * solid.moment_inertia)
     return Body(name=name, geoms=geoms, inertial=lump, volume=float(solid.volume))
+
+
+def size_notes(body: Body) -> list[str]:
+    """Most CAD programs write millimetres, and a mesh file seldom says so."""
+    size = float(np.ptp(bounds_of([body]), axis=0).max())
+    is_suspect = body.motion != "static" and size > _LARGEST_MOVING
+    return [f"{body.name}: it spans {size:.4g} m. {_IN_MILLIMETRES}"] * is_suspect
 
 
 def _colliders(surface: Any, collision: str, subject: str) -> tuple[Geom, ...]:
@@ -72,6 +99,11 @@ def _surface(vertices: Any, faces: Any, scale: tuple[float, ...], subject: str) 
         raise SceneError(f"{subject}: faces must refer to vertices 0 to {len(points) - 1}, counting from 0.")
     if corners.size > 3 * MAX_TRIANGLES:
         raise SceneError(f"{subject} has more than the limit of {MAX_TRIANGLES:,} triangles. Simplify it.")
+    if (size := float(np.ptp(points[corners.ravel()] * scale, axis=0).max())) < _SMALLEST:
+        raise SceneError(
+            f"{subject} spans {size:.2g} m, and the least that can be run is {_SMALLEST:g}. "
+            "Give it a larger scale. A mesh that is already in metres needs none."
+        )
     surface = trimesh.Trimesh(points * scale, corners.reshape(-1, 3))  # Merges the repeated corners of an STL.
     if surface.is_watertight and not surface.is_winding_consistent:
         raise SceneError(f"{subject} has faces that point in and faces that point out. Recalculate its normals.")

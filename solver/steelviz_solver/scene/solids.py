@@ -131,12 +131,15 @@ class SolidMethods(SceneBase):
         It collides as its convex hull, as convex parts from CoACD, triangle by triangle, or (on CUDA) as a
         signed distance field. Its mass is that of the mesh itself if that is closed, and else of its hull.
         """
-        from steelviz_solver.scene.meshes import mesh_body
+        from steelviz_solver.scene.meshes import mesh_body, size_notes
 
         subject = subject_of("Mesh", name)
         choices = choices_of(keywords, subject, self._contents)  # Before the slow part.
         self._contents.require_unused(name)
-        return place_body(self._contents, mesh_body(name, path, vertices, faces, scale, collision, subject), choices)
+        body = mesh_body(name, path, vertices, faces, scale, collision, subject, is_static=choices.motion == "static")
+        place_body(self._contents, body, choices)
+        self._contents.notes += size_notes(self._contents.bodies[name])
+        return name
 
     def add_material(
         self,
