@@ -15,6 +15,10 @@ def with_slashes(name: str) -> str:
     return name.replace("\\", "/")
 
 
+def joined(folder: str, name: str) -> str:
+    return str(PurePosixPath(with_slashes(folder), with_slashes(name)))
+
+
 def located(folders: Iterable[Path], name: str, *, is_folder: bool = False) -> Path | None:
     """In the first of `folders` that has it as spelt, or else as Windows, macOS or a URI would spell it."""
     spellings = dict.fromkeys(with_slashes(each) for each in (name, unquote(name)))

@@ -10,7 +10,7 @@ from xml.parsers import expat
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.files import PathLike, expanded, read_text
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.file_names import located, near_match, with_slashes
+from steelviz_solver.core.file_names import joined, located, near_match
 from steelviz_solver.core.limits import (
     MAX_BODIES,
     MAX_FILE_MEGABYTES,
@@ -180,18 +180,18 @@ def _paste_includes(
     parent[:] = children
 
 
-def find_file(document: XmlDocument, element: Element, name: str, folders: list[Path]) -> Path:
-    """The file that `element` names: in `folders`, or beside the file that holds the element."""
+def find_file(document: XmlDocument, element: Element, name: str, folders: list[Path], inside: str = "") -> Path:
+    """The file that `element` names: in the folder `inside` of `folders`, or beside the file that holds the element."""
     origin = document.origins[element][0]
-    folders = list(dict.fromkeys([*folders, *([origin.parent] if origin else [])]))
+    beside, whole = [origin.parent] if origin else [], joined(inside, name)
     try:
-        path = located(folders, name)
+        path = located([*folders, *beside], whole) or located(beside, name)
     except SceneError as error:
         raise SceneError(f"{document.place_of(element)}: {error}") from None
     if path is None:
         raise SceneError(
-            f"{document.place_of(element)}: the file {shown(name)} is missing.{near_match(folders, name)} "
-            f"Put it at {folders[0] / with_slashes(name)}, or correct the name."
+            f"{document.place_of(element)}: the file {shown(name)} is missing.{near_match([*folders, *beside], whole)} "
+            f"Put it at {folders[0] / whole}, or correct the name."
         )
     if path.stat().st_size > MAX_FILE_MEGABYTES * 2**20:
         raise SceneError(f"{path} is larger than the limit of {MAX_FILE_MEGABYTES} MB. Simplify it.")

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from steelviz_replay.errors import shown
 from steelviz_solver.core.errors import SceneError
-from steelviz_solver.core.file_names import near_match, with_slashes
+from steelviz_solver.core.file_names import joined, near_match
 from steelviz_solver.core.names import unused
 from steelviz_solver.importers.mjcf.height_fields import shrink, shrink_oversized
 from steelviz_solver.importers.mjcf.textures import Textures, textures_of
@@ -66,11 +66,10 @@ def _locate_assets(
     ]:
         subfolder = compiler.get("texturedir" if asset.tag == "texture" else "meshdir", compiler.get("assetdir", ""))
         base = re.split(r"[/\\]", asset.attrib["file"])[-1]
-        name, origin = base if compiler.get("strippath") == "true" else asset.attrib["file"], document.origins[asset][0]
+        name = base if compiler.get("strippath") == "true" else asset.attrib["file"]
         asset.set("name", asset.get("name") or Path(base).stem)
-        folders = [each / with_slashes(subfolder) for each in (folder, origin.parent if origin else folder)]
         try:
-            found[asset] = find_file(document, asset, name, folders)
+            found[asset] = find_file(document, asset, name, [folder], subfolder)
             asset.set("file", str(found[asset]))
         except SceneError as error:
             if asset.tag == "mesh":
@@ -79,7 +78,7 @@ def _locate_assets(
                 notes.append(f"MuJoCo refuses this file, as {shown(name)} is missing ({document.line_of(asset)}).")
                 shrink(asset)
             elif not any("the texture" in note for note in notes):
-                place, hint = document.line_of(asset), near_match(folders, name)
+                place, hint = document.line_of(asset), near_match([folder], joined(subfolder, name))
                 notes.append(f"MuJoCo refuses this file, as the texture {shown(name)} is missing ({place}).{hint}")
     remove(root, missing)
     for element in root.findall("compiler"):
