@@ -40,6 +40,9 @@ import { Structure } from "./structure.js";
  * @property {Structure} structure
  * @property {number} duration
  * @property {Shape[]} shapes
+ * @property {import("./visuals.js").Visual[]} visuals
+ * @property {import("./visuals.js").Assets} assets The replay's, among which are those of its visuals.
+ * @property {boolean} [isTinted] Whether its visuals take on some of its colour, since others are on show too.
  * @property {string[]} bodyNames
  * @property {Values | null} bodyMasses
  * @property {Particles | null} particles
@@ -67,8 +70,11 @@ const withGaps = (samples) => Array.from(samples, (value) => (Number.isFinite(va
  * @returns {Replay}
  */
 export function decodeReplay(json) {
+  const assets = { meshes: json.meshes ?? {}, textures: json.textures ?? {} };
   /** @type {Variant[]} */
-  const variants = json.variants.map(decodeVariant);
+  const variants = json.variants.map((/** @type {any} */ each, /** @type {number} */ at) =>
+    decodeVariant(each, at, assets),
+  );
   return {
     variants,
     duration: Math.max(0, ...variants.map(({ duration }) => duration)),
@@ -98,9 +104,10 @@ function unpackRun(json) {
 /**
  * @param {any} json
  * @param {number} index
+ * @param {Variant["assets"]} assets
  * @returns {Variant}
  */
-function decodeVariant(json, index) {
+function decodeVariant(json, index, assets) {
   const { label, ghost, shapes, overflow } = json;
   // A shallow copy of a variant, as a ghost or under another label, is the same run.
   const identity = json.states ?? json.frame_states ?? json.metric;
@@ -109,7 +116,8 @@ function decodeVariant(json, index) {
   return {
     ...run,
     index: json.index ?? index,
-    ...{ label, ghost, shapes, overflow },
+    ...{ label, ghost, shapes, overflow, assets },
+    visuals: json.visuals ?? [],
     slot: json.slot ?? null,
     scene: json.scene ?? null,
     rods: json.rods ?? [],

@@ -94,6 +94,7 @@ export function textureOf({ tx }, { textures }) {
   return shared(`texture ${tx} ${jpeg.length}`, () => {
     const [image, texture] = [new Image(), new Texture()];
     Object.assign(texture, { colorSpace: SRGBColorSpace, wrapS: RepeatWrapping, wrapT: RepeatWrapping, anisotropy: 4 });
+    /** @type {Promise<unknown>} */
     const done = new Promise((resolve) => {
       image.onload = () => resolve(Object.assign(texture, { image, needsUpdate: true, userData: meanOf(image) }));
       image.onerror = resolve;
