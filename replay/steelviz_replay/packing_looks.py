@@ -61,7 +61,13 @@ def packed(looks: Sequence[Look], notes: list[str]) -> list[list[Visual] | None]
 
 def _job_of(look: Look) -> _Job | None:
     picture = look.finish.texture if isinstance(look.finish.texture, Picture) else None
-    source = look.mesh if isinstance(look.mesh, MeshSource) else _box(picture.sides) if picture and look.kind == _BOX else None
+    source = (
+        look.mesh
+        if isinstance(look.mesh, MeshSource)
+        else _box(picture.sides)
+        if picture and look.kind == _BOX
+        else None
+    )
     if not (source or picture):
         return None
     return _Job(source, math.prod(look.size) < 0, max(map(abs, look.size)), picture, look.is_painted)

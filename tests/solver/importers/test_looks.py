@@ -66,7 +66,8 @@ DAE = """<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="
 <scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 MJCF = """<mujoco><asset><texture name="paint" type="2d" file="paint.png"/><material name="paint" texture="paint"/>
   <material name="steel" rgba="0 0 1 0.5" roughness="0.2"/><mesh name="part" file="part.obj"/></asset>
-  <worldbody><geom type="plane" size="1 1 1"/><geom name="post" type="box" size="0.1 0.1 0.1" pos="1 0 0" rgba="0 1 0 1"/>
+  <worldbody><geom type="plane" size="1 1 1"/>
+    <geom name="post" type="box" size="0.1 0.1 0.1" pos="1 0 0" rgba="0 1 0 1"/>
     <body name="link" pos="0 0 0.3"><freejoint/><inertial pos="0 0 0" mass="1" diaginertia="0.01 0.01 0.01"/>
       <geom name="ball" size="0.1" group="3"/>{}</body></worldbody></mujoco>"""
 SKIN = """<geom type="mesh" mesh="part" material="paint" contype="0" conaffinity="0" group="2"/>
