@@ -38,7 +38,8 @@ def show(
     """Play a run, a comparison, a replay or a replay's file: in the notebook, or else in a browser.
 
     Args:
-        layers: Those that start on, of "contacts", "penetration", "velocities", "trails" and "sleep".
+        layers: Those that start on, of "contacts", "penetration", "velocities", "trails", "sleep", "colliders",
+            "joints" and "inertia".
         speed: From 0.02 to 4.
         overlay: Start with the variants in one view, as ghosts.
         world: Start with only this world on show, or with "all" of them.
