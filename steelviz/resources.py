@@ -20,7 +20,7 @@ def bundled(name: str) -> Path:
 
 
 def example_robot(name: str) -> Path:
-    """The MJCF file of one of the lessons' robots, such as "arm" or "quadruped", for `Scene.add_robot`."""
+    """The MJCF file of one of the lessons' robots, for `Scene.add_robot`: "arm", "quadruped" or "rover"."""
     files = {path.stem: path for path in sorted((_PACKAGE / "robots").glob("*.xml"))}
     if name not in files:
         raise SteelvizError(f"There is no example robot {shown(name)}. There are {', '.join(files)}.")

@@ -4,49 +4,30 @@
 # You load a robot that works elsewhere, and it goes limp, or folds a joint the wrong way. The links and joints
 # arrived safely. What is missing is what the file never said, or what the solver does not do until you ask.
 #
-# Here one small arm is written twice, as MJCF and as URDF. Its elbow may bend by 0.5 rad either way. The MJCF also
-# has a servo at the shoulder, and a URDF has no place for one.
+# Here one arm is written twice, as MJCF and as URDF. It is told to hold its pose, and to turn its wrist by 3 rad,
+# although both files stop the wrist at 2.2 rad. The MJCF has a servo at each joint, and a URDF has no place for one.
 
 # %%
-import tempfile
-from pathlib import Path
-
 import numpy as np
 
 import steelviz as sv
 
-MJCF = """<mujoco><compiler angle="radian"/>
-  <default><joint axis="0 1 0" damping="0.15"/><geom type="box" size="0.1 0.02 0.02" pos="0.1 0 0"/></default>
-  <worldbody><body name="upper"><joint name="shoulder"/><geom mass="1.0" solref="0.01 1"/>
-    <body name="fore" pos="0.2 0 0"><joint name="elbow" range="-0.5 0.5"/><geom mass="0.5"/></body>
-  </body></worldbody>
-  <actuator><position joint="shoulder" kp="40" kv="2"/></actuator></mujoco>"""
-LINK = """<link name="{0}">
-  <collision><origin xyz="0.1 0 0"/><geometry><box size="0.2 0.04 0.04"/></geometry></collision>
-  <inertial><origin xyz="0.1 0 0"/><mass value="{1}"/>
-    <inertia ixx="{2}" iyy="{3}" izz="{3}" ixy="0" ixz="0" iyz="0"/></inertial></link>"""
-URDF = f"""<robot name="arm"><link name="world"/>
-  {LINK.format("upper", 1.0, 2.667e-4, 3.467e-3)} {LINK.format("fore", 0.5, 1.333e-4, 1.733e-3)}
-  <joint name="shoulder" type="continuous"><parent link="world"/><child link="upper"/>
-    <axis xyz="0 1 0"/><dynamics damping="0.15"/></joint>
-  <joint name="elbow" type="revolute"><parent link="upper"/><child link="fore"/><origin xyz="0.2 0 0"/>
-    <axis xyz="0 1 0"/><dynamics damping="0.15"/><limit lower="-0.5" upper="0.5" effort="50" velocity="20"/></joint>
-</robot>"""
+POSE = {"shoulder": -np.pi / 3, "elbow": np.pi / 3, "wrist": 0.0, "left_slide": 0.02, "right_slide": 0.02}
 
 
 def arm(file="arm.xml", kp=0.0):
     scene = sv.Scene()
-    scene.add_box("post", size=(0.05, 0.03, 0.48), pos=(0, 0.04, -0.21), static=True, color="gray")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, file)
-        path.write_text(URDF if path.suffix == ".urdf" else MJCF)
-        scene.add_robot("arm", path, **({"kp": kp, "kd": kp / 20} if kp else {}))
+    scene.add_ground()
+    gains = {"kp": kp, "kd": kp / 20} if kp else {}
+    scene.add_robot("arm", sv.example_robot("arm").with_name(file), joint_positions=POSE, **gains)
+    if kp or file == "arm.xml":
+        scene.set_target("wrist", {0: 0.0, 0.7: -3.0})
     return scene
 
 
-lesson = sv.Lesson(arm, seconds=1.5, symptoms=["joint_limit", "poor_tracking", "ignored"])
-elbow = lesson.metric("elbow", "rad", lambda run: run.joint_position("elbow"), analytic=0.5)
-shoulder = lesson.metric("shoulder", "rad", lambda run: run.joint_position("shoulder"))
+lesson = sv.Lesson(arm, seconds=1.2, symptoms=["joint_limit", "poor_tracking", "ignored"], repeatable_until=0.25)
+wrist = lesson.metric("wrist", "rad", lambda run: -run.joint_position("wrist"), analytic=2.2)
+sag = lesson.metric("shoulder_sag", "rad", lambda run: run.joint_position("shoulder") - POSE["shoulder"])
 lesson.variant("MJCF")
 lesson.variant("MJCF, limits on", enable_joint_limits=True)
 lesson.variant("URDF", file="arm.urdf")
@@ -55,9 +36,9 @@ lesson.show()
 # %% [markdown]
 # ## What to look at
 #
-# - From the **MJCF** the shoulder holds, but the elbow swings through its limit, the dashed line, to 1.5 rad.
-# - With **limits on**, the elbow stops at 0.50 rad.
-# - From the **URDF** nothing holds the arm up. The shoulder falls by more than 1.5 rad.
+# - From the **MJCF** the arm holds its pose, but the wrist bends back through its limit, the dashed line, to 3.0 rad.
+# - With **limits on**, the wrist stops at 2.20 rad.
+# - From the **URDF** nothing holds the arm up. It collapses, and its hand hits the ground.
 # - The notes under the player say what each run did not honour.
 #
 # ## Key parameter
@@ -85,29 +66,28 @@ lesson.show()
 # answer before you open it.
 
 # %%
-lesson.question("Does `kp=40` rescue the URDF?", file="arm.urdf", kp=40.0, chart="shoulder")
-lesson.question(
-    "With the same gains, do the two files move alike?", {"file": "arm.xml"}, {"file": "arm.urdf"}, kp=40.0, same=True
-)
-lesson.question("What does `kp=400` do?", kp=400.0, chart="shoulder")
-lesson.explore("enable_joint_limits", file=["arm.xml", "arm.urdf"], kp=[0.0, 4.0, 10.0, 40.0, 400.0])
+lesson.question("Does `kp=400` rescue the URDF?", file="arm.urdf", kp=400.0, chart="shoulder_sag")
+lesson.question("do the two files move alike?", {"file": "arm.xml"}, {"file": "arm.urdf"}, kp=400.0, same=True)
+lesson.question("What does `kp=800` do?", {"kp": 400.0}, {"kp": 800.0}, chart="shoulder_sag")
+lesson.explore("enable_joint_limits", file=["arm.xml", "arm.urdf"], kp=[0.0, 40.0, 400.0, 800.0])
 
 # %% [markdown]
-# <details><summary>Does <code>kp=40</code> rescue the URDF?</summary>
+# <details><summary>Does <code>kp=400</code> rescue the URDF?</summary>
 #
-# Yes. Every joint now has a servo, and the shoulder sags by only 0.061 rad.
+# Yes. Every joint now has a servo, and the shoulder sags by only 0.018 rad.
 #
 # </details>
 #
 # <details><summary>With the same gains, do the two files move alike?</summary>
 #
-# Yes, to within 0.001 rad at both joints. Each file gives an arm of 1.50 kg, just as it says.
+# Yes, to within 0.01 rad at the wrist and the shoulder. Each file gives the moving links 5.50 kg, just as it says.
+# The small difference is the motors' [armature](33_springs_and_armature.py), which a URDF cannot state.
 #
 # </details>
 #
-# <details><summary>What does <code>kp=400</code> do?</summary>
+# <details><summary>What does <code>kp=800</code> do?</summary>
 #
-# Ten times the gain leaves a tenth of the sag: 0.0061 rad.
+# Twice the gain leaves half the sag: 0.0090 rad.
 #
 # </details>
 #
@@ -117,7 +97,7 @@ lesson.explore("enable_joint_limits", file=["arm.xml", "arm.urdf"], kp=[0.0, 4.0
 #
 # A robot file holds three kinds of thing. The *mechanism*, its shapes, masses and joints, carries over well. The
 # *controller* is in an MJCF but not in a URDF. The *solver's settings* were tuned for another solver, and most are
-# lost. This file's `solref` is one: there is one note to say so, and Steel has [its own
+# lost. MuJoCo's `solref` is one: a note says so if a file has it, and Steel has [its own
 # softness](20_contact_softness.py).
 #
 # A servo is a spring. Under a steady torque $\tau$ it gives way by
@@ -126,8 +106,8 @@ lesson.explore("enable_joint_limits", file=["arm.xml", "arm.urdf"], kp=[0.0, 4.0
 #
 # ### In this scene
 #
-# Held out straight, the two links load the shoulder with 2.45 N·m. Divide that by the gain of 40 N·m/rad, and you
-# have the sag. If your own robot sags as its masses and gains predict, both have been read correctly.
+# In this pose, the links load the shoulder with 7.2 N·m. Divide that by the gain of 400 N·m/rad, and you have the sag.
+# If your own robot sags as its masses and gains predict, both have been read correctly.
 #
 # ### Considerations
 #
@@ -144,28 +124,27 @@ lesson.explore("enable_joint_limits", file=["arm.xml", "arm.urdf"], kp=[0.0, 4.0
 # Each claim quotes the text above, and measures its number. `steelviz check 07` runs them too.
 
 # %%
-lesson.experiment("URDF, gains", file="arm.urdf", kp=40.0)
-lesson.experiment("MJCF, gains", kp=40.0)
-lesson.experiment("stiff", kp=400.0)
+lesson.experiment("URDF, gains", file="arm.urdf", kp=400.0)
+lesson.experiment("MJCF, gains", kp=400.0)
+lesson.experiment("stiff", kp=800.0)
 
-HELD, LOAD = "URDF, gains", 9.81 * (1.0 * 0.1 + 0.5 * 0.3)
+HELD = "URDF, gains"
+LINKS = ("turret", "upper_arm", "forearm", "hand", "left_finger", "right_finger")
+LOAD = 9.81 * (2 * 0.08 + 1 * 0.32 + 0.5 * (0.48 + 0.085 * np.sin(3.0)))  # Each mass times its lever
 
 
 def worse_mass(runs):
-    masses = [runs[label].mass("upper") + runs[label].mass("fore") for label in ("MJCF", "URDF")]
-    return max(masses, key=lambda mass: abs(mass - 1.5))
+    masses = [sum(map(runs[label].mass, LINKS)) for label in ("MJCF", "URDF")]
+    return max(masses, key=lambda mass: abs(mass - 5.5))
 
 
 claim = lesson.claim
-claim("to 1.5 rad", lambda runs: elbow(runs["MJCF"])[-1], theory=np.pi / 2 - 9.81 * 0.2 / 40)
-claim("stops at 0.50 rad", lambda runs: elbow(runs["MJCF, limits on"]).max(), theory=0.5)
-claim("more than 1.5 rad", lambda runs: shoulder(runs["URDF"]).max())
-claim("only 0.061 rad", lambda runs: shoulder(runs[HELD])[-1], theory=LOAD / 40)
-claim(
-    "within 0.001 rad", lambda runs: max(abs(q(runs[HELD]) - q(runs["MJCF, gains"])).max() for q in (shoulder, elbow))
-)
-claim("arm of 1.50 kg", worse_mass, theory=1.0 + 0.5)
-claim("sag: 0.0061 rad", lambda runs: shoulder(runs["stiff"])[-1], theory=LOAD / 400)
-claim("there is one note", lambda runs: sum("solref" in note for note in runs["MJCF"].notes))
-claim("with 2.45 N·m", lambda runs: -runs["stiff"].joint_force("shoulder")[-1], theory=LOAD)
+claim("to 3.0 rad", lambda runs: wrist(runs["MJCF"])[-1], theory=3.0)
+claim("stops at 2.20 rad", lambda runs: wrist(runs["MJCF, limits on"]).max(), theory=2.2)
+claim("its hand hits the ground", lambda runs: runs["URDF"].touching("*_finger", against="ground").sum(), above=1)
+claim("only 0.018 rad", lambda runs: sag(runs[HELD])[-1], theory=LOAD / 400)
+claim("within 0.01 rad", lambda runs: max(abs(q(runs[HELD]) - q(runs["MJCF, gains"])).max() for q in (sag, wrist)))
+claim("links 5.50 kg", worse_mass, theory=2 + 2 + 1 + 0.5)
+claim("sag: 0.0090 rad", lambda runs: sag(runs["stiff"])[-1], theory=LOAD / 800, rel=0.015)
+claim("with 7.2 N·m", lambda runs: -runs["stiff"].joint_force("shoulder")[-1], theory=LOAD, rel=0.015)
 lesson.check()

@@ -4,24 +4,31 @@
 # Your gripper drops its part. You squeeze harder, and now the part shoots out sideways. These are two faults. The
 # first is physics, and a real gripper has it too. The second is a solver that has run out of iterations.
 #
-# Here two fingers of 50 g each press on a part of 500 g, with a friction of 0.5.
+# Here a stiff arm holds still, while its two light fingers press on a part of 500 g, with a friction of 0.5.
 
 # %%
 import numpy as np
 
 import steelviz as sv
 
-G, MU, MASS = 9.81, 0.5, 0.5
+G, MU, MASS, START = 9.81, 0.5, 0.5, 0.2
 
 
 def grasp(force=10.0):
-    scene = sv.Scene()
+    scene = sv.Scene(settings=sv.Settings(enable_joint_limits=True))
     scene.add_ground()
-    scene.add_box("part", size=(0.04, 0.04, 0.1), pos=(0, 0, 0.12), mass=MASS, friction=MU)
-    for name, side in [("left", -1), ("right", 1)]:
-        scene.add_box(name, size=(0.01, 0.03, 0.03), pos=(side * 0.025, 0, 0.1), mass=0.05, friction=MU, color="gray")
-        scene.add_slider(f"{name}_slider", None, name, axis=(-side, 0, 0))
-        scene.set_target(f"{name}_slider", force, kind="effort")
+    pose = {
+        "shoulder": -np.pi / 2,
+        "elbow": 2 * np.pi / 3,
+        "wrist": -np.pi / 6,
+        "left_slide": 0.02,
+        "right_slide": 0.02,
+    }
+    scene.add_robot("arm", sv.example_robot("arm"), joint_positions=pose, kp=1e6, kd=1e4)
+    scene.edit("arm/*_finger", friction=MU)
+    scene.edit("arm/*_slide", kp=0, kd=0, effort=-force)
+    between_the_pads = (0.32 * np.cos(np.pi / 6), 0, START)
+    scene.add_box("part", size=(0.04, 0.04, 0.1), pos=between_the_pads, mass=MASS, friction=MU, color="blue")
     return scene
 
 
@@ -30,8 +37,9 @@ def coulomb(force):
 
 
 def coulomb_slip(run):
-    """Until the part reaches the ground."""
-    return 1000 * np.minimum(coulomb(run.parameters.get("force", 10.0)) * run.time**2 / 2, 0.07)
+    """Until the part leaves the pads."""
+    slid = coulomb(run.parameters.get("force", 10.0)) * run.time**2 / 2
+    return np.where(slid < 0.065, 1000 * slid, np.nan)
 
 
 lesson = sv.Lesson(
@@ -43,7 +51,7 @@ lesson = sv.Lesson(
     speed=0.4,
     repeatable_until=0.1,
 )
-slip = lesson.metric("slip", "mm", lambda run: 1000 * (0.12 - run.position("part")[:, 2]), analytic=coulomb_slip)
+slip = lesson.metric("slip", "mm", lambda run: 1000 * (START - run.position("part")[:, 2]), analytic=coulomb_slip)
 lesson.variant("4 N", force=4.0)
 lesson.variant("10 N", force=10.0)
 lesson.variant("40 N, 60 Hz", force=40.0, dt=1 / 60)
@@ -53,7 +61,7 @@ lesson.show()
 # ## What to look at
 #
 # - **4 N** is too little. The part slides out along its dashed line, just as Coulomb's law says.
-# - **10 N** holds it, with less than 0.2 mm of slip.
+# - **10 N** holds it. It creeps by less than 4 mm, which is the solver's doing and not Coulomb's.
 # - **40 N at 60 Hz** should hold better still. But the fingers sink in by more than 5 mm, and the part escapes.
 #
 # ## Key parameter
@@ -82,9 +90,9 @@ lesson.show()
 
 # %%
 lesson.question("What is the least force that holds the part?", {"force": 5.0}, {"force": 4.8}, iterations=100)
-lesson.question("How can you keep the grip of 40 N?", {"dt": 1 / 60, "iterations": 100}, {"dt": 1 / 240}, force=40.0)
-lesson.question("Can you save time on the 10 N grasp, with 2 iterations?", iterations=2)
-lesson.explore("iterations", dt=[1 / 60, 1 / 120, 1 / 240, 1 / 480], force=[4.0, 4.8, 5.0, 6.0, 10.0, 40.0, 200.0])
+lesson.question("How can you keep the grip of 40 N?", {"dt": 1 / 60, "iterations": 100}, {"dt": 1 / 960}, force=40.0)
+lesson.question("What stops the creep of the 10 N grasp?", iterations=50)
+lesson.explore("iterations", dt=[1 / 60, 1 / 120, 1 / 240, 1 / 960], force=[4.0, 4.8, 5.0, 6.0, 10.0, 40.0, 200.0])
 
 # %% [markdown]
 # <details><summary>What is the least force that holds the part?</summary>
@@ -95,14 +103,14 @@ lesson.explore("iterations", dt=[1 / 60, 1 / 120, 1 / 240, 1 / 480], force=[4.0,
 #
 # <details><summary>How can you keep the grip of 40 N?</summary>
 #
-# With more iterations, or a shorter step. At 60 Hz with 100 iterations, it holds to within 0.01 mm. At the default step
-# and iterations, the fingers sink in by less than 0.05 mm, and the part slips less than 0.3 mm.
+# With more iterations, or a shorter step. At 60 Hz with 100 iterations, it holds to within 0.01 mm. At 960 Hz with
+# the default iterations, the fingers sink in by less than 0.05 mm, and the part slips less than 2 mm.
 #
 # </details>
 #
-# <details><summary>Can you save time on the 10 N grasp, with 2 iterations?</summary>
+# <details><summary>What stops the creep of the 10 N grasp?</summary>
 #
-# Not if it has to last. The part creeps by more than 2 mm in half a second.
+# Iterations, and not force. With 50 of them the part moves by less than 0.1 mm.
 #
 # </details>
 #
@@ -131,7 +139,7 @@ lesson.explore("iterations", dt=[1 / 60, 1 / 120, 1 / 240, 1 / 480], force=[4.0,
 #   [Patches](10_creep.py) keep a held part from creeping. With a position drive, its gain and its
 #   [effort limit](31_effort_limits.py) set the force.
 # - **Use it when** you set up any grasp. Start at about twice the least force, and add more if the arm will
-#   [accelerate](06_kinematic_bodies.py). Then spend [steps or iterations](24_substeps_or_iterations.py) until it holds.
+#   [accelerate](56_pick_and_place.py). Then spend [steps or iterations](24_substeps_or_iterations.py) until it holds.
 #
 # ## The numbers, checked
 #
@@ -141,8 +149,8 @@ lesson.explore("iterations", dt=[1 / 60, 1 / 120, 1 / 240, 1 / 480], force=[4.0,
 lesson.experiment("just enough", force=5.0, iterations=100)
 lesson.experiment("just short", force=4.8, iterations=100)
 lesson.experiment("cured", force=40.0, dt=1 / 60, iterations=100)
-lesson.experiment("hard", force=40.0)
-lesson.experiment("hasty", iterations=2)
+lesson.experiment("hard", force=40.0, dt=1 / 960)
+lesson.experiment("iterated", iterations=50)
 
 
 def fall_rate(run):
@@ -156,14 +164,14 @@ def least_force(runs):
 
 
 claim = lesson.claim
-claim("less than 0.2 mm", lambda runs: abs(slip(runs["10 N"])).max())
+claim("less than 4 mm", lambda runs: abs(slip(runs["10 N"])).max())
 claim("more than 5 mm", lambda runs: 1000 * runs["40 N, 60 Hz"].penetration().max())
 claim("to within 0.01 mm", lambda runs: abs(slip(runs["cured"])).max())
 claim("It is 4.9 N", least_force, theory=MASS * G / (2 * MU))
 claim("within 0.05 mm", lambda runs: abs(slip(runs["just enough"])).max())
 claim("slips 26.5 mm", lambda runs: slip(runs["just short"])[-1], theory=1000 * coulomb(4.8) * 0.5**2 / 2, rel=0.02)
 claim("less than 0.05 mm", lambda runs: 1000 * runs["hard"].penetration().max())
-claim("less than 0.3 mm", lambda runs: abs(slip(runs["hard"])).max())
-claim("more than 2 mm", lambda runs: slip(runs["hasty"])[-1])
+claim("less than 2 mm", lambda runs: abs(slip(runs["hard"])).max())
+claim("less than 0.1 mm", lambda runs: abs(slip(runs["iterated"])).max())
 claim("falls at 1.81 m/s²", lambda runs: fall_rate(runs["4 N"]), theory=coulomb(4.0), rel=0.02)
 lesson.check()

@@ -5,29 +5,25 @@
 # reads every step of a run, names what went wrong, and tries the changes that physics suggests until one is shown to
 # work.
 #
-# Here a 10 cm part starts 3 cm inside the floor, and beside it a 50 kg anvil stands on a 1 kg block.
+# Here a quadruped is put down 12 cm too low, with its feet in the ground. Its servos have a `kp` of 20.
 
 # %%
 import steelviz as sv
 
 
-def bench(sunk=0.03, load=50):
-    scene = sv.Scene()
+def quadruped(sunk=0.12, kp=20.0):
+    scene = sv.Scene(settings=sv.Settings(enable_joint_limits=True))
     scene.add_ground()
-    scene.add_box("part", size=(0.1, 0.1, 0.1), pos=(-0.12, 0, 0.05 - sunk), mass=1)
-    scene.add_box("block", size=(0.1, 0.1, 0.1), pos=(0.12, 0, 0.05), mass=1)
-    scene.add_box("anvil", size=(0.1, 0.1, 0.1), pos=(0.12, 0, 0.15), mass=load)
+    scene.add_robot("dog", sv.example_robot("quadruped"), pos=(0, 0, -sunk), kp=kp)
     return scene
 
 
 def with_the_fix(device):
-    fix = sv.doctor(bench, seconds=0.8, device=device).fix
-    return sv.simulate(bench, fix.settings, seconds=0.8, device=device)
+    return sv.doctor(quadruped, seconds=1.2, device=device).fix.run
 
 
-lesson = sv.Lesson(bench, seconds=0.8, symptoms=["ejection", "sinking", "start_overlap"], speed=0.5)
-part_z = lesson.metric("part_z", "m", lambda run: run.position("part")[:, 2], analytic=0.05)
-anvil_z = lesson.metric("anvil_z", "m", lambda run: run.position("anvil")[:, 2], analytic=0.15)
+lesson = sv.Lesson(quadruped, seconds=1.2, symptoms=["ejection", "start_overlap", "tracking"], speed=0.5)
+height = lesson.metric("height", "cm", lambda run: 100 * run.position("trunk")[:, 2], analytic=30.07)
 lesson.variant("as it came")
 lesson.variant("the doctor's fix", with_the_fix)
 lesson.show()
@@ -35,16 +31,15 @@ lesson.show()
 # %% [markdown]
 # ## What to look at
 #
-# - **As it came**, the part is thrown out of the floor at 1.44 m/s, and the block is pressed 5.3 mm into it. Click a
-#   red mark on the timeline to go to a finding, and to see its body outlined.
-# - With **the doctor's fix**, the part eases out and rests at 0.050 m, and the anvil stays at 0.150 m. The table under
-#   the chart shows what was changed.
-# - That run is left with one finding. The part still starts inside the floor, and no setting can move it.
+# - **As it came**, the feet are thrown out of the ground at 5.8 m/s, and the robot jumps to 38 cm. It lands, and sinks
+#   on its soft legs to 24 cm. Click a red mark on the timeline to go to a finding, and to see its body outlined.
+# - With **the doctor's fix**, it stays within 1 cm of its standing height, the dashed line, and has no findings.
 #
-# So the report also has an *edit*, which raises the part. Its `fix.scene` has that and the settings together.
+# The report names each fault with its cause. A fix can have *settings*, which change the solver, and *edits*, which
+# change the scene. This one needs edits: no setting can move a robot out of the ground, or stiffen its servos.
 
 # %%
-lesson.report(lambda: sv.doctor(bench, seconds=0.8))
+lesson.report(lambda: sv.doctor(quadruped, seconds=1.2))
 
 # %% [markdown]
 # ## Key parameter
@@ -56,14 +51,14 @@ lesson.report(lambda: sv.doctor(bench, seconds=0.8))
 # Every run has `run.health`. In your own tests, `strict=True` raises on any finding, and `sanity_check=True` refuses a
 # faulty scene before it runs.
 #
-# The report ends with its fix as plain Newton code, such as this:
+# The report gives the lines of your file to change, and `fix.run.to_newton()` gives the fix as plain Newton code. A
+# cap on the solver's push, for example, looks like this:
 #
 # ```python
 # newton.solvers.SolverSteel.register_custom_attributes(builder)
 # model = builder.finalize()
 # model.steel.rigid_body_max_depenetration_velocity.fill_(0.1)
-# solver = newton.solvers.SolverSteel(model)
-# dt = 1 / 960
+# solver = newton.solvers.SolverSteel(model, enable_joint_limits=True)
 # ```
 #
 # The lessons that it points to give each setting's name in other engines.
@@ -74,27 +69,35 @@ lesson.report(lambda: sv.doctor(bench, seconds=0.8))
 # Guess each answer before you open it.
 
 # %%
-lesson.question("Would more iterations alone do?", iterations=100, chart="anvil_z")
-lesson.question("Why does the doctor not offer damping?", linear_damping=20, chart="anvil_z")
-lesson.question("What is left once the scene is mended", sunk=0, load=2)
-lesson.explore("max_depenetration_velocity", "iterations", sunk=(0, 0.04), load=(1, 100))
+lesson.question("Would more iterations alone do?", iterations=100, same=True)
+lesson.question("Does a cap on the solver's push cure it?", max_depenetration_velocity=0.1)
+lesson.question("Why does the doctor not offer damping?", linear_damping=20)
+lesson.question("What is left once the scene is mended", sunk=0.0, kp=100.0)
+lesson.explore("max_depenetration_velocity", sunk=[0.0, 0.03, 0.06, 0.12], kp=[20.0, 50.0, 100.0, 200.0])
 
 # %% [markdown]
 # <details><summary>Would more iterations alone do?</summary>
 #
-# No. With 100 the block holds, but the part still leaves at 1.44 m/s. The faults have different causes.
+# No. With 100 the robot still jumps to 38 cm. Neither fault is a failure to converge.
+#
+# </details>
+#
+# <details><summary>Does a cap on the solver's push cure it?</summary>
+#
+# It cures one fault. The robot no longer jumps, but it still ends under 26 cm. The faults have different causes.
 #
 # </details>
 #
 # <details><summary>Why does the doctor not offer damping?</summary>
 #
-# It would hide the motion and leave the cause. With a `linear_damping` of 20, the block still ends over 4 mm deep.
+# It would hide the motion and leave the cause. With a `linear_damping` of 20, the feet still leave at 5.8 m/s, and
+# everything else moves as if under water.
 #
 # </details>
 #
-# <details><summary>What is left once the scene is mended, with the part on the floor and a 2 kg anvil?</summary>
+# <details><summary>What is left once the scene is mended, with the robot raised and <code>kp=100</code>?</summary>
 #
-# Nothing: the defaults give no findings.
+# Nothing: the default solver gives no findings.
 #
 # </details>
 #
@@ -112,9 +115,10 @@ lesson.explore("max_depenetration_velocity", "iterations", sunk=(0, 0.04), load=
 #
 # ### In this scene
 #
-# The launch is $\beta d / \Delta t$, so the remedy is a [cap on that speed](18_depenetration_velocity.py), which is
-# free. The block sinks because a [heavy body on a light one](23_mass_ratio.py) converges slowly, and only more work
-# cures that.
+# The launch is $\beta d / \Delta t$, so the doctor first tries a [cap on that speed](18_depenetration_velocity.py).
+# Once it has raised the robot clear of the ground, it needs no such setting. The legs sag by
+# [their load over `kp`](53_stand_a_quadruped.py), so it works new gains out from the load that it measured. Check
+# those against the real robot's.
 #
 # ### Considerations
 #
@@ -130,18 +134,27 @@ lesson.explore("max_depenetration_velocity", "iterations", sunk=(0, 0.04), load=
 
 # %%
 lesson.experiment("iterations", iterations=100)
+lesson.experiment("capped", max_depenetration_velocity=0.1)
 lesson.experiment("damped", linear_damping=20)
-lesson.experiment("mended", sunk=0, load=2)
+lesson.experiment("mended", sunk=0.0, kp=100.0)
 
-BEFORE, AFTER, LAUNCH = "as it came", "the doctor's fix", 0.2 * 0.03 * 240
+BEFORE, AFTER, LAUNCH = "as it came", "the doctor's fix", 0.2 * 0.12 * 240
+
+
+def launch(run):
+    """How fast the feet come out of the ground, in the first step."""
+    return (run.penetration()[0] - run.penetration()[1]) / run.time[1]
+
 
 claim = lesson.claim
-claim("floor at 1.44 m/s", lambda runs: runs[BEFORE].velocity("part")[1, 2], theory=LAUNCH)
-claim("pressed 5.3 mm into", lambda runs: 1000 * runs[BEFORE].penetration("block").max())
-claim("rests at 0.050 m", lambda runs: part_z(runs[AFTER])[-1], theory=0.05)
-claim("stays at 0.150 m", lambda runs: anvil_z(runs[AFTER])[-1], theory=0.15, rel=0.01)
-claim("with one finding", lambda runs: len(runs[AFTER].health.findings))
-claim("leaves at 1.44 m/s", lambda runs: runs["iterations"].velocity("part")[1, 2], theory=LAUNCH)
-claim("over 4 mm deep", lambda runs: 1000 * runs["damped"].penetration("block")[-1])
-claim("give no findings", lambda runs: len(runs["mended"].health.findings))
+claim("ground at 5.8 m/s", lambda runs: launch(runs[BEFORE]), theory=LAUNCH, rel=0.03)
+claim("robot jumps to 38 cm", lambda runs: height(runs[BEFORE]).max())
+claim("legs to 24 cm", lambda runs: height(runs[BEFORE])[-1])
+claim("within 1 cm", lambda runs: abs(height(runs[AFTER]) - 30.07).max())
+claim("has no findings", lambda runs: len(runs[AFTER].health.findings))
+claim("still jumps to 38 cm", lambda runs: height(runs["iterations"]).max())
+claim("no longer jumps", lambda runs: height(runs["capped"]).max(), below=30.07)
+claim("ends under 26 cm", lambda runs: height(runs["capped"])[-1])
+claim("leave at 5.8 m/s", lambda runs: launch(runs["damped"]), theory=LAUNCH, rel=0.03)
+claim("gives no findings", lambda runs: len(runs["mended"].health.findings))
 lesson.check()

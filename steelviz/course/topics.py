@@ -16,6 +16,7 @@ CHAPTERS = {
     42: "Your own scene",
     47: "Other engines",
     50: "Cloth, rods and liquids",
+    53: "Robots",
 }
 
 # The doctor's symptoms that readers meet most often. Any others follow these.

@@ -15,7 +15,7 @@ def on_the_ground(name, **keywords):
 
 
 def test_an_unknown_robot_is_refused_with_those_that_there_are():
-    with pytest.raises(sv.SteelvizError, match=r"no example robot '\.\./arm'\. There are arm, .*quadruped"):
+    with pytest.raises(sv.SteelvizError, match=r"no example robot '\.\./arm'\. There are arm, quadruped, rover"):
         sv.example_robot("../arm")
 
 
@@ -30,3 +30,9 @@ def test_the_arm_holds_its_open_gripper_where_its_keyframe_says():
     assert run.health.ok
     assert run.position("grip")[0] == approx([2 * 0.32 * np.cos(0.9), 0, 0.04], abs=1e-5)
     assert run.position("grip")[-1] == approx(run.position("grip")[0], abs=0.005)
+
+
+def test_the_rover_rests_on_its_wheels_and_its_skid():
+    run = sv.simulate(on_the_ground("rover"), seconds=0.3)
+    assert run.health.ok
+    assert [run.contact_force(name)[-1, 2] for name in ("*_tyre", "skid")] == approx([4 * 9.81, 2 * 9.81], rel=0.01)

@@ -23,6 +23,10 @@ SHOWN_TO_CHANGE_NOTHING = {
     (48, "allowed error", "normalized_allowed_linear_error"),
     (49, "mujoco, converged", "engine"),
     (49, "rapier, converged", "engine"),
+    (53, "iterated", "iterations"),
+    (56, "iterated", "iterations"),
+    (58, "stiff", "kp_scale"),
+    (59, "iterated", "iterations"),
 }
 
 # The setting does harm in another run, and this one shows what undoes that harm.
