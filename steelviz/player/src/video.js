@@ -1,6 +1,7 @@
 // Saves what is on show as an MP4. Each frame is drawn for its own time, so a slow machine drops none.
 
-import { BufferTarget, EncodedPacket, EncodedVideoPacketSource, Mp4OutputFormat, Output } from "mediabunny";
+// Its successor, mediabunny, would add almost four times as much to every page and notebook.
+import { ArrayBufferTarget, Muxer } from "mp4-muxer";
 import { button, element } from "./dom.js";
 import { drawElement } from "./snapshot.js";
 
@@ -78,17 +79,17 @@ async function record({ timeline, parts, draw }, signal, onProgress) {
   if (count > MOST_FRAMES) throw new Error("It would play for over ten minutes, so choose a higher speed");
   const film = new Film(parts());
   const [track, config] = await encoding(film.canvas);
-  const source = new EncodedVideoPacketSource(track);
-  const output = new Output({ format: new Mp4OutputFormat({ fastStart: "in-memory" }), target: new BufferTarget() });
-  output.addVideoTrack(source, { frameRate: FPS });
-  await output.start();
-  /** @type {Promise<unknown>} */
-  let written = Promise.resolve();
-  /** @type {Error | undefined} */
+  const video = { codec: track, width: config.width, height: config.height, frameRate: FPS };
+  const muxer = new Muxer({ target: new ArrayBufferTarget(), video, fastStart: "in-memory" });
+  /** @type {unknown} */
   let failure;
   const encoder = new VideoEncoder({
     output: (chunk, about) => {
-      written = written.then(() => source.add(EncodedPacket.fromEncodedChunk(chunk), about));
+      try {
+        muxer.addVideoChunk(chunk, about);
+      } catch (error) {
+        failure = error;
+      }
     },
     error: (error) => {
       failure = error;
@@ -110,12 +111,12 @@ async function record({ timeline, parts, draw }, signal, onProgress) {
       while (encoder.encodeQueueSize > MOST_QUEUED);
     }
     await encoder.flush();
-    await written;
-    await output.finalize();
+    if (failure) throw failure;
+    muxer.finalize();
   } finally {
     if (encoder.state !== "closed") encoder.close();
   }
-  return new Blob([output.target.buffer ?? ""], { type: "video/mp4" });
+  return new Blob([muxer.target.buffer], { type: "video/mp4" });
 }
 
 /** @param {HTMLCanvasElement} canvas @returns {Promise<["avc" | "vp9", VideoEncoderConfig]>} */
