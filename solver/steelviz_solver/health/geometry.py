@@ -16,7 +16,7 @@ _FEW_POINTS = 64
 
 
 def colliders_from(shapes: Sequence[Shape], body_names: Sequence[str]) -> Colliders:
-    """A replay's drawn shapes, as if all of them collided."""
+    """A replay's drawn shapes, as if all of them collided but those that only stand in for visuals."""
     count = len(shapes)
 
     @functools.cache
@@ -30,7 +30,7 @@ def colliders_from(shapes: Sequence[Shape], body_names: Sequence[str]) -> Collid
         kind=np.array([each.t for each in shapes], int),
         size=np.array([[*each.s, 0, 0][:3] for each in shapes], float).reshape(-1, 3),
         pose=np.array([each.x for each in shapes], float).reshape(-1, 7),
-        collides=np.array([each.i != [] for each in shapes], bool),
+        collides=np.array([each.collides and each.i != [] for each in shapes], bool),
         friction=np.full(count, np.nan),
         gap=np.full(count, np.nan),
         mesh=mesh,

@@ -116,9 +116,11 @@ export function materialOfVisual({ opacity, roughness, metalness }, map, finish,
   const emissive = new Color(map && tint ? tint : "#000000").multiplyScalar(0.16);
   const values = { roughness: roughness ?? ROUGHNESS, metalness: MOST_METAL * (metalness ?? 0) };
   const shown = OPACITY[finish] * (opacity ?? 1);
-  return shared(JSON.stringify([map?.uuid, emissive, values, shown]), () => {
+  return shared(JSON.stringify([map?.uuid, emissive, values, shown, finish]), () => {
     const material = new MeshStandardMaterial({ ...values, map, emissive, side: DoubleSide, fog: false });
     material.setValues({ opacity: shown, transparent: shown < 1, depthWrite: shown === 1, forceSinglePass: true });
+    // Where a ghost is in the same pose as its run, the run shows.
+    material.setValues({ polygonOffset: finish === "ghost", polygonOffsetFactor: 1, polygonOffsetUnits: 4 });
     material.onBeforeCompile = (shader) => {
       shader.fragmentShader = shader.fragmentShader.replace("#include <opaque_fragment>", STUDIO_SHEEN);
     };
