@@ -32,6 +32,14 @@ def test_the_arm_holds_its_open_gripper_where_its_keyframe_says():
     assert run.position("grip")[-1] == approx(run.position("grip")[0], abs=0.005)
 
 
+def test_a_wheel_that_rolls_through_whole_turns_is_not_creeping():
+    scene = on_the_ground("rover")
+    scene.edit("rover/*_axle", kd=5, effort_limit=3, target_velocity=2 * np.pi / 0.5)
+    run = sv.simulate(scene, seconds=1.2)
+    assert run.velocity("chassis")[-1, 0] == approx(0.08 * run.joint_velocity("left_axle")[-1], rel=0.001)
+    assert "creep" not in run.health.symptoms
+
+
 def test_the_rover_rests_on_its_wheels_and_its_skid():
     run = sv.simulate(on_the_ground("rover"), seconds=0.3)
     assert run.health.ok

@@ -81,7 +81,11 @@ def _slips(evidence: Evidence, contacts: Array, samples: list[int]) -> tuple[Arr
     moves += np.diff(evidence.time[samples])[:, None, None] * carried
     moves -= (moves * normal).sum(axis=-1, keepdims=True) * normal
     rotation = multiply(seen[2, :, 3:], inverse(seen[0, :, 3:]))
-    return moves[0], moves[1], np.linalg.norm(rotation[:, :3], axis=-1) > _ROLLED
+    # A wheel that has made whole turns looks as it did, so its spin counts too.
+    spin = evidence.path.twists[samples[0] + 1 : samples[2] + 1, :, 3:].mean(axis=0)
+    spins = np.append(spin, np.zeros((1, 3)), axis=0)[table.bodies[contacts]]
+    turned = np.linalg.norm(spins[:, 1] - spins[:, 0], axis=-1) * np.ptp(evidence.time[samples])
+    return moves[0], moves[1], (np.linalg.norm(rotation[:, :3], axis=-1) > _ROLLED) | (turned > np.pi)
 
 
 def _friction_used(evidence: Evidence, own: Array, first: int, last: int) -> float:
