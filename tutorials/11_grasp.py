@@ -28,7 +28,7 @@ def grasp(force=10.0):
     scene.edit("arm/*_finger", friction=MU)
     scene.edit("arm/*_slide", kp=0, kd=0, effort=-force)
     between_the_pads = (0.32 * np.cos(np.pi / 6), 0, START)
-    scene.add_box("part", size=(0.04, 0.04, 0.1), pos=between_the_pads, mass=MASS, friction=MU, color="blue")
+    scene.add_box("part", size=(0.04, 0.04, 0.1), pos=between_the_pads, mass=MASS, friction=MU, color="red")
     return scene
 
 

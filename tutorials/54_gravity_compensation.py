@@ -5,7 +5,7 @@
 # the solver. The real arm's controller adds the torques that carry its own weight, and the robot's file leaves them
 # out.
 #
-# Here an arm on soft servos is told to keep its gripper at the red mark.
+# Here an arm on soft servos is told to keep its gripper at the height of the red mark.
 
 # %%
 import numpy as np
@@ -24,7 +24,7 @@ SHOULDER_TORQUE = ELBOW_TORQUE + G * (2 * 0.08 + 1.5 * 0.16)
 def arm(compensation="none", kp=KP, payload=0.0):
     scene = sv.Scene(settings=sv.Settings(enable_joint_limits=True, enable_contact=False))
     scene.add_ground()
-    scene.add_sphere("mark", 0.015, pos=MARK, static=True, color="red")
+    scene.add_box("mark", (0.25, 0.008, 0.008), pos=MARK, static=True, color="red")
     scene.add_robot("arm", sv.example_robot("arm"), joint_positions=POSE)
     scene.edit("shoulder", kp=kp, kd=8)
     scene.edit("elbow", kp=kp, kd=4)

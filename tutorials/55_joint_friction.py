@@ -33,7 +33,7 @@ def braked(run):
     return np.maximum(run.parameters.get("speed", 2.0) - slowing * run.time, 0)
 
 
-lesson = sv.Lesson(arm, seconds=1.2, symptoms=["ignored", "wrong_motion"])
+lesson = sv.Lesson(arm, seconds=1.05, symptoms=["ignored", "wrong_motion"])
 waist = lesson.metric("waist_speed", "rad/s", lambda run: run.joint_velocity("waist"), analytic=braked)
 drop = lesson.metric("hand_drop", "°", lambda run: 90 + np.degrees(run.joint_position("wrist")))
 lesson.variant("off (default)")
@@ -154,7 +154,7 @@ claim = lesson.claim
 claim("at least 1.9 rad/s", lambda runs: waist(runs["off (default)"]).min())
 claim("loses 2.28 rad/s", lambda runs: -slope(runs["on"], waist(runs["on"]), 0.8), theory=SLOWING, rel=0.01)
 claim("after 0.87 s", lambda runs: runs["on"].time[waist(runs["on"]) < 0.01][0], theory=2 / SLOWING, rel=0.02)
-claim("stays stopped", lambda runs: abs(waist(runs["on"])[runs["on"].time > 1]).max(), below=1e-3)
+claim("stays stopped", lambda runs: abs(waist(runs["on"])[runs["on"].time > 0.95]).max(), below=1e-3)
 claim("less than 0.1°", lambda runs: abs(drop(runs["on"])).max())
 claim("is 0.42 N·m", lambda runs: -runs["on"].joint_force("wrist")[-1], theory=WRIST_LOAD)
 claim("within 0.5°", lambda runs: abs(drop(runs["just enough"])).max())

@@ -20,7 +20,7 @@ def pick_and_place(grip=5.5, swing=0.5):
     scene.add_ground()
     scene.add_cylinder("mark", 0.06, 0.002, pos=(0, -REACH, 0), static=True, color="green")
     scene.edit("mark", collides=False)
-    scene.add_box("part", (0.05, 0.05, 0.07), pos=(REACH, 0, 0.035), mass=MASS, friction=MU, color="blue")
+    scene.add_box("part", (0.05, 0.05, 0.07), pos=(REACH, 0, 0.035), mass=MASS, friction=MU, color="red")
     scene.add_robot("arm", sv.example_robot("arm"))
     scene.add_mimic("gears", "right_slide", "left_slide")
     scene.edit("arm/*_finger", friction=MU)
@@ -139,7 +139,7 @@ lesson.explore(grip=[4.8, 5.5, 7.0, 10.0, 20.0], swing=[0.4, 0.5, 0.8])
 # ## The cheapest settings that hold
 #
 # With the grip mended, [`sv.tune`](45_sweep_and_tune.py) tries settings from the cheapest up. It looks for a run that
-# is healthy, and in which the part arrives.
+# is healthy, and in which the part arrives. Of these, only the defaults pass: anything cheaper lets the part shift.
 
 # %%
 grid = {"dt": [1 / 60, 1 / 240], "iterations": [4, 12]}

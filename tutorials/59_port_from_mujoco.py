@@ -16,12 +16,12 @@ import steelviz as sv
 FILE = f"""<mujoco><include file="{sv.example_robot("arm")}"/>
   <option timestep="0.002" integrator="implicitfast" cone="elliptic" impratio="10"/>
   <worldbody><geom type="plane" size="1 1 1"/>
-    <geom type="box" pos="0.6 0 0.06" size="0.05 0.08 0.06" rgba="0.7 0.55 0.35 1"/>
+    <geom type="box" pos="0.6 0 0.06" size="0.05 0.08 0.06" rgba="0.5 0.5 0.5 1"/>
     <body name="lid" pos="0.655 0 0.125"><joint name="hinge" axis="0 1 0" range="0 2" damping="0.005"/>
       <geom type="box" pos="-0.055 0 0" size="0.055 0.08 0.004" mass="0.1" contype="0" conaffinity="0"
-            rgba="0.7 0.55 0.35 1"/></body>
+            rgba="0.5 0.5 0.5 1"/></body>
     <body name="part" pos="0.38 0 0.215"><freejoint/>
-      <geom type="box" size="0.025 0.025 0.04" mass="0.5" friction="0.2" rgba="0.2 0.4 0.85 1"/></body></worldbody>
+      <geom type="box" size="0.025 0.025 0.04" mass="0.5" friction="0.2" rgba="0.9 0.1 0.1 1"/></body></worldbody>
   <keyframe><key name="holding" qpos="0 -1.3 1.7 -0.4 0.025 0.025 1.8" ctrl="0 -1.3 1.7 -0.4 0.018 0.018"/></keyframe>
 </mujoco>"""
 

@@ -1,8 +1,8 @@
 <!-- arm.xml as a URDF, which has no servos, armature, keyframes or capsules. -->
 <robot name="arm">
-  <material name="paint"><color rgba="0.96 0.45 0.1 1"/></material>
-  <material name="graphite"><color rgba="0.17 0.19 0.23 1"/></material>
-  <material name="aluminium"><color rgba="0.78 0.8 0.84 1"/></material>
+  <material name="paint"><color rgba="0.9 0.91 0.93 1"/></material>
+  <material name="graphite"><color rgba="0.12 0.13 0.16 1"/></material>
+  <material name="aluminium"><color rgba="0.55 0.58 0.63 1"/></material>
 
   <link name="base">
     <inertial>

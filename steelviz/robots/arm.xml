@@ -8,9 +8,9 @@
     </default>
     <default class="visual">
       <geom group="2" contype="0" conaffinity="0" mass="0" type="cylinder"/>
-      <default class="paint"><geom rgba="0.96 0.45 0.1 1"/></default>
-      <default class="graphite"><geom rgba="0.17 0.19 0.23 1"/></default>
-      <default class="aluminium"><geom rgba="0.78 0.8 0.84 1"/></default>
+      <default class="paint"><geom rgba="0.9 0.91 0.93 1"/></default>
+      <default class="graphite"><geom rgba="0.12 0.13 0.16 1"/></default>
+      <default class="aluminium"><geom rgba="0.55 0.58 0.63 1"/></default>
     </default>
   </default>
 

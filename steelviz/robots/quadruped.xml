@@ -16,19 +16,19 @@
     <default class="visual">
       <geom group="2" contype="0" conaffinity="0" mass="0" type="cylinder"/>
       <default class="paint">
-        <geom rgba="0.96 0.45 0.1 1"/>
+        <geom rgba="0.9 0.91 0.93 1"/>
         <default class="thigh"><geom type="capsule" fromto="0 0 0 0 0 -0.19" size="0.016"/></default>
         <default class="thigh_shell"><geom type="ellipsoid" pos="0 0 -0.07" size="0.034 0.022 0.11"/></default>
       </default>
       <default class="graphite">
-        <geom rgba="0.17 0.19 0.23 1"/>
+        <geom rgba="0.12 0.13 0.16 1"/>
         <default class="abduction_motor"><geom fromto="-0.04 0 0 0.04 0 0" size="0.04"/></default>
         <default class="hip_motor"><geom fromto="0 -0.03 0 0 0.03 0" size="0.044"/></default>
         <default class="knee_cap"><geom fromto="0 -0.02 0 0 0.02 0" size="0.021"/></default>
         <default class="foot"><geom type="sphere" pos="0 0 -0.2" size="0.022"/></default>
       </default>
       <default class="aluminium">
-        <geom rgba="0.78 0.8 0.84 1"/>
+        <geom rgba="0.55 0.58 0.63 1"/>
         <default class="hip_cap"><geom fromto="0 -0.034 0 0 0.034 0" size="0.024"/></default>
         <default class="shank"><geom type="capsule" fromto="0 0 0 0 0 -0.19" size="0.011"/></default>
       </default>

@@ -12,15 +12,15 @@
     <default class="visual">
       <geom group="2" contype="0" conaffinity="0" mass="0" type="cylinder"/>
       <default class="paint">
-        <geom rgba="0.96 0.45 0.1 1"/>
-        <default class="spoke"><geom type="box" size="0.056 0.025 0.009"/></default>
+        <geom rgba="0.9 0.91 0.93 1"/>
+        <default class="spoke"><geom type="box" size="0.076 0.025 0.012"/></default>
       </default>
       <default class="graphite">
-        <geom rgba="0.17 0.19 0.23 1"/>
+        <geom rgba="0.12 0.13 0.16 1"/>
         <default class="tyre"><geom fromto="0 -0.02 0 0 0.02 0" size="0.08"/></default>
       </default>
       <default class="aluminium">
-        <geom rgba="0.78 0.8 0.84 1"/>
+        <geom rgba="0.55 0.58 0.63 1"/>
         <default class="rim"><geom fromto="0 -0.022 0 0 0.022 0" size="0.058"/></default>
       </default>
     </default>
