@@ -1,8 +1,5 @@
 """Commands about lessons."""
 
-import contextlib
-import io
-import logging
 import sys
 from dataclasses import asdict
 from typing import Annotated
@@ -74,15 +71,9 @@ def list_lessons(
 
 def warmup(device: Device = None) -> None:
     """Compile the kernels that the lessons need ahead of time, for a class or a container image."""
-    notes = logging.getLogger("steelviz")
-    level = notes.level
-    notes.setLevel(logging.ERROR)  # The lessons' notes mean nothing here, and nor does what their own loops print.
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            for lesson in [find_lesson("18"), *all_lessons()]:  # The start notebook has that scene.
-                plan_of(lesson).first_steps(device)
-    finally:
-        notes.setLevel(level)
+    from steelviz.lessons.warmup import warm_up
+
+    warm_up(device)
     print("The lessons' kernels are compiled.", file=sys.stderr)
 
 

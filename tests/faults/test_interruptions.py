@@ -56,22 +56,6 @@ def measure(run, parent=os.getpid()):
 
 sv.sweep(one_box, {"iterations": range(1, 9)}, seconds=0.01, engine="mujoco", metrics={"m": measure}, workers=2)
 """
-FIRST_USE = """
-import os, signal, time, loky
-import steelviz as sv
-from steelviz_solver.engines.steel import session
-from tests.support import one_box
-
-os.environ["WARP_CACHE_PATH"], loky.cpu_count = %r, lambda: 2
-
-def stop(model, settings, helper, watcher):
-    print("helper", helper.poll(), flush=True)
-    os.kill(os.getpid(), signal.%s)
-    time.sleep(60)
-
-session.compile_the_rest = stop
-sv.simulate(one_box(), device="cpu")
-"""
 # Each process that the script starts inherits this end of a pipe, which so stays open while any of them lives.
 PASS_ON = """
 import subprocess
@@ -106,10 +90,3 @@ def test_ctrl_c_ends_a_run_on_each_engine_and_leaves_no_process():
 
 def test_the_workers_of_a_sweep_that_is_killed_end_too():
     assert finished(SWEEP)[0] == -signal.SIGKILL
-
-
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_the_second_compiler_of_a_first_use_ends_with_the_first(tmp_path, name):
-    status, out, _ = finished(FIRST_USE % (str(tmp_path), name))
-    assert (status, out) == (-getattr(signal, name), "helper None\n")
-    assert not list(tmp_path.glob("*/*friction_patches*/*.o"))  # Its last module.

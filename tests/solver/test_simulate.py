@@ -128,25 +128,31 @@ def test_threads_do_not_disturb_each_other_or_warps_settings():
 
 
 FIRST_USE = """
-import loky, steelviz as sv, tests.support as t
-from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher
+import threading, warp as wp, steelviz as sv, tests.support as t
 
-def info(watcher, message, usual=CompileWatcher.info):
-    if ".solvers.steel.kernels " in message and message.endswith(")"):
-        print(message.split()[-1])
-    usual(watcher, message)
+def generate(module, *given, usual=wp.Module._run_codegen):
+    print(f"{module.name} {threading.current_thread().name.startswith('steelviz compiler')};", end="")
+    return usual(module, *given)
 
-CompileWatcher.info, loky.cpu_count = info, lambda: 2
+wp.Module._run_codegen = generate
 sv.simulate(t.one_box(), seconds=0.1, device="cpu")
 """
 
 
 @pytest.mark.slow
-def test_the_first_use_has_the_solver_compiled_beside_it_and_tells_of_it_and_the_second_is_silent(tmp_path):
-    first, second = (python("-c", FIRST_USE, env={"WARP_CACHE_PATH": str(tmp_path)}) for _ in range(2))
-    notice, *progress, last = first.stderr.splitlines()
+def test_two_first_uses_share_the_compiling_and_tell_of_it_and_the_next_use_is_silent(tmp_path):
+    def use(_=None):
+        return python("-c", FIRST_USE, env={"WARP_CACHE_PATH": str(tmp_path), "STEELVIZ_THREADS": "2"})
+
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(use, range(2)))
+    assert [each.returncode for each in both] == [0, 0], [each.stderr for each in both]
+    compiled = re.findall(r"(.+?) (True|False);", "".join(each.stdout for each in both))
+    assert len(compiled) == len(dict(compiled)) > 5
+    assert dict(compiled)["newton._src.solvers.steel.kernels"] == "True"
+    # Only a module that was loaded has a checksum, so none was compiled in vain.
+    assert len(list(tmp_path.glob("*/*/*.o"))) == len(list(tmp_path.glob("*/*/*.o.crc32"))) == len(compiled)
+    notice, *lines = max((each.stderr for each in both), key=len).splitlines()
     assert "takes about a minute" in notice
-    assert len(progress) > 5
-    assert all(re.fullmatch(r"  \d+ compiled, \d+ s so far", line) for line in progress)
-    assert last.startswith(f"Compiled {len(progress)} kernel module(s)")
-    assert (first.stdout, second.stdout, second.stderr, second.returncode) == ("(cached)\n", "(cached)\n", "", 0)
+    assert all(re.fullmatch(r"  \d+ compiled, \d+ s so far|Compiled \d+ kernel module.*", line) for line in lines)
+    assert ((later := use()).stdout, later.stderr, later.returncode) == ("", "", 0)

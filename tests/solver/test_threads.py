@@ -5,6 +5,7 @@ import pytest
 import warp as wp
 
 import steelviz as sv
+from steelviz_solver.core.cores import usable_cores
 from steelviz_solver.core.errors import SettingsError
 from steelviz_solver.engines.steel import shards
 from steelviz_solver.engines.steel.warp_internals.reentrancy import is_reentrant
@@ -124,7 +125,7 @@ def test_running_again_under_other_settings(on_threads):
 def test_a_bad_number_of_threads_is_refused(monkeypatch):
     monkeypatch.setenv("STEELVIZ_THREADS", "many")
     with pytest.raises(SettingsError, match="STEELVIZ_THREADS is 'many'"):
-        shards.usable_threads()
+        usable_cores()
 
 
 @wp.func

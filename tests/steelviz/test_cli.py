@@ -9,6 +9,8 @@ import newton
 import pytest
 
 import steelviz as sv
+from steelviz.course.catalog import find_lesson
+from steelviz.lessons import warmup
 from tests.support import LESSON_18, RECORDING_18, ROOT, SCENES, python
 
 
@@ -117,6 +119,8 @@ def test_view_never_overwrites_the_replay(cli):
 def test_warmup(cli, monkeypatch):
     liquid_steps, step = [], newton.solvers.SolverImplicitMPM.step
     monkeypatch.setattr(newton.solvers.SolverImplicitMPM, "step", lambda *given: liquid_steps.append(step(*given)))
+    monkeypatch.setattr(warmup, "all_lessons", lambda: [find_lesson(each) for each in ("01", "02", "18", "52")])
+    monkeypatch.setenv("STEELVIZ_THREADS", "2")
     done = cli("warmup", "--device", "cpu")
     assert (done.status, done.out, bool(liquid_steps)) == (0, "", True)
     assert done.err.endswith("kernels are compiled.\n")

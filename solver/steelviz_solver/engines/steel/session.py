@@ -19,14 +19,13 @@ from steelviz_solver.core.progress import RunProgress
 from steelviz_solver.engines.engine import ModelEdit
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
 from steelviz_solver.engines.steel.command_log import CommandLog
-from steelviz_solver.engines.steel.first_use import compile_the_rest
+from steelviz_solver.engines.steel.first_use import compile_collision, solver_compiling
 from steelviz_solver.engines.steel.gap_cost import gap_notes
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
 from steelviz_solver.engines.steel.recording import BATCH
 from steelviz_solver.engines.steel.shards import Shard, most_shards
 from steelviz_solver.engines.steel.stepper import Stepper
 from steelviz_solver.engines.steel.warp_internals.log import CompileWatcher, DamagedKernelError, warp_lock
-from steelviz_solver.engines.steel.warp_internals.second_compiler import Compiler, solver_compiling
 from steelviz_solver.plan.request import Request
 from steelviz_solver.results.trajectory import Layout, Outcome, Trajectory
 from steelviz_solver.settings import Settings
@@ -84,8 +83,7 @@ class SteelSession:
         with warp_lock():
             self._device = find_device(device)
         self._request, self._replaced = self._for_the_device(request)
-        with solver_compiling(self._device) as compiler:
-            self._begin(rebuild=True, compiler=compiler)
+        self._begin(rebuild=True)
 
     @property
     def settings(self) -> Settings:
@@ -238,18 +236,17 @@ class SteelSession:
         self._commands.add(command, arguments)
         self._wall_seconds += time.perf_counter() - started
 
-    def _begin(self, *, rebuild: bool, compiler: Compiler | None = None) -> None:
-        with self._locked() as watcher:
+    def _begin(self, *, rebuild: bool) -> None:
+        with self._locked() as watcher, solver_compiling(self._device, self._request.settings, watcher) as is_compiling:
             self._forget_the_run()
             if rebuild:
                 with self._building():
                     self._built = build_model(self._request, self._episode)
             self.notes = tuple(dict.fromkeys([*self._replaced, *self._built.notes, *self.notes]))
             self._capacities = first_guess(self._built.model, self._request.settings) | self._capacities
-            if compiler:
+            if is_compiling:
                 with self._building():
-                    settings = self._request.settings.replace(**self._capacities)
-                    compile_the_rest(self._built, settings, compiler, watcher)
+                    compile_collision(self._built, self._request.settings.replace(**self._capacities))
             self._play_again()
 
     def _forget_the_run(self) -> None:

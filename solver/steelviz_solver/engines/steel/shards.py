@@ -3,7 +3,6 @@
 import copy
 import functools
 import itertools
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ import newton
 import numpy as np
 import warp as wp
 
-from steelviz_solver.core.errors import SettingsError
+from steelviz_solver.core.cores import usable_cores
 
 LEAST_BODIES = 512  # In a shard. With fewer, waking a thread takes a noticeable share of a step.
 _OF_WORLDS = ("body_", "shape_", "joint_", "rigid_body_", "gravity")
@@ -63,17 +62,6 @@ def most_shards(bodies: int, worlds: int) -> int:
     return min(bodies // LEAST_BODIES, worlds // 2)
 
 
-def usable_threads() -> int:
-    asked = os.environ.get("STEELVIZ_THREADS", "").strip()
-    if not asked:
-        import loky
-
-        return int(loky.cpu_count())
-    if not (asked.isdecimal() and int(asked)):
-        raise SettingsError(f"STEELVIZ_THREADS is {asked!r}. Set it to a whole number from 1 up, or leave it unset.")
-    return int(asked)
-
-
 class Splitter:
     """For a model whose worlds are copies of one. `build` makes a model of so many of them."""
 
@@ -82,7 +70,7 @@ class Splitter:
 
     def shards(self) -> list[Shard]:
         model, worlds = self._model, self._model.world_count
-        if (most := most_shards(model.body_count, worlds)) < 2 or (count := min(most, usable_threads())) < 2:
+        if (most := most_shards(model.body_count, worlds)) < 2 or (count := min(most, usable_cores())) < 2:
             return [Shard.whole(model)]
         ends = [worlds * number // count for number in range(count + 1)]
         shards = [Shard(copy.copy(self._build(b - a)), range(a, b), worlds) for a, b in itertools.pairwise(ends)]

@@ -16,6 +16,7 @@ import warp as wp
 
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.engines.steel.warp_internals import kernel_cache
+from steelviz_solver.engines.steel.warp_internals.compiling import compiling_once
 
 # A graph capture is process-wide: while one thread captures, another's launches and builds fail.
 _lock = threading.RLock()
@@ -31,7 +32,7 @@ class CompileWatcher:
     """A `warp.Logger` that turns Warp's module log into progress, and passes on real trouble."""
 
     def __init__(self) -> None:
-        self.compiled = 0
+        self.compiled, self._counting = 0, threading.Lock()
         self.failed_load: tuple[str, BaseException] | None = None  # The module's hash, and what was raised.
         self._started, self._callers_error = time.monotonic(), sys.exception()
 
@@ -48,14 +49,14 @@ class CompileWatcher:
                 kernel_cache.seal(loaded[1])
             elif isinstance(error, Exception):
                 self.failed_load = loaded[1], error
-        self.count(message)
+        if message.endswith("(compiled)"):
+            self.count()
 
-    def count(self, message: str) -> None:
-        if not message.endswith("(compiled)"):
-            return
-        _announce_compiling()
-        self.compiled += 1
-        _progress.info("  %d compiled, %.0f s so far", self.compiled, self.seconds, extra={"transient": True})
+    def count(self) -> None:
+        with self._counting:
+            _announce_compiling()
+            self.compiled += 1
+            _progress.info("  %d compiled, %.0f s so far", self.compiled, self.seconds, extra={"transient": True})
 
     def warning(self, message: str, category: type[Warning] | None = None, stacklevel: int = 1) -> None:
         warnings.warn(message, category, stacklevel=stacklevel)
@@ -68,7 +69,7 @@ class CompileWatcher:
 def warp_lock() -> Iterator[CompileWatcher]:
     """Warp's logger and log level are put back afterwards, for the user's own Warp code."""
     watcher = CompileWatcher()
-    with _lock, wp.ScopedLogger(watcher), wp.ScopedLogLevel(wp.LOG_INFO):
+    with _lock, wp.ScopedLogger(watcher), wp.ScopedLogLevel(wp.LOG_INFO), compiling_once():
         _start_warp()
         try:
             yield watcher
