@@ -35,6 +35,15 @@ def read_bytes(path: PathLike, *, max_megabytes: int) -> bytes:
     raise SteelvizError(f"{path} is larger than the limit of {max_megabytes} MB for this kind of file.")
 
 
+def starts_with(path: PathLike, start: bytes) -> bool:
+    """False for a pipe, which can be read only once, and for what cannot be read."""
+    with contextlib.suppress(*_PATH_FAULTS):
+        if expanded(path).is_file():
+            with expanded(path).open("rb") as file:
+                return file.read(len(start)) == start
+    return False
+
+
 def read_text(path: PathLike, *, max_megabytes: int) -> str:
     try:
         return decode_text(read_bytes(path, max_megabytes=max_megabytes))

@@ -40,17 +40,25 @@ from steelviz_replay.record import (
     check_times,
     shaped,
 )
-from steelviz_replay.states import States
+from steelviz_replay.states import MAX_NUMBERS, States
 from steelviz_replay.structure import Structure
 from steelviz_replay.visuals import Assets, Visual, assets_of, bind_assets, check_assets, check_visuals
 
 FORMAT = 1
 MIN_FPS, MAX_FPS = 0.001, 10_000  # That can be asked for. A file may have a program's own, beyond these.
+MAX_MEGABYTES = 512
+MAX_OWN_MEGABYTES = 2048  # Of a file that we wrote. It is mostly packed numbers, which take little memory to parse.
+OWN_START = b'{"format":'
 MAX_VARIANTS = 1000
 MAX_BODIES = 1_000_000
 MAX_STEPS = 10_000_001  # With the start.
 MAX_UNPACKED = 400_000_000  # Numbers, in the tables and series of all variants.
 METRIC_DECIMALS = 5
+_FEWER = "Record fewer or shorter runs in one file."
+
+
+class TooLargeError(ReplayError):
+    """A replay that is past one of the limits."""
 
 
 class ShapeType(IntEnum):
@@ -295,8 +303,12 @@ class Replay(Record):
 
     def to_json(self) -> str:
         """The replay's file, always in the newest format."""
-        check_size(self, "This replay")  # Or it could not be opened again.
-        return json.dumps(self.model_dump() | {"format": FORMAT}, separators=(",", ":"), allow_nan=False)
+        check_size(self, "This replay", is_to_be_saved=True)  # Or it could not be opened again.
+        text = json.dumps(self.model_dump() | {"format": FORMAT}, separators=(",", ":"), allow_nan=False)
+        if len(text) >= MAX_OWN_MEGABYTES * 2**20:
+            excess = f"would take {len(text) // 2**20:,} MB, past the limit of {MAX_OWN_MEGABYTES:,} MB"
+            raise TooLargeError(f"This replay {excess}. {_FEWER}")
+        return text
 
     def save(self, path: PathLike) -> Path:
         """Write the replay as JSON, and return its path."""
@@ -308,23 +320,33 @@ class Replay(Record):
     __str__ = __repr__
 
 
-def check_size(replay: Replay, subject: str) -> None:
+def check_size(replay: Replay, subject: str, *, is_to_be_saved: bool = False) -> None:
     """Deflated tables and series with gaps take far more memory than their text does."""
     if len(replay.variants) > MAX_VARIANTS:
         excess = f"has {len(replay.variants):,} variants, past the limit of {MAX_VARIANTS:,}"
     elif (count := sum(map(_unpacked_numbers, replay.variants))) > MAX_UNPACKED:
         excess = f"would unpack to {count:,} numbers, past the limit of {MAX_UNPACKED:,}"
+    elif is_to_be_saved and (count := _largest_table(replay)) > MAX_NUMBERS:
+        excess = f"has a table of {count:,} numbers, past the limit of {MAX_NUMBERS:,}"
     else:
         return
-    raise ReplayError(f"{subject} {excess}. Record fewer or shorter runs in one file.")
+    raise TooLargeError(f"{subject} {excess}. {_FEWER}")
+
+
+def _largest_table(replay: Replay) -> int:
+    return max((math.prod(shape) for variant in replay.variants for shape in _table_shapes(variant)), default=0)
+
+
+def _table_shapes(variant: Variant) -> list[tuple[int, ...]]:
+    tables = [shape for each in variant.tables().values() for shape in each.table_shapes(variant.bodies).values()]
+    tables += variant.structure.table_shapes(variant.bodies).values() if variant.structure else ()
+    return tables
 
 
 def _unpacked_numbers(variant: Variant) -> int:
-    tables = [shape for each in variant.tables().values() for shape in each.table_shapes(variant.bodies).values()]
-    tables += variant.structure.table_shapes(variant.bodies).values() if variant.structure else ()
     series = variant.frames * len(set().union(*variant.metric))
     times = 8 * variant.steps.count if variant.steps else 0  # The player keeps several lists of them.
-    return sum(map(math.prod, tables)) + series + times
+    return sum(map(math.prod, _table_shapes(variant))) + series + times
 
 
 def rounded_metrics(values: dict[str, float]) -> dict[str, float | None]:

@@ -10,6 +10,7 @@ import numpy as np
 from steelviz_replay.errors import ReplayError, SteelvizError, reason_of
 from steelviz_replay.files import PathLike, expanded
 from steelviz_replay.format import FORMAT, Replay, checked_fps
+from steelviz_replay.kept_worlds import AllWorlds
 from steelviz_replay.newton_model import read_recording
 from steelviz_replay.take import Take
 
@@ -55,7 +56,7 @@ def _replay_of(model: Any, frames: list[dict[str, Any]], label: str, fps: float 
         measured = _measured_fps(model, states)
         fps, source = measured or _USUAL_FPS, "measured from its speeds" if measured else "assumed"
         notes.append(f"Newton's recording has no times. Its {fps:g} frames a second were {source}; sv.load takes fps=.")
-    take = Take(label, model, fps=checked_fps(fps), ghost=False, slot=None, scene=None, units={})
+    take = Take(label, AllWorlds(model), fps=checked_fps(fps), ghost=False, slot=None, scene=None, units={})
     for state in states:
         take.add(state, None, state.particle_q if model.particle_count else None, {})
     variant = take.finished()

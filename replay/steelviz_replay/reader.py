@@ -6,13 +6,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from steelviz_replay.errors import ReplayError, shown
-from steelviz_replay.files import PathLike, read_bytes, read_text
-from steelviz_replay.format import FORMAT, Replay, check_size
+from steelviz_replay.files import PathLike, read_bytes, read_text, starts_with
+from steelviz_replay.format import FORMAT, MAX_MEGABYTES, MAX_OWN_MEGABYTES, OWN_START, Replay, check_size
 from steelviz_replay.json_text import key_path, parse_json
 from steelviz_replay.newton_file import is_binary, is_newtons, load_newtons
 from steelviz_replay.record import InconsistentError
 
-MAX_MEGABYTES = 512
 _WAY_OUT = "Copy or record it again."
 
 
@@ -23,7 +22,8 @@ def load(path: PathLike, *, fps: float | None = None) -> Replay:
     """
     if Path(path).suffix.lower() == ".bin" and is_binary(read_bytes(path, max_megabytes=MAX_MEGABYTES)):
         return load_newtons(path, fps)
-    data = parse_json(read_text(path, max_megabytes=MAX_MEGABYTES), str(path), ReplayError, way_out=_WAY_OUT)
+    limit = MAX_OWN_MEGABYTES if starts_with(path, OWN_START) else MAX_MEGABYTES
+    data = parse_json(read_text(path, max_megabytes=limit), str(path), ReplayError, way_out=_WAY_OUT)
     if is_newtons(data):
         return load_newtons(path, fps)
     if fps is not None:

@@ -59,7 +59,8 @@ class ContactsCopy:
 
     @classmethod
     @np.errstate(all="ignore")  # The program may have blown up.
-    def of(cls, model: Any, state: Any, contacts: Any, observables: Any) -> "ContactsCopy":
+    def of(cls, model: Any, state: Any, contacts: Any, observables: Any, bodies_kept: Any = None) -> "ContactsCopy":
+        """With the mask `bodies_kept`, the table has only the contacts among those and the world."""
         slots, (first, second), points, normals, distances = contact_geometry(model, state, contacts)
         wrenches = getattr(observables, "contact_f", None)
         wrenches = getattr(contacts, "force", None) if wrenches is None else wrenches
@@ -72,6 +73,8 @@ class ContactsCopy:
             np.fmax.at(penetrations, bodies, -distances)
         strengths = np.linalg.norm(on_first, axis=1)
         touching = np.flatnonzero(distances < _TOUCHING if wrenches is None else (distances < 0) | (strengths > 0))
+        if bodies_kept is not None:
+            touching = touching[np.append(bodies_kept, True)[[first[touching], second[touching]]].all(axis=0)]
         order = np.argsort((distances if wrenches is None else -strengths)[touching], kind="stable")
         kept = np.sort(touching[order[: _MOST_CONTACTS_A_BODY * model.body_count]])
         table = contact_rows(points[kept], normals[kept], -on_first[kept], first[kept], second[kept])

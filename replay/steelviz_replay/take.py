@@ -1,5 +1,6 @@
 """One variant of a `Recorder`, while it is being recorded."""
 
+import copy
 import time
 import warnings
 from collections.abc import Mapping
@@ -11,9 +12,11 @@ from steelviz_replay.arrays import Floats
 from steelviz_replay.blow_ups import blow_ups
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_replay.format import Particles, Variant, rounded_metrics
+from steelviz_replay.kept_worlds import AllWorlds
+from steelviz_replay.long_recordings import Forecast, fixed_bytes, frame_bytes
 from steelviz_replay.model_structure import COMMANDS, model_structure
 from steelviz_replay.newton_looks import drawing_of
-from steelviz_replay.newton_model import body_worlds, coordinates_from_bodies, joints_of, solver_options
+from steelviz_replay.newton_model import body_worlds, joints_of, solver_options
 from steelviz_replay.slips import packed_slips
 from steelviz_replay.snapshots import ContactsCopy, StateCopy, copy_of
 from steelviz_replay.states import BODY_COLUMNS, CONTACT_COLUMNS, MAX_NUMBERS, States, deflated
@@ -26,16 +29,18 @@ class Take:
     def __init__(
         self,
         label: str,
-        model: Any,
+        kept: AllWorlds,
         *,
         fps: float,
         ghost: bool,
         slot: int | None,
         scene: str | None,
         units: Mapping[str, str],
+        forecast: Forecast | None = None,
     ) -> None:
         self.label = str(label)
-        self._model = model
+        self._kept, self._forecast = kept, forecast
+        self._model = model = kept.model
         drawing = drawing_of(model)
         self._empty = Variant(
             label=self.label,
@@ -48,7 +53,7 @@ class Take:
             poses=np.zeros(0, np.float32),
             shapes=drawing.shapes,
             visuals=drawing.visuals,
-            notes=drawing.notes,
+            notes=[*kept.notes, *drawing.notes],
             metric=[],
             wall_s=0.0,
             overflow=False,
@@ -57,6 +62,8 @@ class Take:
             body_worlds=body_worlds(model),
             units=dict(units),
         )
+        if forecast:
+            forecast.bytes += fixed_bytes(self._empty)
         self._states: list[StateCopy] = []
         self._contacts: list[ContactsCopy | None] = []
         self._commands: list[list[Floats]] = []
@@ -76,16 +83,20 @@ class Take:
         contacts = None
         control = metrics.pop("control") if hasattr(metrics.get("control"), "joint_f") else None
         if hasattr(metrics.get("contacts"), "rigid_contact_count"):  # A number of that name is a metric.
-            contacts = ContactsCopy.of(self._model, state, metrics.pop("contacts"), metrics.pop("observables", None))
-        self.add(state, awake, particles, metrics, contacts)
+            contacts = self._kept.contacts(state, metrics.pop("contacts"), metrics.pop("observables", None))
+        kept = self._kept
+        self.add(kept.state(state), kept.rows("body", awake), kept.rows("particle", particles), metrics, contacts)
         arrays = [getattr(control, name, None) for name in COMMANDS]
         if all(each is not None for each in arrays):
-            self._commands.append(list(map(copy_of, arrays)))
+            self._commands.append([copy_of(kept.commands(each)) for each in arrays])
+        if self._forecast:
+            size = frame_bytes(self._states[-1], self._particles[-1] if self._particles else None, contacts)
+            self._forecast.count(size, len(self._states), self._model.world_count)
 
     def add(
         self, state: Any, awake: Any, particles: Any, metrics: Mapping[str, Any], contacts: ContactsCopy | None = None
     ) -> None:
-        """As `frame`, for metrics of any name."""
+        """As `frame`, for metrics of any name, and for arrays that have only the worlds that are kept."""
         numbers = {name: self._number(name, value) for name, value in metrics.items()}
         flags = None if awake is None else (copy_of(awake) != 0).astype(int).tolist()
         points = None if particles is None else copy_of(particles)
@@ -136,6 +147,16 @@ class Take:
         variant = Variant.model_validate(dict(self._empty) | recorded)
         return variant.model_copy(update={"events": blow_ups(variant, twists)})
 
+    def thinned(self, stride: int) -> Variant:
+        """With every `stride`th of the frames so far."""
+        other, empty = copy.copy(self), self._empty
+        for name in ("_states", "_contacts", "_awake", "_particles", "_metric"):
+            setattr(other, name, getattr(self, name)[::stride])
+        other._commands = self._commands[::stride] if len(self._commands) == len(self._states) else []
+        notes = [f"Only one frame in {stride} was kept, so that the file is not too large to open."] * (stride > 1)
+        other._empty = empty.model_copy(update={"fps": empty.fps / stride, "notes": [*empty.notes, *notes]})
+        return other.finished()
+
     def _stacked(self, name: str) -> Floats | None:
         """One array of the states, if every frame has it."""
         arrays = [getattr(state, name) for state in self._states]
@@ -148,7 +169,7 @@ class Take:
         # Solvers such as XPBD move the bodies, and leave the joints' coordinates as they were at the start.
         is_stale = twists is not None and (positions == positions[0]).all() and (poses != poses[0]).any()
         if twists is not None and is_stale and joints_of(self._model, positions, velocities):
-            positions, velocities = coordinates_from_bodies(self._model, poses, twists)
+            positions, velocities = self._kept.coordinates_from_bodies(poses, twists)
         return {"joint_q": positions, "joint_qd": velocities}
 
     def _structure(self, history: dict[str, Floats]) -> Structure:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from steelviz.cli.options import AsJson, announce, one_of, print_json, refuse_overwriting
+from steelviz.cli.options import AsJson, announce, check_outputs, one_of, print_json
 from steelviz_solver.engines.registry import find_engine, runnable_engines
 from steelviz_solver.runtime.translate import sources, targets
 from steelviz_solver.runtime.translate import translate as translate_settings
@@ -57,7 +57,7 @@ def translate(
 
     Without -o, the settings go to standard output as JSON, and the report to standard error.
     """
-    refuse_overwriting([file, scene], [output])
+    check_outputs([file, scene], [output])
     axis: Any = up and up.lower()
     translation = translate_settings(file, source, target, scene=scene, up=axis)
     if output is not None:

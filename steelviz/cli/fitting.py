@@ -13,10 +13,10 @@ from steelviz.cli.options import (
     Device,
     SettingsFile,
     announce,
+    check_outputs,
     given_values,
     only_json_on_stdout,
     print_json,
-    refuse_overwriting,
 )
 from steelviz_replay.errors import SteelvizError, shown
 from steelviz_solver.search.fit.report import checked_path
@@ -47,7 +47,7 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Find a robot's joint parameters from a log. Exits with 1 if the values cannot be trusted."""
-    refuse_overwriting([file, log, settings], [output, plot])
+    check_outputs([file, log, settings], [output, plot])
     if output:
         checked_path(output)
     if plot and plot.suffix.lower() != ".png":

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from steelviz_replay.errors import SteelvizError
-from steelviz_replay.files import PathLike, expanded
+from steelviz_replay.files import PathLike, check_writable, expanded
 from steelviz_solver.engines.registry import runnable_engines
 from steelviz_solver.runtime.engine_choice import values_of
 from steelviz_solver.settings import Settings
@@ -43,11 +43,18 @@ def given_values(settings: Path | None, assignments: list[str] | None, engine: s
     return Settings.flatten(values_of(settings, engine), parse_assignments(assignments or []))
 
 
-def refuse_overwriting(inputs: Iterable[PathLike | None], outputs: Iterable[Path | None]) -> None:
-    for read, written in itertools.product(filter(None, inputs), filter(None, outputs)):
+def check_outputs(inputs: Iterable[PathLike | None], outputs: Iterable[Path | None]) -> None:
+    """Before any work: each output can be written, and is neither an input nor another output."""
+    given = list(filter(None, outputs))
+    for read, written in itertools.product(filter(None, inputs), given):
         with contextlib.suppress(OSError):  # One of them does not exist.
             if expanded(written).samefile(expanded(read)):
                 raise SteelvizError(f"That would overwrite {read}. Give the output another name.")
+    for written in given:
+        check_writable(written)
+    for first, second in itertools.combinations(given, 2):
+        if expanded(first).resolve() == expanded(second).resolve():
+            raise SteelvizError(f"Two outputs would both be written to {first}. Give each its own name.")
 
 
 def is_lesson(target: str) -> bool:

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from steelviz.cli.options import announce, refuse_overwriting
+from steelviz.cli.options import announce, check_outputs
 from steelviz.exporting import export as export_replay
 from steelviz.pictures.camera import CameraChoice
 from steelviz.player.browser import open_in_browser
 from steelviz.player.embed import html_page
 from steelviz_replay.errors import SteelvizError
-from steelviz_replay.files import expanded, write_atomically
+from steelviz_replay.files import check_writable, expanded, write_atomically
 from steelviz_replay.reader import load
 from steelviz_replay.worlds import opened_on
 
@@ -34,7 +34,7 @@ def view(
     world: OneWorld = None,
 ) -> None:
     """Play a replay in the browser, as one HTML file that needs no network."""
-    refuse_overwriting([replay], [output])
+    check_outputs([replay], [output])
     loaded = opened_on(load(replay), world=_world(world))
     if output is None:
         open_in_browser(loaded, replay.name)
@@ -93,6 +93,7 @@ def site(
     ] = False,
 ) -> None:
     """Build the course and the manual as a static site, or a gallery of your own replays."""
+    check_writable(output / "index.html")
     from steelviz.site.build import build_site
 
     group: Any = context.find_root().command

@@ -11,11 +11,11 @@ from steelviz.cli.options import (
     Device,
     Seconds,
     SettingsFile,
+    check_outputs,
     given_values,
     is_lesson,
     only_json_on_stdout,
     print_json,
-    refuse_overwriting,
 )
 from steelviz.course.catalog import find_lesson
 from steelviz.lessons.lesson import plan_of
@@ -41,7 +41,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a scene file, or each of a lesson's variants, and print the final metrics. Your settings override theirs."""
-    refuse_overwriting([target, settings], [record])
+    check_outputs([target, settings], [record])
     overrides = given_values(settings, assignments, engine)
     with only_json_on_stdout(as_json):
         if is_lesson(target):

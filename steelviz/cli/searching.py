@@ -21,16 +21,17 @@ from steelviz.cli.options import (
     Seconds,
     SettingsFile,
     announce,
+    check_outputs,
     given_values,
     is_lesson,
     only_json_on_stdout,
     print_json,
-    refuse_overwriting,
 )
 from steelviz.course.catalog import find_lesson
 from steelviz.lessons.lesson import plan_of
 from steelviz.showable import as_replay
 from steelviz_replay.errors import SteelvizError, shown
+from steelviz_replay.files import write_atomically
 from steelviz_replay.json_text import as_strict_json
 from steelviz_solver.core.extras import needs_extra
 from steelviz_solver.runtime.simulate import DEFAULT_SECONDS
@@ -38,7 +39,7 @@ from steelviz_solver.search.diagnosis import Fix, report_of
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.settings.assignments import parse_assignments
 from steelviz_solver.settings.declaration import plain
-from steelviz_solver.settings.files import write_values
+from steelviz_solver.settings.updating import updated_text
 
 Target = Annotated[str, typer.Argument(help="A scene, MJCF, URDF or USD file; or a lesson, for its scene.")]
 Axes = Annotated[
@@ -49,7 +50,9 @@ Outputs = Annotated[
 ]
 Workers = Annotated[int | None, typer.Option(help="Processes to use. The default is one a core, once that would pay.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run the cells on.")]
-SaveSettings = Annotated[Path | None, typer.Option(metavar="FILE", help="Write what was found as .toml or .json.")]
+SaveSettings = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write what was found as .toml or .json. A file keeps its comments.")
+]
 Tolerate = Annotated[
     list[str] | None, typer.Option(metavar="SYMPTOM", help="A symptom that does not count. Repeat it for more.")
 ]
@@ -76,8 +79,9 @@ def doctor(
     notes: Annotated[bool, typer.Option("--notes", help="Print the notes too.")] = False,
 ) -> None:
     """Say what is wrong with a scene, and find changes that fix it. Exits with 1 if it is unhealthy."""
-    refuse_overwriting([target], [record, save_settings, save_scene])
-    refuse_overwriting([settings], [record, save_scene])
+    check_outputs([target], [record, save_settings, save_scene])
+    check_outputs([settings], [record, save_scene])
+    _check_settings_file(save_settings)
     if save_scene and save_scene.suffix.lower() != ".json":
         raise SteelvizError(f"Cannot write {save_scene}: --save-scene takes a name that ends in .json.")
     with only_json_on_stdout(as_json):
@@ -129,8 +133,9 @@ def crosscheck(
     as_json: AsJson = False,
 ) -> None:
     """Run an MJCF file in MuJoCo and on Steel, and say where and why they part. Exits with 1 if they do."""
-    refuse_overwriting([file], [record, save_settings])
-    refuse_overwriting([settings], [record])
+    check_outputs([file], [record, save_settings])
+    check_outputs([settings], [record])
+    _check_settings_file(save_settings)
     with only_json_on_stdout(as_json):
         start = int(keyframe) if keyframe.isdecimal() else keyframe
         values = given_values(settings, assignments, None)
@@ -161,7 +166,8 @@ def sweep(
     """Run a grid of settings, and print each cell's health, metrics and cost."""
     if not grid:
         raise SteelvizError("Give the values to try, such as --grid iterations=4,12,48 --grid dt=1/120,1/240.")
-    _check_outputs(output)
+    _check_tables(output)
+    check_outputs([target, settings], output or ())
     with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
         scene, shared = _arguments(target, seconds, engine, device)
         values = given_values(settings, assignments, engine)
@@ -186,8 +192,9 @@ def tune(
     budget: Budget = None,
 ) -> None:
     """Find the cheapest healthy settings. Exits with 1 if there are none."""
-    _check_outputs(output)
-    refuse_overwriting([target], [save_settings])
+    _check_tables(output)
+    check_outputs([target], [save_settings, *(output or ())])
+    _check_settings_file(save_settings)
     with only_json_on_stdout(as_json), _cluster(scheduler) as executor:
         scene, shared = _arguments(target, seconds, engine, device)
         axes, values = _grid(grid) if grid else None, given_values(settings, assignments, engine)
@@ -238,14 +245,19 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
         yield client.get_executor(pure=False)
 
 
-def _check_outputs(paths: list[Path] | None) -> None:
+def _check_tables(paths: list[Path] | None) -> None:
     for path in (path for path in paths or () if path.suffix.lower() not in (".csv", ".png")):
         raise SteelvizError(f"Cannot write {path}: -o takes a name that ends in .csv or .png.")
 
 
+def _check_settings_file(path: Path | None) -> None:
+    if path:
+        updated_text(path, {})
+
+
 def _save(path: Path | None, values: dict[str, Any] | None) -> None:
     if path and values:
-        announce(write_values(path, values))
+        announce(write_atomically(path, updated_text(path, values)))
     elif path:
         print(f"No settings were found, so {path} was not written.", file=sys.stderr)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from steelviz.cli.options import refuse_overwriting
+from steelviz.cli.options import check_outputs
 from steelviz_replay.errors import SteelvizError
 from steelviz_solver.watching.script import run_watched
 from steelviz_solver.watching.watch import DEFAULT_MEGABYTES, DEFAULT_STEPS
@@ -33,6 +33,6 @@ def watch(
     """Run your own Newton program, and keep the worlds that go wrong. Exits as it does, or with 1 after a finding."""
     if not script.is_file():
         raise SteelvizError(f"There is no script {script}. Check the path, and put steelviz's own options before it.")
-    refuse_overwriting([script], [output])
+    check_outputs([script], [output])
     warnings.showwarning = _PYTHONS_OWN_WAY
     raise typer.Exit(run_watched(script, arguments or [], output, steps, megabytes))

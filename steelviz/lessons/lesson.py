@@ -22,6 +22,7 @@ from steelviz.notebook.lab_runs import LabRuns
 from steelviz.notebook.reports import Reportable
 from steelviz_replay.command_line import own_arguments, script_parser
 from steelviz_replay.errors import SteelvizError, did_you_mean, shown
+from steelviz_replay.files import check_writable
 from steelviz_replay.opening import Opening
 from steelviz_replay.provenance import running_script
 from steelviz_replay.summary import report
@@ -130,6 +131,8 @@ class Lesson:
             escape_what_stdout_lacks()
             arguments = script_parser().parse_args(own_arguments())
             try:
+                if arguments.record:
+                    check_writable(arguments.record)
                 report(self._plan.record(script=running_script(), device=arguments.device), arguments.record)
             except SteelvizError as error:
                 print(error, file=sys.stderr)

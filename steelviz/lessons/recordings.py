@@ -7,6 +7,7 @@ import numpy as np
 from steelviz.course.catalog import LessonFile
 from steelviz.lessons.lesson import plan_of
 from steelviz_replay.errors import SteelvizError
+from steelviz_replay.files import check_writable
 from steelviz_replay.format import Replay
 from steelviz_replay.series import series_of
 
@@ -18,6 +19,7 @@ _STRAYS = 0.03
 
 def record_if_stale(lesson: LessonFile, *, force: bool = False) -> str | None:
     """Run the lesson, and replace its recording if that is stale. Returns the reason, if it did."""
+    check_writable(lesson.recording_path)
     plan = plan_of(lesson)
     runs = plan.run_all("cpu")
     fresh = plan.replay_of({label: runs[label] for label in plan.variants}, lesson.path)

@@ -31,7 +31,7 @@ def read_values(path: PathLike) -> dict[str, Any]:
 
 def read_tree(path: PathLike) -> dict[str, Any]:
     """A file's values and sections, by keys as they are written."""
-    is_toml = _is_toml(path)
+    is_toml = names_toml(path)
     text = read_text(path, max_megabytes=MAX_MEGABYTES).replace("\N{NO-BREAK SPACE}", " ")  # From a web page.
     if is_toml:
         return _without_repeats(_parse_toml(text, path).items(), path)
@@ -49,11 +49,11 @@ def read_tree(path: PathLike) -> dict[str, Any]:
 
 
 def write_values(path: PathLike, values: Mapping[str, Any]) -> Path:
-    text = tomli_w.dumps(values) if _is_toml(path) else json.dumps(values, indent=2) + "\n"
+    text = tomli_w.dumps(values) if names_toml(path) else json.dumps(values, indent=2) + "\n"
     return write_atomically(path, text)
 
 
-def _is_toml(path: PathLike) -> bool:
+def names_toml(path: PathLike) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix not in (".toml", ".json"):
         hint = " For an Isaac Lab task, translate from or to 'isaaclab'." * (suffix in (".yaml", ".yml"))

@@ -16,7 +16,7 @@ import numpy as np
 from pydantic import Field
 
 from steelviz_replay.errors import SteelvizError, shown
-from steelviz_replay.files import PathLike, expanded
+from steelviz_replay.files import PathLike, check_writable, expanded
 from steelviz_replay.format import Replay
 from steelviz_replay.provenance import running_script
 from steelviz_solver.health.findings import Finding, Health
@@ -89,7 +89,7 @@ class Watch:
             raise SteelvizError("watch checks rigid bodies, and this solver's model has none.")
         if solver.model.device.is_capturing:
             raise SteelvizError("watch cannot start while a graph is being captured. Call it before the capture.")
-        self._output = None if output is None else checked_output(output)
+        self._output = _output_of(output)
         self._recorder = Recorder(solver, steps, kinds.POSITIVE.check(megabytes, "watch", "megabytes"))
         self._reader, self._solver_name = Reader(solver, self._recorder), type(solver).__name__
         self.steps, self.bytes = self._recorder.steps - 1, self._recorder.bytes
@@ -131,7 +131,7 @@ class Watch:
 
     def _asked_again(self, output: PathLike | None, steps: int, megabytes: float) -> "Watch":
         if output != DEFAULT_OUTPUT:
-            self._output, self._may_replace = None if output is None else checked_output(output), lambda: False
+            self._output, self._may_replace = _output_of(output), lambda: False
         if (steps, megabytes) != (DEFAULT_STEPS, DEFAULT_MEGABYTES):
             _log.warning("steelviz: this solver has a watch already, so steps= and megabytes= have no effect: %r", self)
         return self
@@ -245,6 +245,18 @@ class Watch:
                 _log.warning("steelviz: %s: %s", kept.path or kept.findings[0].symptom, kept.findings[0].cause)
             for line in self._counted():
                 _log.warning("steelviz: %s", line)
+
+
+def _output_of(given: PathLike | None) -> Path | None:
+    """A watch never stops its program, so a file that cannot be written gets a warning, before the first step."""
+    if given is None:
+        return None
+    path = checked_output(given)
+    try:
+        check_writable(path)
+    except SteelvizError as error:
+        _log.warning("steelviz: %s Until then, only watch.save(path) writes an incident.", error)
+    return path
 
 
 def checked_output(path: PathLike) -> Path:
