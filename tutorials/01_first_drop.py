@@ -72,9 +72,13 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Does a ball of 20 kg land sooner?", mass=20.0, same=True)
+lesson.question("How long is the fall from four times the height?", height=2.0)
+lesson.question("What does gravity ten times too strong do to the error?", gravity=(0, 0, -98.1), chart="error")
+lesson.question("Does the ball bounce, if it lands that hard?", gravity=(0, 0, -98.1))
 lesson.explore(gravity=[MOON, MARS, EARTH, (0, 0, -98.1)], height=(0.1, 2.0), mass=(0.02, 20.0))
 
 # %% [markdown]
@@ -86,7 +90,7 @@ lesson.explore(gravity=[MOON, MARS, EARTH, (0, 0, -98.1)], height=(0.1, 2.0), ma
 #
 # <details><summary>How long is the fall from four times the height?</summary>
 #
-# It takes 2.0 times as long, because distance goes with the square of time.
+# It takes twice as long, because distance goes with the square of time.
 #
 # </details>
 #
@@ -96,9 +100,9 @@ lesson.explore(gravity=[MOON, MARS, EARTH, (0, 0, -98.1)], height=(0.1, 2.0), ma
 #
 # </details>
 #
-# <details><summary>Why does the ball not bounce?</summary>
+# <details><summary>Does the ball bounce, if it lands that hard?</summary>
 #
-# The default material has no [restitution](12_restitution.py). Once down, the ball rises by less than 0.01 mm.
+# No. The default material has no [restitution](12_restitution.py). Once down, the ball rises by less than 0.01 mm.
 #
 # </details>
 #
@@ -147,6 +151,10 @@ def landing(run):
     return run.time[clearance(run) < 1e-4][0]
 
 
+def rebound(run):
+    return clearance(run)[run.time > landing(run)].max()
+
+
 def fallen(run):
     return clearance(run)[0] - clearance(run)[QUARTER]
 
@@ -156,9 +164,9 @@ claim("lands after 0.32 s", lambda runs: landing(runs[HOME]), theory=np.sqrt(2 *
 claim("takes 0.79 s", lambda runs: landing(runs["Moon"]), theory=np.sqrt(2 * 0.5 / 1.62))
 claim("textbook by 6.5 mm", lambda runs: error(runs[HOME]).max(), theory=1000 * np.sqrt(2 * G * 0.5) / 480)
 claim("to within 0.01 mm", lambda runs: 1000 * abs(clearance(runs["heavy"]) - clearance(runs[HOME])).max())
-claim("takes 2.0 times as long", lambda runs: landing(runs["high"]) / landing(runs[HOME]), theory=2)
+claim("takes twice as long", lambda runs: landing(runs["high"]) / landing(runs[HOME]), theory=2)
 claim("grows to 20 mm", lambda runs: error(runs["strong"]).max())
-claim("by less than 0.01 mm", lambda runs: 1000 * clearance(runs[HOME])[runs[HOME].time > landing(runs[HOME])].max())
+claim("by less than 0.01 mm", lambda runs: 1000 * rebound(runs["strong"]))
 claim("at 2.45 m/s", lambda runs: -runs[HOME].velocity("ball")[QUARTER, 2], theory=G / 4)
 claim("down by 312 mm", lambda runs: 1000 * fallen(runs[HOME]), theory=1000 * (G / 4**2 / 2 + G / 4 / 480))
 claim("5.11 mm lower than", lambda runs: error(runs[HOME])[QUARTER], theory=1000 * G / 4 / 480)

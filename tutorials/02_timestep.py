@@ -63,9 +63,20 @@ lesson.show()
 #
 # ## Try changing
 #
-# Lower the wall to see a whole arc. Guess each answer before you open it.
+# Lower the wall to see a whole arc. Click a question to set the sliders, or drag them yourself. Guess each answer
+# before you open it.
 
 # %%
+lesson.question("With the wall out of the way, how low is the peak at 60 Hz?", dt=1 / 60, wall=0.01)
+lesson.question("Does a gentler toss suffer less?", {"upward": 1.2}, {"upward": 0.6}, dt=1 / 60, wall=0.001)
+lesson.question(
+    "Can more `iterations` make up for a long step?",
+    {"iterations": 12},
+    {"iterations": 200},
+    dt=1 / 60,
+    wall=0.01,
+    same=True,
+)
 lesson.explore(dt=[1 / 30, 1 / 60, 1 / 120, 1 / 240, 1 / 480, 1 / 960], upward=(0.6, 1.4), wall=(0.01, 0.08))
 
 # %% [markdown]

@@ -71,10 +71,14 @@ lesson.show()
 #
 # ## Try changing
 #
-# `start` is the height of each body's middle. Guess each answer before you open it.
+# `start` is the height of each body's middle. Click a question to set the sliders, or drag them yourself. Guess each
+# answer before you open it.
 
 # %%
-lesson.explore(degrees=(0, 90), start=(0.04, 0.3), capsule_height=(0.02, 0.16))
+lesson.question("You forget the caps, and start the capsule at half its height.", start=0.04)
+lesson.question("You give Newton the whole height as `half_height`.", capsule_height=0.16)
+lesson.question("Does the capsule stay upright if you tilt it by 5°?", degrees=5)
+lesson.explore(degrees=(0, 90), start=(0.04, 0.3), capsule_height=(0.02, 0.16), seconds=1.0)
 
 # %% [markdown]
 # <details><summary>You forget the caps, and start the capsule at half its height. What happens?</summary>

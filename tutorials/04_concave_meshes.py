@@ -28,20 +28,25 @@ def cup_mesh(sides):
 
 
 def cup(collision="convex", sides=8):
-    scene = sv.Scene()
+    scene = sv.Scene(settings=sv.Settings(row_watermark=True))
     scene.add_ground(z=-0.02)
     scene.add_mesh("cup", **cup_mesh(sides), collision=collision, static=True)
     scene.add_sphere("ball", RADIUS, pos=(0, 0, 0.13))
     return scene
 
 
+def contacts(run):
+    return run.row_watermarks["contact_high_water"]
+
+
 lesson = sv.Lesson(cup, seconds=0.4, fps=60, symptoms=["wrong_shape"], layers=["contacts"], speed=0.3)
 underside = lesson.metric(
     "underside", "mm", lambda run: 1000 * (run.position("ball")[:, 2] - RADIUS), analytic=1000 * FLOOR
 )
-lesson.variant("hull (default)", row_watermark=True)
-lesson.variant("convex parts", collision="decompose", row_watermark=True)
-lesson.variant("exact mesh", collision="mesh", row_watermark=True)
+lesson.metric("most_contacts", "1", lambda run: np.full(len(run.time), contacts(run)))
+lesson.variant("hull (default)")
+lesson.variant("convex parts", collision="decompose")
+lesson.variant("exact mesh", collision="mesh")
 lesson.show()
 
 # %% [markdown]
@@ -71,9 +76,21 @@ lesson.show()
 #
 # ## Try changing
 #
-# Each new number of sides has to be decomposed anew. Guess each answer before you open it.
+# Each new number of sides has to be decomposed anew. Click a question to set the sliders, or drag them yourself.
+# Guess each answer before you open it.
 
 # %%
+lesson.question("Does a finer mesh, with 64 sides, open the hull?", sides=64, same=True)
+lesson.question(
+    "What do 64 sides do to the exact mesh?", {"sides": 8}, {"sides": 64}, collision="mesh", chart="most_contacts"
+)
+lesson.question(
+    "Can a `contact_gap` of 2 mm make the exact mesh cheaper?",
+    {"contact_gap": 0.1},
+    {"contact_gap": 0.002},
+    collision="mesh",
+    chart="most_contacts",
+)
 lesson.explore("contact_gap", collision=["convex", "decompose", "mesh"], sides=[8, 16, 64])
 
 # %% [markdown]
@@ -85,7 +102,7 @@ lesson.explore("contact_gap", collision=["convex", "decompose", "mesh"], sides=[
 #
 # <details><summary>What do 64 sides do to the exact mesh?</summary>
 #
-# There are eight times the triangles to test, but less than 2 times the contacts to solve. Newton thins a mesh's
+# There are eight times the triangles to test, but less than twice the contacts to solve. Newton thins a mesh's
 # contacts out before the solver sees them.
 #
 # </details>
@@ -104,7 +121,7 @@ lesson.explore("contact_gap", collision=["convex", "decompose", "mesh"], sides=[
 # simple, because two convex shapes can touch in only one place. The hull of the vertices $p_i$ holds all of
 # their weighted averages:
 #
-# $$\text{hull} = \Big\{ \sum_i w_i\, p_i \ :\ w_i \ge 0,\ \sum_i w_i = 1 \Big\}$$
+# $$\text{hull} = \Big\{ \sum_i c_i\, p_i \ :\ c_i \ge 0,\ \sum_i c_i = 1 \Big\}$$
 #
 # A decomposition cuts the mesh into pieces that are nearly convex, and takes the hull of each. The exact mesh
 # tests triangles one by one.
@@ -132,14 +149,10 @@ lesson.explore("contact_gap", collision=["convex", "decompose", "mesh"], sides=[
 
 # %%
 lesson.experiment("fine hull", sides=64)
-lesson.experiment("fine mesh", sides=64, collision="mesh", row_watermark=True)
-lesson.experiment("small gap", collision="mesh", contact_gap=0.002, row_watermark=True)
+lesson.experiment("fine mesh", sides=64, collision="mesh")
+lesson.experiment("small gap", collision="mesh", contact_gap=0.002)
 
 HULL, PARTS, EXACT = "hull (default)", "convex parts", "exact mesh"
-
-
-def contacts(run):
-    return run.row_watermarks["contact_high_water"]
 
 
 claim = lesson.claim
@@ -147,7 +160,7 @@ claim("underside stops at 40.0 mm", lambda runs: underside(runs[HULL])[-1], theo
 claim("comes within 1 mm", lambda runs: abs(underside(runs[PARTS])[-1] - 1000 * FLOOR))
 claim("rests at 5.0 mm", lambda runs: underside(runs[EXACT])[-1], theory=1000 * FLOOR)
 claim("still stops at 40.0 mm", lambda runs: underside(runs["fine hull"])[-1], theory=1000 * RIM)
-claim("less than 2 times the contacts", lambda runs: contacts(runs["fine mesh"]) / contacts(runs[EXACT]))
+claim("less than twice the contacts", lambda runs: contacts(runs["fine mesh"]) / contacts(runs[EXACT]))
 claim("at most 8 contacts", lambda runs: contacts(runs["small gap"]))
 claim("still ends at 5.0 mm", lambda runs: underside(runs["small gap"])[-1], theory=1000 * FLOOR)
 claim("the ball 2 contacts", lambda runs: contacts(runs[HULL]))

@@ -73,9 +73,12 @@ lesson.show()
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Does a ball ten times as dense roll faster?", density=10000.0, chart="ball_speed", same=True)
+lesson.question("And a ball with a radius of 1 mm?", radius=0.001, chart="ball_speed")
+lesson.question("Why does the cylinder fall just short of two thirds?", angular_damping=0)
 lesson.explore("angular_damping", radius=(0.001, 0.015), density=(100.0, 10000.0), floor=[0.0, 3e-6, 1e-5, 3e-5])
 
 # %% [markdown]

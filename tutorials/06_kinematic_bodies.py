@@ -77,9 +77,12 @@ lesson.show()
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("At 6 m/s², does a load of 1000 kg hold better, or slow the tray down?", mass=1000.0, same=True)
+lesson.question("What friction holds the load at 6 m/s²?", friction=0.65)
+lesson.question("Is a steady 0.8 m/s safe, with no acceleration at all?", acceleration=0.0, start_speed=0.8)
 lesson.explore(acceleration=(0.0, 10.0), friction=(0.1, 1.0), mass=(0.1, 1000.0), start_speed=(0.0, 1.0))
 
 # %% [markdown]

@@ -68,9 +68,21 @@ lesson.show()
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Does a block of 50 kg hold at 35°?", mass=50.0, same=True)
+lesson.question(
+    "At 35°, what does a friction scale of 1.2 do? And friction off?",
+    {"contact_friction_scale": 1.2},
+    {"enable_friction": False},
+)
+lesson.question(
+    "Make the block 20 cm tall. Is more friction still safer?",
+    {"contact_friction_scale": 2.0},
+    {"contact_friction_scale": 0.5},
+    height=0.2,
+)
 lesson.explore("contact_friction_scale", "enable_friction", degrees=(20, 45), height=(0.02, 0.2), mass=(0.05, 50.0))
 
 # %% [markdown]
@@ -97,7 +109,7 @@ lesson.explore("contact_friction_scale", "enable_friction", degrees=(20, 45), he
 #
 # ### What it is
 #
-# By *Coulomb's law*, a contact that presses with the force $N$ can resist sliding with any force up to $\mu N$. On a
+# By *Coulomb's law*, a contact that presses with the force $F$ can resist sliding with any force up to $\mu F$. On a
 # slope $\theta$, gravity presses with $m g \cos\theta$ and pulls along with $m g \sin\theta$. So the block holds while
 # $\tan\theta \le \mu$, and beyond that it speeds up at
 #

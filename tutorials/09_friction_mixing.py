@@ -46,7 +46,7 @@ lesson.show()
 # ## What to look at
 #
 # - With Steel's **mean**, the block slides as if the friction were 0.450. It gains 0.71 m/s each second.
-# - The **geometric mean** makes that 0.283, and the block goes 3.0 times as fast.
+# - The **geometric mean** makes that 0.283, and the block goes three times as fast.
 # - The **larger** value is enough to hold it. It moves less than 0.01 mm.
 #
 # ## Key parameter
@@ -68,9 +68,12 @@ lesson.show()
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Does `friction=0` make the block frictionless?", block=0.0, ramp=1.0)
+lesson.question("Does it matter which of the two is the slick one?", block=0.1, ramp=0.8, same=True)
+lesson.question("When do all three rules agree?", *({"rule": rule} for rule in RULES), block=0.4, ramp=0.4, same=True)
 lesson.explore(rule=list(RULES), block=(0.0, 1.5), ramp=(0.0, 1.5))
 
 # %% [markdown]
@@ -144,7 +147,7 @@ claim = lesson.claim
 claim("friction were 0.450", lambda runs: friction(runs[MEAN]), theory=(0.8 + 0.1) / 2)
 claim("gains 0.71 m/s", lambda runs: rate(runs[MEAN]), theory=G * (np.sin(SLOPE) - 0.45 * np.cos(SLOPE)))
 claim("makes that 0.283", lambda runs: friction(runs[GEOMETRIC]), theory=np.sqrt(0.8 * 0.1))
-claim("3.0 times as fast", lambda runs: rate(runs[GEOMETRIC]) / rate(runs[MEAN]))
+claim("three times as fast", lambda runs: rate(runs[GEOMETRIC]) / rate(runs[MEAN]))
 claim("less than 0.01 mm", lambda runs: 1000 * np.ptp(runs[LARGER].position("block") @ DOWN))
 claim("still has 0.500", lambda runs: friction(runs["zero"]), theory=(0.0 + 1.0) / 2)
 claim("again has 0.450", lambda runs: friction(runs["swapped"]), theory=(0.1 + 0.8) / 2)

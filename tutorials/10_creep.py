@@ -60,9 +60,25 @@ lesson.show()
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question(
+    "Does point friction creep under a crate as light as the tray?",
+    {"crate_mass": 2.0},
+    {"crate_mass": 0.1},
+    friction_anchor_beta=0.0,
+)
+lesson.question(
+    "Can more iterations, or a shorter step, cure point friction?",
+    {"dt": 1 / 480},
+    {"iterations": 100},
+    friction_anchor_beta=0.0,
+)
+lesson.question(
+    "What do `friction_anchor_beta=0.01` and `1.0` do?", {"friction_anchor_beta": 0.01}, {"friction_anchor_beta": 1.0}
+)
+lesson.question("Do patches always hold?", dt=1 / 60)
 STEPS, BETAS = [1 / 60, 1 / 120, 1 / 240, 1 / 480], [0.0, 0.01, 0.05, 0.2, 1.0]
 lesson.explore("iterations", dt=STEPS, friction_anchor_beta=BETAS, crate_mass=(0.1, 5.0))
 
@@ -75,7 +91,7 @@ lesson.explore("iterations", dt=STEPS, friction_anchor_beta=BETAS, crate_mass=(0
 #
 # <details><summary>Can more iterations, or a shorter step, cure point friction?</summary>
 #
-# They slow it down. Half the step gives 0.5 of the creep, and 100 iterations leave less than 2 mm. But it still adds up
+# They slow it down. Half the step gives half the creep, and 100 iterations leave less than 2 mm. But it still adds up
 # for as long as the run lasts.
 #
 # </details>
@@ -111,7 +127,7 @@ lesson.explore("iterations", dt=STEPS, friction_anchor_beta=BETAS, crate_mass=(0
 # ### In this scene
 #
 # A [heavy body on a light one](23_mass_ratio.py) is slow to converge, which is what makes the creep so plain. With
-# patches, the tray's mean speed after the first second is under 0.1 mm/s. Point friction covers 2.0 times the distance
+# patches, the tray's mean speed after the first second is under 0.1 mm/s. Point friction covers twice the distance
 # in twice the time. A true slide would cover four times.
 #
 # ### Considerations
@@ -155,13 +171,13 @@ claim("gives by less than 2.5 mm", lambda runs: slip(runs[PATCH]).max())
 claim("a steady 11 mm/s", lambda runs: drift(runs[POINT]), rel=0.05)
 claim("has gone 33.5 mm", lambda runs: slip(runs[POINT])[-1], rel=0.05)
 claim("less than 0.5 mm", lambda runs: slip(runs["light"]).max())
-claim("gives 0.5 of the creep", lambda runs: drift(runs["half step"]) / drift(runs[POINT]), rel=0.05)
+claim("gives half the creep", lambda runs: drift(runs["half step"]) / drift(runs[POINT]), rel=0.05)
 claim("leave less than 2 mm", lambda runs: slip(runs["iterated"]).max())
 claim("more than 15 mm", lambda runs: slip(runs["weak"])[-1])
 claim("within 2.5 mm", lambda runs: slip(runs["strong"]).max())
 claim("more than 50 mm", lambda runs: slip(runs["long step"]).max())
 claim("under 0.1 mm/s", lambda runs: abs(drift(runs[PATCH])), theory=0.0)
-claim("2.0 times the distance", lambda runs: slip(runs[POINT])[720] / slip(runs[POINT])[360], theory=2, rel=0.05)
+claim("twice the distance", lambda runs: slip(runs[POINT])[720] / slip(runs[POINT])[360], theory=2, rel=0.05)
 claim("under 70% as many", lambda runs: 100 * rows(runs[PATCH]) / rows(runs[POINT]))
 claim("more than 3 mm", lambda runs: slip(runs["late friction"]).max())
 lesson.check()

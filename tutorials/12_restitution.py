@@ -65,9 +65,13 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("How high does the ball of 0.9 bounce on the default floor?", bouncy_floor=False)
+lesson.question("Does a restitution of 1 bounce for ever?", restitution=1.0)
+lesson.question("What does a step of `1/60` s do to the bounce?", dt=1 / 60)
+lesson.question("And `enable_restitution=False`?", enable_restitution=False)
 lesson.explore("enable_restitution", "dt", restitution=(0.0, 1.0), bouncy_floor=[True, False])
 
 # %% [markdown]

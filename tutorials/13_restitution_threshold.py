@@ -28,9 +28,14 @@ def threshold(run):
     return run.settings.restitution_velocity_threshold
 
 
+def top_cube_speed(run):
+    return 1000 * np.linalg.norm(run.velocity("cube3"), axis=1) if "cube3" in run.names else 0 * run.time
+
+
 lesson = sv.Lesson(marble, seconds=2.2, fps=60, symptoms=["wrong_bounce", "jitter"], repeatable_until=1.7)
 falling = lesson.metric("falling_speed", "m/s", lambda run: -run.velocity("marble")[:, 2], analytic=threshold)
 lesson.metric("height", "m", lambda run: run.position("marble")[:, 2] - RADIUS)
+lesson.metric("top_cube_speed", "mm/s", top_cube_speed)
 lesson.variant("1 m/s", restitution_velocity_threshold=1.0)
 lesson.variant("0.5 m/s (default)")
 lesson.variant("0.05 m/s", restitution_velocity_threshold=0.05)
@@ -60,11 +65,25 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("With a threshold of zero, does the marble bounce for ever?", restitution_velocity_threshold=0.0)
+lesson.question(
+    "Then why not use zero? Add the stack of cubes, and see.",
+    {"restitution_velocity_threshold": 0.0},
+    {"restitution_velocity_threshold": 0.05},
+    cubes=4,
+    chart="top_cube_speed",
+)
+lesson.question("Does the threshold end a bounce with a restitution of 1?", restitution=1.0)
+lesson.question("Does the marble bounce from 1 cm, at the default?", drop=0.01, chart="height")
 lesson.explore(
-    restitution_velocity_threshold=[0.0, 0.05, 0.2, 0.5, 1.0], drop=(0.005, 0.2), restitution=(0.5, 1.0), cubes=[0, 4]
+    restitution_velocity_threshold=[0.0, 0.05, 0.2, 0.5, 1.0],
+    drop=(0.005, 0.2),
+    restitution=(0.5, 1.0),
+    cubes=[0, 4],
+    seconds=3.5,
 )
 
 # %% [markdown]

@@ -69,9 +69,15 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question(
+    "Do more iterations, or a shorter step, mend the touching row?", {"iterations": 200}, {"dt": 1 / 960}, same=True
+)
+lesson.question("Is a spacing of 1 mm enough?", {"dt": 1 / 240}, {"dt": 1 / 1920}, spacing=0.001)
+lesson.question("What if the striker is twice as fast?", spacing=0.005, speed=2.0)
+lesson.question("What happens with no restitution?", restitution=0.0)
 lesson.explore("dt", "iterations", spacing=(0.0, 0.01), speed=(0.2, 3.0), restitution=(0.0, 1.0))
 
 # %% [markdown]

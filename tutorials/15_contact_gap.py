@@ -33,6 +33,8 @@ def travel(run):
 lesson = sv.Lesson(near_miss, seconds=0.45, fps=60, speed=0.25, layers=["trails"], symptoms=["sinking", "wrong_shape"])
 depth = lesson.metric("depth", "m", lambda run: np.maximum(RADIUS - run.position("ball")[:, 2], 0), analytic=travel)
 sideways = lesson.metric("sideways", "m/s", lambda run: run.velocity("ball")[:, 0], analytic=0.0)
+lesson.metric("height", "m", lambda run: run.position("ball")[:, 2] - RADIUS)
+lesson.metric("most_contacts", "1", lambda run: np.full(len(run.time), run.row_watermarks["contact_high_water"]))
 lesson.variant("no gap", contact_gap=0.0)
 lesson.variant("0.1 m (default)")
 lesson.variant("on the floor only", contact_gap=0.0, floor_gap=0.05)
@@ -64,9 +66,17 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Is there a small gap, such as 5 mm, that cures both?", contact_gap=0.005)
+lesson.question("What does `dt=1/960` do?", dt=1 / 960, chart="sideways")
+lesson.question(
+    "What does the default gap cost?", {"contact_gap": 0.1}, {"contact_gap": 0.005}, parts=9, chart="most_contacts"
+)
+lesson.question(
+    "What does `contact_speculative_scale=0` do?", contact_speculative_scale=0.0, clearance=0.3, chart="height"
+)
 lesson.explore("contact_gap", "contact_speculative_scale", "dt", clearance=[0.002, 0.01, 0.3], parts=[0, 9])
 
 # %% [markdown]

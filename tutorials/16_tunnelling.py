@@ -38,6 +38,7 @@ through = lesson.metric(
     lambda run: sum(run.position(name)[:, 0] > 0 for name in run.names),
     analytic=lambda run: expected(run.settings.contact_gap, dt=run.settings.dt, **run.parameters),
 )
+lesson.metric("overlapping", "balls", lambda run: sum(run.penetration(name) > 1e-4 for name in run.names))
 lesson.variant("no gap", contact_gap=0.0)
 lesson.variant("gap 10 mm", contact_gap=0.01)
 lesson.variant("gap 25 mm", contact_gap=0.025)
@@ -67,10 +68,21 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("dt", "iterations", contact_gap=[0.0, 0.005, 0.01, 0.025, 0.1], speed=(6, 24), thickness=(0.002, 0.08))
+lesson.question("With no gap, do 200 iterations help?", iterations=200, same=True)
+lesson.question("With no gap, does `dt=1/960` help?", dt=1 / 960)
+lesson.question("With no gap, is a wall of 22 mm thick enough?", thickness=0.022)
+lesson.question("Can you catch tunnelling by watching the penetration?", chart="overlapping")
+lesson.explore(
+    "dt",
+    "iterations",
+    contact_gap=[0.0, 0.005, 0.01, 0.025, 0.1],
+    speed=(6, 24),
+    thickness=(0.002, 0.08),
+    start_at={"contact_gap": 0.0},
+)
 
 # %% [markdown]
 # <details><summary>With no gap, do 200 iterations help?</summary>
@@ -105,10 +117,10 @@ lesson.explore("dt", "iterations", contact_gap=[0.0, 0.005, 0.01, 0.025, 0.1], s
 #
 # Collision detection looks at where the shapes are, not at the path between two steps. A ball is stopped only
 # if some step finds it near the wall, and on the right side. That stretch begins where the two gaps meet, and
-# ends where the ball's centre reaches the middle of the wall. With a radius $r$ and a thickness $w$, every
+# ends where the ball's centre reaches the middle of the wall. With a radius $r$ and a thickness $L$, every
 # ball is caught if
 #
-# $$v\,\Delta t < \text{gap}_a + \text{gap}_b + r + \frac{w}{2}$$
+# $$v\,\Delta t < \text{gap}_a + \text{gap}_b + r + \frac{L}{2}$$
 #
 # Otherwise it is luck, and the share that is caught is the right side divided by the left.
 #
@@ -123,7 +135,7 @@ lesson.explore("dt", "iterations", contact_gap=[0.0, 0.005, 0.01, 0.025, 0.1], s
 # - **Cost.** A wider gap costs contacts, and a shorter step costs steps. A thicker wall is free, where there
 #   is room behind it.
 # - **Accuracy.** A ball that is caught late is deep in the wall, and is [pushed out](17_baumgarte.py) as if it
-#   had bounced. Do not count on $r$ and $w$ if the impact itself matters.
+#   had bounced. Do not count on $r$ and $L$ if the impact itself matters.
 # - **Interactions.** The default gap is wide, and holds these balls. The trouble starts when you narrow it to
 #   save [rows](27_row_capacity.py). A [speed limit](39_damping_and_speed_limits.py) puts a bound on $v$.
 # - **Use it when** small or fast things meet thin ones: bins, trays and sheet metal. Test with many starting

@@ -51,10 +51,13 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. If a box leaves the picture, press
-# **Reset view**. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Is a cap of 1.0 m/s enough?", max_depenetration_velocity=1.0)
+lesson.question("What does `baumgarte=0.8` do without the cap?", baumgarte=0.8)
+lesson.question("And `baumgarte=0.8` with the cap at 0.2 m/s?", baumgarte=0.8, max_depenetration_velocity=0.2)
+lesson.question("Why not cap at 0.01 m/s, to be safe?", max_depenetration_velocity=0.01)
 lesson.explore("max_depenetration_velocity", "baumgarte")
 
 # %% [markdown]
@@ -66,7 +69,7 @@ lesson.explore("max_depenetration_velocity", "baumgarte")
 #
 # <details><summary>What does <code>baumgarte=0.8</code> do without the cap?</summary>
 #
-# Each step now removes four times as much of the overlap. The launch is 4.0 times as fast, and height
+# Each step now removes four times as much of the overlap. The launch is four times as fast, and height
 # goes with the square of speed: the top box reaches 10.3 m.
 #
 # </details>
@@ -114,7 +117,7 @@ lesson.explore("max_depenetration_velocity", "baumgarte")
 #   It leaves impacts alone, because it bounds the push out and not the stop. But an overlap of depth $d$
 #   now lasts at least $d / v_\text{max}$.
 # - **Interactions.** Without the cap, a smaller `dt` makes the launch worse, as a larger
-#   [`baumgarte`](17_baumgarte.py) does: half the step gives 2.0 times the speed.
+#   [`baumgarte`](17_baumgarte.py) does: half the step gives twice the speed.
 #   [Velocity iterations](19_velocity_iterations.py) are another cure, which removes the overlap and then
 #   takes the speed away again. A contact uses the smaller cap of its two bodies. Joint limits are not capped.
 # - **Use it when** resets, random placement or teleports can leave bodies overlapping. Start from the
@@ -158,11 +161,11 @@ claim("has 3.5 m/s", lambda runs: launch(runs[FREE]))
 claim("at up to 0.6 m/s", lambda runs: top_speed(runs[CAPPED]).max(), rel=0.02)
 claim("leaves at 2.8 m/s", lambda runs: top_speed(runs["cap 1.0"]).max())
 claim("climbs to 0.59 m", lambda runs: peak(runs["cap 1.0"]))
-claim("4.0 times as fast", lambda runs: launch(runs["stiff"]) / launch(runs[FREE]))
+claim("four times as fast", lambda runs: launch(runs["stiff"]) / launch(runs[FREE]))
 claim("reaches 10.3 m", lambda runs: peak(runs["stiff"]))
 claim("never passes 0.256 m", lambda runs: peak(runs["stiff, capped"]))
 claim("still 4.3 cm too low", lambda runs: 100 * (REST - top_z(runs["cap 0.01"])[-1]))
 claim("sum to 8 cm", lambda runs: 100 * (top_z(runs[CAPPED])[-1] - top_z(runs[CAPPED])[0]), theory=100 * OVERLAP)
 claim("ask for 3.84 m/s", lambda runs: launch(runs["converged"]), theory=0.2 * OVERLAP * 240)
-claim("gives 2.0 times the speed", lambda runs: launch(runs["half step"]) / launch(runs[FREE]))
+claim("gives twice the speed", lambda runs: launch(runs["half step"]) / launch(runs[FREE]))
 lesson.check()

@@ -64,9 +64,13 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Is one velocity iteration enough?", velocity_iterations=1, chart="hand_speed")
+lesson.question("Would more of the ordinary iterations do as well?", iterations=200, chart="hand_speed", same=True)
+lesson.question("With four velocity iterations, is `baumgarte=1` safe?", velocity_iterations=4, baumgarte=1.0)
+lesson.question("How does a cap of 0.2 m/s on the push compare?", max_depenetration_velocity=0.2)
 lesson.explore("velocity_iterations", "baumgarte", "dt", depth=(0.005, 0.045))
 
 # %% [markdown]

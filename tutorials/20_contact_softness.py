@@ -64,11 +64,21 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. The questions start from a regularization of 10. Guess
-# each answer before you open it.
+# The sliders start at a regularization of 10. Click a question to set the sliders, or drag them yourself. Guess each
+# answer before you open it.
 
 # %%
-lesson.explore("dt", "baumgarte", contact_regularization=[0, 0.1, 1, 10, 30], mass=[1.0, 10.0, 100.0])
+lesson.question("Does a ball of 100 kg sink further?", mass=100.0, same=True)
+lesson.question("What does half the step do?", dt=1 / 480)
+lesson.question("And half the `baumgarte`?", baumgarte=0.1)
+lesson.question("How deep does a regularization of 0.1 leave the ball?", contact_regularization=0.1)
+lesson.explore(
+    "dt",
+    "baumgarte",
+    contact_regularization=[0, 0.1, 1, 10, 30],
+    mass=[1.0, 10.0, 100.0],
+    start_at={"contact_regularization": 10},
+)
 
 # %% [markdown]
 # <details><summary>Does a ball of 100 kg sink further?</summary>

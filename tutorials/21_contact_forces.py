@@ -38,6 +38,9 @@ lesson = sv.Lesson(bridge, seconds=0.5, layers=["contacts"], speed=0.5, symptoms
 lesson.metric(
     "left_post", "N", lambda run: load(run, "left"), analytic=lambda run: lever_rule(run.position("lower")[0, 0])
 )
+lesson.metric("middle_post", "N", lambda run: load(run, "middle") if "middle" in run.names else 0 * run.time)
+lesson.metric("lower_box", "N", lambda run: run.contact_force("lower")[:, 2], analytic=BOX * G)
+lesson.metric("upper_box", "N", lambda run: run.contact_force("upper")[:, 2], analytic=BOX * G)
 lesson.variant("in the middle")
 lesson.variant("15 cm along", offset=0.15)
 lesson.variant("30 cm along", offset=0.3)
@@ -71,9 +74,24 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("The lower box holds up the upper one. What is its contact force?", chart="lower_box")
+lesson.question(
+    "Add a middle post, with no regularization. What does it carry?",
+    {"posts": "middle left right"},
+    {"posts": "left right middle"},
+    contact_regularization=0.0,
+    chart="middle_post",
+)
+lesson.question(
+    "Drop the upper box from 5 cm. What is the peak force on it?",
+    {"dt": 1 / 240},
+    {"dt": 1 / 960},
+    drop=0.05,
+    chart="upper_box",
+)
 lesson.explore(
     "dt",
     contact_regularization=[0.0, 0.1],

@@ -28,6 +28,7 @@ def top_face(run):
 
 lesson = sv.Lesson(stack, seconds=0.8, symptoms=["sinking", "jitter"], repeatable_until=0.1)
 lesson.metric("height", "m", top_face, analytic=lambda run: THICKNESS * len(run.names))
+lesson.metric("sunk", "mm", lambda run: 1000 * (THICKNESS * len(run.names) - top_face(run)))
 lesson.variant("3 iterations", iterations=3)
 lesson.variant("12 (default)")
 lesson.variant("100", iterations=100)
@@ -56,9 +57,22 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("With the default, does a stack of 4 trays sink half as far?", trays=4, chart="sunk")
+lesson.question(
+    "How many iterations keep the eight trays within a few millimetres?",
+    {"iterations": 24},
+    {"iterations": 48},
+    chart="sunk",
+)
+lesson.question(
+    "Does a single tray gain from 100 iterations?", {"iterations": 12}, {"iterations": 100}, trays=1, same=True
+)
+lesson.question(
+    "Keep 48 iterations, and halve the step.", {"dt": 1 / 120}, {"dt": 1 / 240}, iterations=48, chart="sunk"
+)
 lesson.explore("iterations", "dt", trays=[1, 2, 4, 8, 12])
 
 # %% [markdown]
@@ -83,7 +97,7 @@ lesson.explore("iterations", "dt", trays=[1, 2, 4, 8, 12])
 #
 # <details><summary>Keep 48 iterations, and halve the step. What happens?</summary>
 #
-# The sinking is 4.0 times smaller. Each step lets the trays fall for half as long before they are caught.
+# The sinking is four times smaller. Each step lets the trays fall for half as long before they are caught.
 #
 # </details>
 #
@@ -92,13 +106,13 @@ lesson.explore("iterations", "dt", trays=[1, 2, 4, 8, 12])
 # ### What it is
 #
 # Steel solves one contact at a time, as if the others were right already. Mending one disturbs its neighbours,
-# so it sweeps over all of them again. This is projected Gauss-Seidel. Each sweep leaves a share $\rho$ of the
-# error, and in a tall stack $\rho$ is close to one. What $k$ sweeps leave is a downward speed. The stack sinks
+# so it sweeps over all of them again. This is projected Gauss-Seidel. Each sweep leaves a share $\eta$ of the
+# error, and in a tall stack $\eta$ is close to one. What $N$ sweeps leave is a downward speed. The stack sinks
 # until the [push out of the overlaps](17_baumgarte.py), set by $\beta$, makes up for it:
 #
-# $$d \;\propto\; \frac{g\,\Delta t^2}{\beta}\,\frac{\rho^k}{1 - \rho^k}$$
+# $$d \;\propto\; \frac{g\,\Delta t^2}{\beta}\,\frac{\eta^N}{1 - \eta^N}$$
 #
-# At first that falls as $1/k$. Once $\rho^k$ is small, it falls exponentially.
+# At first that falls as $1/N$. Once $\eta^N$ is small, it falls exponentially.
 #
 # ### In this scene
 #
@@ -147,5 +161,5 @@ claim("than that: 2.0 mm", lambda runs: sinking(runs["four"]), rel=0.05)
 claim("sink 5.7 mm", lambda runs: sinking(runs["24"]), rel=0.05)
 claim("sink 2.1 mm", lambda runs: sinking(runs["48"]), rel=0.05)
 claim("less than 0.001 mm", lambda runs: abs(sinking(runs["one"])))
-claim("4.0 times smaller", lambda runs: sinking(runs["48"]) / sinking(runs["48, half step"]), theory=2**2, rel=0.05)
+claim("four times smaller", lambda runs: sinking(runs["48"]) / sinking(runs["48, half step"]), theory=2**2, rel=0.05)
 lesson.check()

@@ -72,10 +72,14 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. The questions start from 100 kg on 1 kg. Guess each answer
+# The sliders start at 100 kg on 1 kg. Click a question to set the sliders, or drag them yourself. Guess each answer
 # before you open it.
 
 # %%
+lesson.question("Make both balls ten times as heavy.", top=1000.0, bottom=10.0, same=True)
+lesson.question("Put the light ball on top. Is that as bad?", top=1.0, bottom=100.0)
+lesson.question("Which helps more: 100 iterations, or `dt=1/960`?", {"iterations": 100}, {"dt": 1 / 960})
+lesson.question("Do cubes fare better than balls?", cubes=True)
 lesson.explore("iterations", "dt", top=[1.0, 10.0, 100.0, 1000.0], bottom=[1.0, 10.0, 100.0], cubes=[False, True])
 
 # %% [markdown]
@@ -111,14 +115,14 @@ lesson.explore("iterations", "dt", top=[1.0, 10.0, 100.0, 1000.0], bottom=[1.0, 
 #
 # The solver mends one contact at a time. The ground stops the light body, of mass $m$. Then the heavy one, of
 # mass $M$, runs into it and carries it along, hardly slowed. So each sweep takes away only $m / (M + m)$ of the
-# heavy body's speed. After $k$ sweeps some is left, and the pair sinks until the
+# heavy body's speed. After $N$ sweeps some is left, and the pair sinks until the
 # [push out of the overlap](17_baumgarte.py), set by $\beta$, makes up for it:
 #
-# $$d = \frac{g\,\Delta t^2}{\beta}\,\frac{\rho^k}{1 - \rho^k}, \qquad \rho = \frac{M}{M + m}$$
+# $$d = \frac{g\,\Delta t^2}{\beta}\,\frac{\eta^N}{1 - \eta^N}, \qquad \eta = \frac{M}{M + m}$$
 #
 # ### In this scene
 #
-# For a large ratio, the last factor is close to $M / (m k)$: ten times the ratio gives ten times the depth. The
+# For a large ratio, the last factor is close to $M / (m N)$: ten times the ratio gives ten times the depth. The
 # formula has the same form as that of a [soft contact](20_contact_softness.py). An unfinished solve is a spring that
 # you did not ask for, and that is why the heaviest ball bobs.
 #

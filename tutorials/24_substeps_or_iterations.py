@@ -75,9 +75,14 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Can one step catch up, if you give it 64 sweeps?", sweeps=64)
+lesson.question("Do substeps always win? Try 512 sweeps.", {"substeps": 1}, {"substeps": 16}, sweeps=512)
+lesson.question(
+    "What do twice the substeps give, with the same iterations in each?", {"substeps": 4}, {"substeps": 8, "sweeps": 32}
+)
 lesson.explore(substeps=[1, 2, 4, 8, 16], sweeps=[16, 32, 64, 128, 256, 512])
 
 # %% [markdown]
@@ -96,7 +101,7 @@ lesson.explore(substeps=[1, 2, 4, 8, 16], sweeps=[16, 32, 64, 128, 256, 512])
 #
 # <details><summary>What do twice the substeps give, with the same iterations in each?</summary>
 #
-# Go from four substeps and 16 sweeps to eight and 32. The sinking is 4.0 times smaller, for twice the work.
+# Go from four substeps and 16 sweeps to eight and 32. The sinking is four times smaller, for twice the work.
 #
 # </details>
 #
@@ -105,17 +110,17 @@ lesson.explore(substeps=[1, 2, 4, 8, 16], sweeps=[16, 32, 64, 128, 256, 512])
 # ### What it is
 #
 # In one step, an unsupported body falls by about $g\,\Delta t^2$. That is the error which the sweeps have to remove.
-# Far from convergence, $k$ [iterations](22_iterations.py) leave a part of it that goes as $1/k$. With $n$ substeps
+# Far from convergence, $N$ [iterations](22_iterations.py) leave a part of it that goes as $1/N$. With $n$ substeps
 # in a period $T$, the step is $T/n$, and so the sinking is
 #
-# $$d \;\propto\; \frac{\Delta t^2}{k} = \frac{T^2}{n\,(n k)}$$
+# $$d \;\propto\; \frac{\Delta t^2}{N} = \frac{T^2}{n\,(n N)}$$
 #
-# The budget is $n k$. Hold it fixed, and the error still falls as $1/n$.
+# The budget is $n N$. Hold it fixed, and the error still falls as $1/n$.
 #
 # ### In this scene
 #
 # Sixteen substeps promise a sixteenth of the sinking, and gain a factor of 14.8. The rest is lost because the long
-# solve has begun to converge. It gets there once $k$ is several times the [mass ratio](23_mass_ratio.py), and from
+# solve has begun to converge. It gets there once $N$ is several times the [mass ratio](23_mass_ratio.py), and from
 # then on iterations are the better buy.
 #
 # ### Considerations
@@ -152,6 +157,6 @@ claim("only 5.3 mm", lambda runs: final(runs[SIXTEEN]), theory=expected(16))
 claim("still 15 mm too low", lambda runs: final(runs["1 × 64"]), theory=expected(1, 64))
 claim("leaves 0.084 mm", lambda runs: final(runs["1 × 512"]), theory=expected(1, 512), rel=0.02)
 claim("leave 0.14 mm", lambda runs: final(runs["16 × 32"]), theory=expected(16, 512))
-claim("4.0 times smaller", lambda runs: final(runs[FOUR]) / final(runs["8 × 4"]), theory=2**2)
+claim("four times smaller", lambda runs: final(runs[FOUR]) / final(runs["8 × 4"]), theory=2**2)
 claim("a factor of 14.8", lambda runs: final(runs[ONE]) / final(runs[SIXTEEN]), rel=0.01)
 lesson.check()

@@ -57,10 +57,27 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# The sliders start warm. Click a question to set the sliders, or drag them yourself. Guess each answer before you
+# open it.
 
 # %%
-lesson.explore("iterations", contact_warmstart=[True, False], contact_warmstart_decay=(0.0, 1.0), load=(1.0, 40.0))
+lesson.question(
+    "How much of the sag does a decay of 0.5 leave?", {"contact_warmstart": False}, {"contact_warmstart_decay": 0.5}
+)
+lesson.question(
+    "Does a full warm start always pump? Try a load of 5 kg.",
+    {"contact_warmstart": False},
+    {"contact_warmstart": True},
+    load=5.0,
+)
+lesson.question(
+    "How many cold iterations does it take to match the decay of 0.9?",
+    {"contact_warmstart_decay": 0.9},
+    {"contact_warmstart": False, "iterations": 72},
+)
+lesson.explore(
+    "contact_warmstart", "iterations", contact_warmstart=True, contact_warmstart_decay=(0.0, 1.0), load=(1.0, 40.0)
+)
 
 # %% [markdown]
 # <details><summary>How much of the sag does a decay of 0.5 leave?</summary>
@@ -88,17 +105,18 @@ lesson.explore("iterations", contact_warmstart=[True, False], contact_warmstart_
 # ### What it is
 #
 # A cold solve starts with no impulses, and its [iterations](22_iterations.py) find only a part of what is needed. A
-# warm one starts from $\delta$ times the last step's impulses, where $\delta$ is the decay. At rest, it has to find
-# only the share that was thrown away, and so it sinks by only that share of the cold depth:
+# warm one starts from $c_\text{decay}$ times the last step's impulses, where $c_\text{decay}$ is the decay. At rest,
+# it has to find only the share that was thrown away, and so it sinks by only that share of the cold depth:
 #
-# $$d_\text{warm} = (1 - \delta)\; d_\text{cold}$$
+# $$d_\text{warm} = (1 - c_\text{decay})\; d_\text{cold}$$
 #
 # ### In this scene
 #
-# With $\delta = 0.9$ the sag is 0.100 of the cold one, as the formula says. With $\delta = 1$ it promises none at
-# all. But the impulse that is carried over includes the [push](17_baumgarte.py) that lifted the load, and a few
-# sweeps cannot take that back in time. The load overshoots. The impulses are then cut back too far, and have to
-# build up again while it drops. It is the wind-up of an integral controller, and the decay is the leak that cures it.
+# With $c_\text{decay} = 0.9$ the sag is 0.100 of the cold one, as the formula says. With $c_\text{decay} = 1$ it
+# promises none at all. But the impulse that is carried over includes the [push](17_baumgarte.py) that lifted the
+# load, and a few sweeps cannot take that back in time. The load overshoots. The impulses are then cut back too far,
+# and have to build up again while it drops. It is the wind-up of an integral controller, and the decay is the leak
+# that cures it.
 #
 # ### Considerations
 #

@@ -54,10 +54,11 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("relaxation", cfm=[1e-6, 0.02, 2.0], iterations=[12, 50, 500], mass=[1.0, 100.0])
+lesson.question("If 1.5 is good, is 1.9 better?", {"relaxation": 1.9}, {"relaxation": 1.6})
+lesson.explore("relaxation", iterations=[12, 50, 500])
 
 # %% [markdown]
 # <details><summary>If 1.5 is good, is 1.9 better?</summary>
@@ -66,6 +67,15 @@ lesson.explore("relaxation", cfm=[1e-6, 0.02, 2.0], iterations=[12, 50, 500], ma
 #
 # </details>
 #
+# These sliders are for `cfm`, and start with a small one.
+
+# %%
+lesson.question("What does `cfm=2` do?", cfm=2.0)
+lesson.question("Is that a soft contact, then? Give it 500 iterations.", cfm=2.0, iterations=500)
+lesson.question("Is `cfm=0.02` small enough to be harmless?", {"mass": 1.0}, {"mass": 100.0})
+lesson.explore(cfm=[1e-6, 0.02, 2.0], iterations=[12, 50, 500], mass=[1.0, 100.0], start_at={"cfm": 0.02})
+
+# %% [markdown]
 # <details><summary>What does <code>cfm=2</code> do?</summary>
 #
 # Much the same as a relaxation of 0.5. The column sinks 58 mm.
@@ -90,19 +100,19 @@ lesson.explore("relaxation", cfm=[1e-6, 0.02, 2.0], iterations=[12, 50, 500], ma
 #
 # ### What it is
 #
-# When a sweep comes to a contact, it measures the error $r$ in that contact's speed. An impulse of $m r$ would
-# remove it, where $m$ is the mass that the contact feels. Steel applies
+# When a sweep comes to a contact, it measures the error $\Delta v$ in that contact's speed. An impulse of
+# $m\,\Delta v$ would remove it, where $m$ is the mass that the contact feels. Steel applies
 #
-# $$\Delta\lambda = \frac{\omega\; r}{1/m + \text{cfm}}$$
+# $$\Delta\lambda = \frac{\alpha\,\Delta v}{1/m + \text{cfm}}$$
 #
-# where $\omega$ is `relaxation`. If $r$ is zero, so is the correction, whatever the two settings are. So they do not
-# move the solution.
+# where $\alpha$ is `relaxation`. If $\Delta v$ is zero, so is the correction, whatever the two settings are. So they
+# do not move the solution.
 #
 # ### In this scene
 #
 # Mending one contact disturbs the next, and its correction undoes part of the first. Over-relaxation allows for that
-# in advance. For a column of $n$ equal balls, theory puts the best $\omega$ at $2 / (1 + \sin(\pi / 2n))$, which is
-# close to the best that you found above. At $\omega = 2$ each correction turns an error into its opposite, and nothing
+# in advance. For a column of $n$ equal balls, theory puts the best $\alpha$ at $2 / (1 + \sin(\pi / 2n))$, which is
+# close to the best that you found above. At $\alpha = 2$ each correction turns an error into its opposite, and nothing
 # shrinks. Between two of these balls $1/m$ is 2 per kg, and so that `cfm` halves each stride.
 #
 # ### Considerations

@@ -64,15 +64,23 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Do 100 iterations save the pyramid with 512 rows?", iterations=100, same=True)
+lesson.question(
+    "How large a pyramid fits in Newton's default?", {"levels": 4}, {"levels": 6, "free_body_constraint_max": 1024}
+)
+lesson.question(
+    "There are rows to spare, but `rigid_contact_max=64`.", free_body_constraint_max=2048, rigid_contact_max=64
+)
 lesson.explore(
     "iterations",
     free_body_constraint_max=[512, 1024, 2048],
-    rigid_contact_max=[2048, 64],
-    contact_gap=[0.1, 0.005],
+    rigid_contact_max=[64, 2048],
+    contact_gap=[0.005, 0.1],
     levels=[4, 5, 6],
+    start_at={"free_body_constraint_max": 512, "rigid_contact_max": 2048},
 )
 
 # %% [markdown]

@@ -53,7 +53,7 @@ lesson.show()
 # - With a **relative threshold** it bounces, but too well, because the step is too coarse. Its fifth bounce
 #   reaches 19%, where the large ball's gets to 11%.
 # - With **step and threshold scaled**, the bead also comes back to 65% at first. It repeats the large ball's
-#   motion, 10.0 times as fast.
+#   motion, ten times as fast.
 #
 # ## Key parameter
 #
@@ -77,10 +77,14 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. After a change of size, press **Reset view**.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("restitution_velocity_threshold", "dt", size=[0.01, 0.03, 0.1, 1.0], dt=(1 / 2400, 1 / 240))
+lesson.question("Is a shorter step enough?", dt=1 / 2400)
+lesson.question(
+    "What if the threshold shrinks with the speeds, to 0.05 m/s?", dt=1 / 2400, restitution_velocity_threshold=0.05
+)
+lesson.explore("restitution_velocity_threshold", size=[0.01, 0.03, 0.1], dt=(1 / 2400, 1 / 240))
 
 # %% [markdown]
 # <details><summary>Is a shorter step enough?</summary>
@@ -89,7 +93,24 @@ lesson.explore("restitution_velocity_threshold", "dt", size=[0.01, 0.03, 0.1, 1.
 #
 # </details>
 #
-# <details><summary>With the step scaled too, does the relative threshold of 0.58 suit both balls?</summary>
+# <details><summary>What if the threshold shrinks with the speeds, to 0.05 m/s?</summary>
+#
+# With the step scaled too, the bead is a close copy of the large ball: its fifth bounce reaches 12%.
+#
+# </details>
+#
+# This slider is the relative threshold, with the step scaled. It starts where the bead copies the large ball.
+
+# %%
+lesson.question("Does the relative threshold of 0.58 suit both balls?", restitution_velocity_threshold_relative=0.58)
+lesson.explore(
+    restitution_velocity_threshold_relative=[0.58, 2.0, 5.8],
+    dt=1 / 2400,
+    start_at={"restitution_velocity_threshold_relative": 5.8},
+)
+
+# %% [markdown]
+# <details><summary>Does the relative threshold of 0.58 suit both balls?</summary>
 #
 # No. It gives the large ball the default threshold, and that ball bounces 11 times. The twin shrinks in step with
 # the scene, while the speed of a fall shrinks only with its square root. So the bead's threshold is ten times too
@@ -97,32 +118,29 @@ lesson.explore("restitution_velocity_threshold", "dt", size=[0.01, 0.03, 0.1, 1.
 #
 # </details>
 #
-# <details><summary>And what does <code>contact_gap_relative=0.115</code> give?</summary>
-#
-# The default gap around the large ball, and a hundredth of that around the bead. The ground has the same gap, so
-# the bead's contact with it is found from 2.0 mm away. For a length, the twin is just right.
-#
-# </details>
-#
 # ## Concept
 #
 # ### What it is
 #
-# Shrink every length by a factor $L$, and leave gravity alone. A fall takes $\sqrt{2h/g}$, so the motion keeps
+# Shrink every length by a factor $S$, and leave gravity alone. A fall takes $\sqrt{2h/g}$, so the motion keeps
 # its shape while
 #
-# $$\text{lengths} \propto L, \qquad \text{times} \propto \sqrt{L}, \qquad \text{speeds} \propto \sqrt{L}$$
+# $$\text{lengths} \propto S, \qquad \text{times} \propto \sqrt{S}, \qquad \text{speeds} \propto \sqrt{S}$$
 #
 # The solver follows only if each setting is scaled as its unit says. Pure numbers, such as `iterations`,
 # `baumgarte` and friction, stay as they are.
 #
 # ### In this scene
 #
-# With $L = 1/100$, times and speeds shrink to a tenth. So the step goes from 240 Hz to 2400 Hz, and the
+# With $S = 1/100$, times and speeds shrink to a tenth. So the step goes from 240 Hz to 2400 Hz, and the
 # threshold from 0.5 m/s to 0.05 m/s. Step for step, the two heights then agree within 2% of the drop.
 #
 # At the default step, the bead's whole fall lasts 11 steps. A bounce can start up to a step's travel above the
 # ground, and for a bead that is a real gain in height.
+#
+# For a length, the twin is just right. `contact_gap_relative=0.115` gives the default gap around the large ball, and
+# a hundredth of that around the bead. The ground has the same gap, so the bead's contact with it is found from 2.0 mm
+# away.
 #
 # ### Considerations
 #
@@ -133,7 +151,7 @@ lesson.explore("restitution_velocity_threshold", "dt", size=[0.01, 0.03, 0.1, 1.
 #   do not count. Check the [contact gap](15_contact_gap.py), the [bounce threshold](13_restitution_threshold.py),
 #   the [depenetration cap](18_depenetration_velocity.py) and the [sleep threshold](38_sleep_thresholds.py).
 # - **Use it when** parts are much smaller or larger than a hand's span. Use the twins for lengths, and scale the
-#   step and the speeds by $\sqrt{L}$. `run.settings` has the values that were really used.
+#   step and the speeds by $\sqrt{S}$. `run.settings` has the values that were really used.
 #
 # ## The numbers, checked
 #
@@ -195,9 +213,11 @@ claim(
 )
 claim("reaches 19%", lambda runs: rebound(runs["relative threshold"], 5), rel=0.03)
 claim("gets to 11%", lambda runs: rebound(runs["large"], 5), theory=100 * BOUNCE**10)
-claim("10.0 times as fast", lambda runs: rebound_time(runs["large"]) / rebound_time(runs[SCALED]), theory=SMALL**-0.5)
+claim("ten times as fast", lambda runs: rebound_time(runs["large"]) / rebound_time(runs[SCALED]), theory=SMALL**-0.5)
 claim("stays within 0.01 mm", lambda runs: rise_after_landing(runs["short step"]))
 claim("bounces 11 times", lambda runs: bounces(runs["large twin"]))
+claim("bounce reaches 12%", lambda runs: rebound(runs[SCALED], 5))
+claim("the bead never bounces", lambda runs: bounces(runs["defaults"]))
 claim("bounces 24 times", lambda runs: bounces(runs["small twin"]))
 claim("from 2.0 mm away", contact_found_at, theory=2 * 0.115 * 3**0.5 * 1000 * SMALL / 2)
 claim("agree within 2% of the drop", lambda runs: abs(height(runs["large"]) - height(runs[SCALED])).max())

@@ -51,6 +51,8 @@ def pendulum(run):
 lesson = sv.Lesson(hanging, seconds=2.0, symptoms=["wrong_motion"], layers=["trails"])
 lesson.metric("tilt", "°", tilt_of, analytic=pendulum)
 along = lesson.metric("along_rail", "cm", lambda run: 100 * run.position("bar")[:, 1])
+lesson.metric("radius", "mm", lambda run: np.round(1000 * np.linalg.norm(run.position("bar") - (0, 0, TOP), axis=1), 2))
+lesson.metric("energy", "J", lambda run: run.energy())
 for kind in ("hinge", "slider", "ball", "fixed"):
     lesson.variant(kind, joint=kind)
 lesson.show()
@@ -83,9 +85,14 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question(
+    "Does the hinge come apart with a single iteration, at 30 Hz?", dt=1 / 30, iterations=1, chart="radius", same=True
+)
+lesson.question("So what does that long step cost?", dt=1 / 30, iterations=1, chart="energy")
+lesson.question("Does a swing from 90° take longer?", degrees=90)
 lesson.explore("dt", "iterations", joint=["hinge", "slider", "ball", "fixed"], degrees=(5.0, 90.0))
 
 # %% [markdown]
@@ -117,15 +124,15 @@ lesson.explore("dt", "iterations", joint=["hinge", "slider", "ball", "fixed"], d
 #
 # For a hinge, that leaves a pendulum, whose period for a narrow swing is
 #
-# $$T = 2\pi \sqrt{\frac{I}{m g d}}$$
+# $$T = 2\pi \sqrt{\frac{I}{m g r}}$$
 #
-# where $I$ is the inertia about the pivot, and $d$ the distance from there to the centre of mass.
+# where $I$ is the inertia about the pivot, and $r$ the distance from there to the centre of mass.
 #
 # ### In this scene
 #
-# A thin bar has $I = m\ell^2/3$ and $d = \ell/2$. Let go at 5°, it swings in 1.16 s, as the formula says. The
-# shove is an impulse $J$ along the rail, which the slider turns into the speed $J/m$. The fixed joint holds
-# $m g d \sin\theta$, and `run.joint_force` reads it.
+# A thin bar has $I = m L^2/3$ and $r = L/2$. Let go at 5°, it swings in 1.16 s, as the formula says. The
+# shove is an impulse $\lambda$ along the rail, which the slider turns into the speed $\lambda/m$. The fixed joint holds
+# $m g r \sin\theta$, and `run.joint_force` reads it.
 #
 # ### Considerations
 #

@@ -70,10 +70,13 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("dt", "drive_mode", kp=(1.0, 50.0), kd=(0.0, 5.0))
+lesson.question("You make `kp` four times as large. What must `kd` be?", {"kd": KD}, {"kd": 2 * KD}, kp=4 * KP)
+lesson.question("With `kd=0`, does the arm ring for ever?", {"dt": 1 / 240}, {"dt": 1 / 60}, kd=0)
+lesson.question("Does a huge `kp` blow up?", kp=1e6)
+lesson.explore("dt", kp=(1.0, 50.0), kd=(0.0, 5.0))
 
 # %% [markdown]
 # <details><summary>You make <code>kp</code> four times as large. What must <code>kd</code> be?</summary>

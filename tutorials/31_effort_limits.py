@@ -64,9 +64,15 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. `gains` multiplies both `kp` and `kd`.
+# `gains` multiplies both `kp` and `kd`. Click a question to set the sliders, or drag them yourself. Guess each answer
+# before you open it.
 
 # %%
+lesson.question(
+    "With rows, what is the heaviest load that stays up?", {"load": 3}, {"load": 3.2}, drive_mode="rows", chart="drop"
+)
+lesson.question("In the default mode, what do ten times the gains do?", gains=10)
+lesson.question("Does a shorter step help the default mode?", dt=1 / 960)
 lesson.explore("drive_mode", "dt", load=(1.0, 6.0), limit=(20.0, 80.0), gains=[0.01, 0.1, 1.0, 10.0])
 
 # %% [markdown]

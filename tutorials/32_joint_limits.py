@@ -64,17 +64,24 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# The sliders start with the limits on, and the narrow gap. Click a question to set the sliders, or drag them
+# yourself. Guess each answer before you open it.
 
 # %%
+lesson.question(
+    "How narrow can the gap safely be?", {"joint_limit_activation_gap": 0.001}, {"joint_limit_activation_gap": 0.12}
+)
+lesson.question("With the narrow gap, what does `baumgarte=0.8` do?", baumgarte=0.8, chart="speed")
+lesson.question(
+    "Does a depenetration cap soften that throw?", max_depenetration_velocity=0.01, chart="speed", same=True
+)
 lesson.explore(
     "enable_joint_limits",
     "joint_limit_activation_gap",
     "baumgarte",
-    "enable_joint_velocity_limits",
     enable_joint_limits=True,
+    joint_limit_activation_gap=0.001,
     speed=(2.0, 40.0),
-    top_speed=(5.0, 40.0),
 )
 
 # %% [markdown]
@@ -86,7 +93,7 @@ lesson.explore(
 #
 # <details><summary>With the narrow gap, what does <code>baumgarte=0.8</code> do?</summary>
 #
-# The overshoot is the same, and the arm is thrown back 4.0 times as fast. It is the
+# The overshoot is the same, and the arm is thrown back four times as fast. It is the
 # [push that clears an overlap](17_baumgarte.py), in a joint.
 #
 # </details>
@@ -118,7 +125,7 @@ lesson.explore(
 #
 # ### Considerations
 #
-# - **Cost.** With both switches off this arm has 0 rows. Its range takes 2 rows, or at most 1 with a finite gap.
+# - **Cost.** With both switches off this arm has no rows. Its range takes 2 rows, or at most one with a finite gap.
 #   With the speed limit as well, it has 4 rows. `velocity_limit_activation_fraction` makes those last rows wait
 #   until the joint is fast, and `fuse_joint_velocity_limits` saves them on joints that have a drive row.
 # - **Accuracy.** A limit is a dead stop, with none of the give of a real bumper.
@@ -162,11 +169,11 @@ claim("back at 4.5 rad/s", lambda runs: throw(runs[NARROW]))
 claim("turns at 5.0 rad/s", lambda runs: speed(runs["on, with speed limit"])[1:].max(), theory=5)
 claim("is 0.104 rad here", lambda runs: np.diff(runs["on"].joint_position("knee")).max(), theory=25 / 240)
 claim("halts at 120.0°", lambda runs: angle(runs["wide enough"]).max())
-claim("4.0 times as fast", lambda runs: throw(runs["stiff"]) / throw(runs[NARROW]), theory=0.8 / 0.2)
+claim("four times as fast", lambda runs: throw(runs["stiff"]) / throw(runs[NARROW]), theory=0.8 / 0.2)
 claim("still leaves at 4.5 rad/s", lambda runs: throw(runs["capped"]))
 claim("carries 1.70 N·m", lambda runs: -runs["loaded"].joint_force("knee")[-1], theory=9.81 * 0.2 * np.sin(LIMIT))
-claim("has 0 rows", lambda runs: rows(runs["none"]))
+claim("has no rows", lambda runs: rows(runs["none"]))
 claim("takes 2 rows", lambda runs: rows(runs["range"]))
-claim("at most 1 with", lambda runs: rows(runs["wide enough"]))
+claim("at most one with", lambda runs: rows(runs["wide enough"]))
 claim("has 4 rows", lambda runs: rows(runs["both"]))
 lesson.check()

@@ -71,9 +71,14 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Is a stiffness of 23 safe at 240 Hz?", {"stiffness": 23}, {"stiffness": 5})
+lesson.question("Do more iterations help?", iterations=200, same=True)
+lesson.question(
+    "With an armature of 0.001, how stiff can the spring be?", {"stiffness": 240}, {"stiffness": 270}, armature=0.001
+)
 lesson.explore("dt", stiffness=(1.0, 30.0), armature=(0.0, 0.001), drive=[False, True])
 
 # %% [markdown]

@@ -35,6 +35,7 @@ def geared(run):
 lesson = sv.Lesson(gripper, seconds=1.0, symptoms=["joint_separation", "poor_tracking"], layers=["penetration"])
 follower = lesson.metric("follower", "mm", lambda run: 1000 * run.joint_position("follower"), analytic=geared)
 lag = lesson.metric("lag", "mm", lambda run: geared(run) - follower(run), analytic=0)
+lesson.metric("squeeze", "N", lambda run: (run.contact_force("right") - run.contact_force("left"))[:, 0] / 2)
 lesson.variant("no mimic", mimic=False)
 lesson.variant("mimic")
 lesson.variant("mimic, 1 iteration", iterations=1)
@@ -71,9 +72,18 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question(
+    "Does the direct solve rescue the run with one iteration?",
+    {"enable_bilateral_preelimination": False},
+    {"enable_bilateral_preelimination": True},
+    iterations=1,
+    chart="lag",
+)
+lesson.question("What does a ratio of 0.5 do?", ratio=0.5)
+lesson.question("How hard does each finger squeeze?", iterations=100, chart="squeeze")
 lesson.explore("iterations", "enable_bilateral_preelimination", ratio=(0.0, 2.0))
 
 # %% [markdown]

@@ -93,9 +93,20 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Do the default iterations hold a rocker of 100 g?", rocker_mass=0.1, chart="pin_gap")
+lesson.question(
+    "How many iterations match the direct solve?", {"iterations": 100}, {"iterations": 500}, chart="pin_gap"
+)
+lesson.question(
+    "What closes the gap that the direct solve leaves?",
+    {"dt": 1 / 480},
+    {"baumgarte": 0.8},
+    enable_bilateral_preelimination=True,
+    chart="pin_gap",
+)
 lesson.explore("iterations", "enable_bilateral_preelimination", "dt", speed=(1.0, 20.0), rocker_mass=(0.1, 20.0))
 
 # %% [markdown]

@@ -86,10 +86,26 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("angular_damping", "linear_damping", "dt", torso_mass=(0.5, 20.0), floating=[True, False])
+lesson.question("Does the default damping matter?", {"angular_damping": 0}, {"angular_damping": 0.05})
+lesson.question("How far does an undamped torso of 20 kg tip?", angular_damping=0, torso_mass=20)
+lesson.question(
+    "Does it change anything to switch gravity on?",
+    {"gravity": (0, 0, 0)},
+    {"gravity": (0, 0, -9.81)},
+    angular_damping=0,
+    same=True,
+)
+lesson.explore(
+    "angular_damping",
+    "linear_damping",
+    "dt",
+    gravity=[(0, 0, 0), (0, 0, -9.81)],
+    torso_mass=(0.5, 20.0),
+    floating=[True, False],
+)
 
 # %% [markdown]
 # <details><summary>Does the default damping matter?</summary>

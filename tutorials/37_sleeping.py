@@ -31,6 +31,7 @@ def due(run):
 
 lesson = sv.Lesson(shelf, seconds=2.5, symptoms=["slow", "jitter"], layers=["sleep"])
 awake = lesson.metric("awake", "bodies", lambda run: sum(run.awake(name) for name in run.names), analytic=due)
+lesson.metric("pushed", "cm", lambda run: 100 * (run.position("near0")[:, 0] - run.position("near0")[0, 0]))
 lesson.variant("off (default)")
 lesson.variant("on", enable_sleeping=True)
 lesson.variant("on, after 0.1 s", enable_sleeping=True, sleep_quiet_time=0.1)
@@ -62,9 +63,18 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question(
+    "Does sleeping change where the boxes end up?",
+    {"enable_sleeping": False},
+    {"enable_sleeping": True},
+    chart="pushed",
+    same=True,
+)
+lesson.question("What does the default `contact_gap` of 0.1 m do?", contact_gap=0.1)
+lesson.question("What does a quiet time of 2 s save here?", sleep_quiet_time=2)
 lesson.explore(
     "enable_sleeping", "sleep_quiet_time", "contact_gap", enable_sleeping=True, layers=[1, 2, 3, 5], shove=(0.0, 80.0)
 )
@@ -104,7 +114,7 @@ lesson.explore(
 #
 # There are three islands, and all are quiet from the start, so the dashed line drops at the quiet time. The hit
 # joins two of them. Once they have slid to a stop, their clock starts again. A sleeper does not tremble at all:
-# the far stack's top box moves 0 nm in the last second.
+# the far stack's top box does not move at all in the last second.
 #
 # ### Considerations
 #
@@ -156,5 +166,5 @@ claim("against 61%", lambda runs: slept(runs["on"]), rel=0.02)
 claim("within 1 mm", lambda runs: furthest_apart(runs["on"], runs[OFF]))
 claim("wakes all 5 bodies", lambda runs: woken(runs["wide gap"]))
 claim("for 8.1% of the run", lambda runs: slept(runs["patient"]), rel=0.02)
-claim("moves 0 nm", lambda runs: 1e9 * np.ptp(runs["on"].position("far1")[-240:], axis=0).max())
+claim("does not move at all", lambda runs: np.ptp(runs["on"].position("far1")[-240:], axis=0).max(), equals=0)
 lesson.check()

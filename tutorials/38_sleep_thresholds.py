@@ -66,13 +66,32 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# The sliders start with a large ball. Click a question to set the sliders, or drag them yourself. Guess each answer
+# before you open it.
 
 # %%
-lesson.explore("sleep_linear_threshold", "sleep_angular_threshold", "iterations", radius=(0.02, 0.3), speed=(0.01, 0.1))
+lesson.question(
+    "The small ball is slower than the default threshold. Why does it stay awake?", {"radius": RADIUS}, {"radius": 0.3}
+)
+lesson.question("How do you keep that large ball rolling?", sleep_linear_threshold=0.005)
+lesson.question(
+    "With the high thresholds, does a quiet time of 2 s save the small ball?",
+    radius=RADIUS,
+    sleep_linear_threshold=0.2,
+    sleep_angular_threshold=2,
+    sleep_quiet_time=2,
+)
+lesson.explore(
+    "sleep_linear_threshold",
+    "sleep_angular_threshold",
+    "iterations",
+    radius=(0.02, 0.3),
+    speed=(0.01, 0.1),
+    start_at={"radius": 0.3},
+)
 
 # %% [markdown]
-# <details><summary>The ball is slower than the default threshold. Why does it stay awake?</summary>
+# <details><summary>The small ball is slower than the default threshold. Why does it stay awake?</summary>
 #
 # It spins at 1.33 rad/s. A ball with a radius of 0.3 m turns a tenth as fast, and on the defaults it stops
 # after 2.0 cm.
@@ -85,7 +104,7 @@ lesson.explore("sleep_linear_threshold", "sleep_angular_threshold", "iterations"
 #
 # </details>
 #
-# <details><summary>With the high thresholds, does a quiet time of 2 s save the ball?</summary>
+# <details><summary>With the high thresholds, does a quiet time of 2 s save the small ball?</summary>
 #
 # It only puts the end off. The ball halts at 8.0 cm.
 #

@@ -32,6 +32,7 @@ lesson = sv.Lesson(
 forward = lesson.metric("forward", "m/s", lambda run: run.velocity("ball")[:, 0], analytic=decay)
 rise = lesson.metric("rise", "m", lambda run: run.position("ball")[:, 2] - RADIUS)
 spin = lesson.metric("spin", "rad/s", lambda run: run.spin("ball")[:, 1])
+lesson.metric("speed", "m/s", lambda run: np.linalg.norm(run.velocity("ball"), axis=1))
 lesson.variant("defaults")
 lesson.variant("damping 3", linear_damping=3)
 lesson.variant("max 2 m/s", max_linear_velocity=2)
@@ -67,10 +68,26 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("linear_damping", "angular_damping", "max_linear_velocity", "max_angular_velocity", up=(0.0, 6.0))
+lesson.question("With the cap at 2 m/s, how fast can the ball go?", max_linear_velocity=2, chart="speed")
+lesson.question(
+    "Is the spin kept, on the defaults?",
+    {"angular_damping": 0},
+    {"angular_damping": 0.05},
+    {"max_angular_velocity": 4},
+    chart="spin",
+)
+lesson.question("What does a damping of 240 do at 240 Hz?", linear_damping=240, height=20, up=0, chart="speed")
+lesson.explore(
+    "linear_damping",
+    "angular_damping",
+    "max_linear_velocity",
+    "max_angular_velocity",
+    up=(0.0, 6.0),
+    height=[RADIUS, 1, 20],
+)
 
 # %% [markdown]
 # <details><summary>With the cap at 2 m/s, how fast can the ball go?</summary>
@@ -89,7 +106,7 @@ lesson.explore("linear_damping", "angular_damping", "max_linear_velocity", "max_
 #
 # <details><summary>What does a damping of 240 do at 240 Hz?</summary>
 #
-# Each step takes all of the speed. Start the ball in the air, and its speed reads 0 mm/s throughout. Yet it sinks
+# Each step takes all of the speed. Start the ball in the air, and its speed reads zero throughout. Yet it sinks
 # by 33 mm, because Steel moves a body first and damps it afterwards.
 #
 # </details>
@@ -98,23 +115,23 @@ lesson.explore("linear_damping", "angular_damping", "max_linear_velocity", "max_
 #
 # ### What it is
 #
-# With a damping $d$, each step multiplies the velocity by $\max(1 - d\,\Delta t,\ 0)$. While $d\,\Delta t$ is small,
-# that comes to
+# With a damping $c_d$, each step multiplies the velocity by $\max(1 - c_d\,\Delta t,\ 0)$. While $c_d\,\Delta t$ is
+# small, that comes to
 #
-# $$v(t) = v_0\, e^{-d t}$$
+# $$v(t) = v_0\, \exp(-c_d\, t)$$
 #
 # Mass and size play no part, so this is not air drag: a feather and an anvil slow down alike. A cap is a pair of
 # rows for each axis, which do nothing until the body reaches it.
 #
 # ### In this scene
 #
-# The damped ball can never get further than $v_0 / d$. Given 3 s, it slides to a stop after 1.00 m. Nor can it
-# fall faster than $g / d$: from a great height it comes down at 3.2 m/s.
+# The damped ball can never get further than $v_0 / c_d$. Given 3 s, it slides to a stop after 1.00 m. Nor can it
+# fall faster than $g / c_d$: from a great height it comes down at 3.2 m/s.
 #
 # ### Considerations
 #
 # - **Cost.** Damping is free. A linear cap takes 6 rows for each body. With `velocity_limit_activation_fraction` at
-#   0.9, a body gets them only near its cap: with a cap of 20 m/s, this one has 0 rows.
+#   0.9, a body gets them only near its cap: with a cap of 20 m/s, this one has no rows.
 # - **Accuracy.** Both take momentum out of the scene. Damping is measured against the world, so it also drags on a
 #   part that a robot carries.
 # - **Interactions.** Damping also brakes a [floating base](36_floating_base.py). Joints have their own damping and
@@ -160,12 +177,12 @@ claim("climbs at 53°", lambda runs: aim(runs["defaults"]), theory=np.degrees(np
 claim("off at 45°", lambda runs: aim(runs[CAPPED]))
 claim("down to 9.61 rad/s", lambda runs: spin(runs["defaults"])[-1], theory=SPIN * np.exp(-0.05 * 0.8))
 claim("cut to 4.0 rad/s", lambda runs: spin(runs["spin cap"])[1])
-claim("reads 0 mm/s", lambda runs: 1000 * abs(runs["frozen"].velocity("ball")[1:]).max())
+claim("reads zero", lambda runs: 1000 * abs(runs["frozen"].velocity("ball")[1:]).max())
 claim(
     "by 33 mm", lambda runs: 1000 * np.ptp(runs["frozen"].position("ball")[:, 2]), theory=1000 * G / 240 * 0.8, rel=0.02
 )
 claim("after 1.00 m", lambda runs: runs["long"].position("ball")[-1, 0], theory=FORWARD / 3)
 claim("down at 3.2 m/s", lambda runs: -runs["high"].velocity("ball")[-1, 2], theory=G / 3, rel=0.03)
 claim("takes 6 rows", lambda runs: rows(runs["rows"]))
-claim("has 0 rows", lambda runs: rows(runs["late rows"]))
+claim("has no rows", lambda runs: rows(runs["late rows"]))
 lesson.check()

@@ -74,9 +74,18 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Does a shorter step make the flip go away?", dt=1 / 960)
+lesson.question("And a spin about the short axis?", axis="short")
+lesson.question(
+    "What if the slab hangs on a ball joint at its centre?",
+    {"dt": 1 / 240},
+    {"dt": 1 / 960},
+    jointed=True,
+    chart="energy",
+)
 lesson.explore(
     "update_mass_matrix_interval", "dt", axis=["middle", "long", "short"], rate=(2.0, 30.0), jointed=[False, True]
 )
@@ -105,11 +114,11 @@ lesson.explore(
 #
 # ### What it is
 #
-# With no torque, the angular momentum $L = I\omega$ is fixed. But the inertia $I$ turns with the body, so the spin
+# With no torque, the angular momentum $H = I\omega$ is fixed. But the inertia $I$ turns with the body, so the spin
 # $\omega$ has to change. With principal inertias $I_1 < I_2 < I_3$, a wobble about the middle axis grows as
-# $e^{\lambda t}$, where
+# $\exp(\sigma t)$, where
 #
-# $$\lambda = \omega\,\sqrt{\frac{(I_3 - I_2)(I_2 - I_1)}{I_1 I_3}}$$
+# $$\sigma = \omega\,\sqrt{\frac{(I_3 - I_2)(I_2 - I_1)}{I_1 I_3}}$$
 #
 # About either of the other axes, the term under the root is negative, and a wobble only circles.
 #

@@ -69,9 +69,9 @@ lesson.show()
 # %% [markdown]
 # ## What to look at
 #
-# - **Fixed** takes the same step every time. Run it again, and 0 numbers differ in the ball's whole path.
+# - **Fixed** takes the same step every time. Run it again, and the ball's whole path is the same, bit for bit.
 # - **Interpolated** takes as many fixed steps as each frame needs; a viewer then draws between the last two. The
-#   uneven frames change 0 numbers of that path.
+#   uneven frames change nothing in that path.
 # - **Variable** divides each frame's time into its steps. The ball finds another way down, over 5 cm from the first.
 # - **Nudged** by a hair at the start, the ball also strays more than 5 cm. Repeatable does not mean predictable.
 #
@@ -81,7 +81,11 @@ lesson.show()
 # repeated. A fixed number of steps in each frame can, but it runs slow whenever the frames do.
 #
 # `deterministic="run_to_run"` sorts contacts and rows. Steel offers it for GPUs, where threads finish in any
-# order. On the CPU it alters 0 numbers here.
+# order.
+#
+# A variable step is not random: the same frame times give the same path again, so log them if you must follow a
+# clock. After `reset()`, the second episode repeats the first exactly. In your own loop, restore the state and also
+# call `solver.reset`, because the solver remembers friction anchors and [warm starts](25_warm_start.py).
 #
 # ```python
 # model = builder.finalize()
@@ -92,28 +96,31 @@ lesson.show()
 #
 # ## Try changing
 #
-# Run the cells down to this one, and drag the sliders. Go back to a value, and you get the same path again.
+# Go back to a value, and you get the same path again. Click a question to set the sliders, or drag them yourself.
+# Guess each answer before you open it.
 
 # %%
-lesson.explore("dt", "iterations", nudge=[0.0, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3])
+lesson.question("Does a shorter fixed step give the same path, only finer?", dt=1 / 480)
+lesson.question("Does sorting the contacts change the path?", deterministic="run_to_run", same=True)
+lesson.question("Is a nudge of a micrometre too small to matter?", nudge=1e-6)
+lesson.explore("dt", nudge=[0.0, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3])
 
 # %% [markdown]
-# <details><summary>Is a variable step random?</summary>
-#
-# No. Feed it the same first frames again, and 0 numbers change. If you must follow a clock, log each step's length.
-#
-# </details>
-#
 # <details><summary>Does a shorter fixed step give the same path, only finer?</summary>
 #
 # Only at first. At 480 Hz the ball is soon at least 5 cm from the first run. The step is an input like any other.
 #
 # </details>
 #
-# <details><summary>Does <code>reset()</code> really start afresh?</summary>
+# <details><summary>Does sorting the contacts change the path?</summary>
 #
-# Yes, the second episode differs in 0 numbers. In your own loop, restore the state and also call `solver.reset`:
-# the solver remembers friction anchors and [warm starts](25_warm_start.py).
+# Not on the CPU, which already takes them in one order. With `deterministic="run_to_run"`, not a digit changes.
+#
+# </details>
+#
+# <details><summary>Is a nudge of a micrometre too small to matter?</summary>
+#
+# No. It takes a few more pegs to grow, and then the ball is more than 1 cm from the first run.
 #
 # </details>
 #
@@ -122,9 +129,9 @@ lesson.explore("dt", "iterations", nudge=[0.0, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3])
 # ### What it is
 #
 # A run is *deterministic* if the same inputs give the same bits. It is *chaotic* if a small difference $\delta_0$
-# grows by some factor $k$ at each impact:
+# grows by some factor $c_\text{peg}$ at each impact:
 #
-# $$\delta_n \approx \delta_0\, k^n$$
+# $$\delta_n \approx \delta_0\, c_\text{peg}^n$$
 #
 # A run can be both. Then any change at all, in a step, a mass or the last bit of a position, needs only a few more
 # impacts to become a different outcome.
@@ -162,6 +169,7 @@ def second_episode(device):
 lesson.experiment("again")
 lesson.experiment("sorted", deterministic="run_to_run")
 lesson.experiment("variable again", lambda device: variable(device, frames=30))
+lesson.experiment("tiny nudge", nudge=1e-6)
 lesson.experiment("finer", dt=1 / 480)
 lesson.experiment("second episode", second_episode)
 
@@ -177,13 +185,14 @@ def furthest(a, b):
 
 
 claim = lesson.claim
-claim("and 0 numbers differ", lambda runs: differing(runs[FIXED], runs["again"]), theory=0)
-claim("change 0 numbers", lambda runs: differing(runs[FIXED], runs["interpolated"]), theory=0)
+claim("the same, bit for bit", lambda runs: differing(runs[FIXED], runs["again"]), equals=0, theory=0)
+claim("change nothing", lambda runs: differing(runs[FIXED], runs["interpolated"]), theory=0)
 claim("over 5 cm", lambda runs: furthest(runs[FIXED], runs["variable"]))
 claim("more than 5 cm", lambda runs: furthest(runs[FIXED], runs[NUDGED]))
-claim("alters 0 numbers", lambda runs: differing(runs[FIXED], runs["sorted"]))
-claim("0 numbers change", lambda runs: differing(runs["variable again"], runs["variable"]))
+claim("not a digit changes", lambda runs: differing(runs[FIXED], runs["sorted"]), equals=0)
+claim("frame times give the same path", lambda runs: differing(runs["variable again"], runs["variable"]), equals=0)
 claim("at least 5 cm", lambda runs: furthest(runs[FIXED], runs["finer"]))
-claim("differs in 0 numbers", lambda runs: differing(runs[FIXED], runs["second episode"]))
+claim("repeats the first exactly", lambda runs: differing(runs[FIXED], runs["second episode"]), equals=0)
+claim("more than 1 cm", lambda runs: furthest(runs[FIXED], runs["tiny nudge"]))
 claim("just 0.010 mm", lambda runs: 10 * (across(runs[NUDGED]) - across(runs[FIXED]))[30], theory=0.01)
 lesson.check()

@@ -41,6 +41,7 @@ def coulomb(run):
 lesson = sv.Lesson(tables, seconds=0.9, symptoms=["wrong_friction", "not_repeatable"], layers=["trails"], speed=0.5)
 lesson.metric("longest", "cm", lambda run: slides(run).max(axis=1), analytic=lambda run: coulomb(run).max())
 lesson.metric("shortest", "cm", lambda run: slides(run).min(axis=1), analytic=lambda run: coulomb(run).min())
+lesson.metric("first_world", "cm", lambda run: slides(run)[:, 0])
 lesson.variant("random friction")
 lesson.variant("random pushes", spread=0.0, push=6.0)
 lesson.show()
@@ -73,9 +74,12 @@ lesson.show()
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("The puck's friction varies by 0.4 either way. Do the contacts get all of that?", worlds=64)
+lesson.question("Do the first four worlds change when you add more?", worlds=64, chart="first_world", same=True)
+lesson.question("And with another seed?", seed=3, chart="first_world")
 lesson.explore(spread=(0.0, 0.4), push=(0.0, 8.0), worlds=[1, 4, 9, 16], seed=(0, 9))
 
 # %% [markdown]

@@ -88,23 +88,24 @@ lesson.show()
 #
 # ## Try changing
 #
-# The sliders give the same builder to `simulate`. For the questions, call `own_loop(None, ...)` in a new cell.
+# The sliders give the same builder to `simulate`. Click a question to set the sliders, or drag them yourself. Guess
+# each answer before you open it.
 
 # %%
+lesson.question("Does a step as long as a frame change the fall?", dt=1 / 60)
+lesson.question("What if contacts are found only once they touch?", contact_gap=0.0)
 lesson.explore("dt", "contact_gap", height=(0.05, 0.6))
 
 # %% [markdown]
-# <details><summary>Does <code>fps=10</code> change the motion?</summary>
+# <details><summary>Does a step as long as a frame change the fall?</summary>
 #
-# No, the last pose is the same to within 0.001 mm. But only 5 frames are kept, and the landing falls between two of
-# them.
+# Yes. Halfway through, the crate is 12 mm lower than before. So record less often, but do not step less often.
 #
 # </details>
 #
-# <details><summary>Is <code>collide_every=4</code>, once a frame, good enough?</summary>
+# <details><summary>What if contacts are found only once they touch?</summary>
 #
-# Here it is: the crate sinks by less than 0.1 mm. Contacts are found well before they touch, and the solver measures
-# their distance anew at each step. It fails once a body crosses the whole gap between two searches.
+# With no gap, the crate sinks more than 1 mm into the ground before it is noticed.
 #
 # </details>
 #
@@ -122,6 +123,11 @@ lesson.explore("dt", "contact_gap", height=(0.05, 0.6))
 #
 # There are four steps to a frame. `simulate` takes the same builder, and does the same three things with the same
 # defaults. So any difference between the two points to your loop, or to a setting that only one of them has.
+#
+# With `fps=10` the last pose is the same to within 0.001 mm, but only five frames are kept, and the landing falls
+# between two of them. With `collide_every=4`, once a frame, the crate sinks by less than 0.1 mm: contacts are found
+# well before they touch, and the solver measures their distance anew at each step. That fails once a body crosses the
+# whole gap between two searches.
 #
 # ### Considerations
 #
@@ -142,6 +148,8 @@ lesson.explore("dt", "contact_gap", height=(0.05, 0.6))
 # %%
 lesson.experiment("few frames", partial(own_loop, fps=10))
 lesson.experiment("once a frame", partial(own_loop, collide_every=4))
+lesson.experiment("long step", dt=1 / 60)
+lesson.experiment("no gap", contact_gap=0.0)
 
 
 def path(replay):
@@ -162,6 +170,12 @@ claim(
     "down by 0.20 m", lambda runs: path(runs[OWN])[0, 2] - path(runs[OWN])[12, 2], theory=9.81 * (SECONDS / 2) ** 2 / 2
 )
 claim("same to within 0.001 mm", lambda runs: apart(path(runs["few frames"])[-1], path(runs[OWN])[-1]))
-claim("only 5 frames", lambda runs: len(path(runs["few frames"])), theory=SECONDS * 10 + 1)
+claim("only five frames", lambda runs: len(path(runs["few frames"])), theory=SECONDS * 10 + 1)
 claim("less than 0.1 mm", lambda runs: 1000 * (HALF - path(runs["once a frame"])[:, 2].min()))
+claim(
+    "is 12 mm lower",
+    lambda runs: 1000 * (height(runs["simulate"])[48] - height(runs["long step"])[12]),
+    theory=1000 * 9.81 * (SECONDS / 2) * (1 / 60 - 1 / RATE) / 2,
+)
+claim("more than 1 mm", lambda runs: -1000 * height(runs["no gap"]).min())
 lesson.check()

@@ -72,9 +72,14 @@ lesson.report(lambda: sv.tune(loaded_pallet, GRID, seconds=SECONDS))
 # [Iterations](22_iterations.py) and [the time step](02_timestep.py) give their names in other engines.
 #
 # ## Try changing
+#
+# The sliders start at the tuned settings. Click a question to set the sliders, or drag them yourself. Guess each
+# answer before you open it.
 
 # %%
-lesson.explore("dt", "iterations", load=(1, 100))
+lesson.question("Do the tuned settings hold for a crate of 100 kg?", load=100)
+lesson.question("What does it cost to demand an overlap below 0.1 mm?", dt=1 / 240)
+lesson.explore(**GRID, load=(1, 100), start_at={"dt": 1 / 60, "iterations": 100})
 
 # %% [markdown]
 # <details><summary>Do the tuned settings hold for a crate of 100 kg?</summary>
@@ -85,7 +90,7 @@ lesson.explore("dt", "iterations", load=(1, 100))
 #
 # <details><summary>What does it cost to demand an overlap below 0.1 mm?</summary>
 #
-# Asked for that with `require=`, `tune` picks a cell with 4.0 times the work of the one before.
+# Asked for that with `require=`, `tune` picks a cell with four times the work of the one before.
 #
 # </details>
 #
@@ -94,9 +99,9 @@ lesson.explore("dt", "iterations", load=(1, 100))
 # ### What it is
 #
 # A time would differ from one run to the next, so cost is counted. A step's collision and set-up count as much as a
-# dozen sweeps, and with $n$ iterations the work for each simulated second goes as
+# dozen sweeps, and with $N$ iterations the work for each simulated second goes as
 #
-# $$W \propto \frac{12 + n}{\Delta t}$$
+# $$\text{work} \propto \frac{12 + N}{\Delta t}$$
 #
 # times the rows that the scene needs. A cell passes if [its run has no finding](44_diagnose_a_scene.py).
 #
@@ -144,5 +149,5 @@ claim("within 1 mm of", lambda runs: 1000 * abs(crate_z(runs["tuned"]) - 0.09).m
 claim("stands at 0.090 m", lambda runs: crate_z(runs["everything raised"])[-1], theory=0.09)
 claim("for 16 times the work", lambda runs: work(runs["everything raised"]) / work(runs["tuned"]))
 claim("sinks over 10 mm", lambda runs: 1000 * runs["heavier"].penetration().max())
-claim("with 4.0 times the work", lambda runs: work(runs["tighter"]) / work(runs["tuned"]))
+claim("with four times the work", lambda runs: work(runs["tighter"]) / work(runs["tuned"]))
 lesson.check()

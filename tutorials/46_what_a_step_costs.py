@@ -7,6 +7,8 @@
 # Here five boxes of 100 g carry one of 2 kg. One run saves on the gap, and one on the iterations too.
 
 # %%
+import numpy as np
+
 import steelviz as sv
 
 EDGE = 0.05
@@ -33,6 +35,8 @@ def contacts(run):
 
 lesson = sv.Lesson(pyramid, seconds=0.5, symptoms=["slow"], layers=["contacts"], speed=0.5, repeatable_until=0.15)
 top_z = lesson.metric("top_z", "mm", lambda run: 1000 * run.position("top")[:, 2], analytic=1000 * 2.5 * EDGE)
+lesson.metric("most_contacts", "1", lambda run: np.full(len(run.time), contacts(run)))
+lesson.metric("most_rows", "1", lambda run: np.full(len(run.time), rows(run)))
 lesson.variant("default")
 lesson.variant("gap 2 mm", contact_gap=0.002)
 lesson.variant("gap 2 mm, 1 iteration", contact_gap=0.002, iterations=1)
@@ -45,11 +49,11 @@ lesson.show()
 # - With a **gap of 2 mm** it starts with only 72 rows, and the top box ends within 0.5 mm of the same height.
 # - With **1 iteration** as well, the pile gives way. The top box drops by more than 15 mm.
 #
-# The next cell times these on your machine. Times vary, so run it more than once, and trust only large differences.
+# This code times them. Times vary with the machine and from run to run, so trust only large differences.
 
 
 # %%
-def print_times():
+def times():
     cases = {
         "default": {},
         "gap 2 mm": {"contact_gap": 0.002},
@@ -60,13 +64,14 @@ def print_times():
     runs = {label: sv.simulate(pyramid, seconds=0.5, **values) for label, values in cases.items()}
     sim = pyramid().build()
     sim.step(dt=1 / 241, steps=120)  # Any step but the captured one runs without the graph.
+    lines = []
     for label, run in (runs | {"no graph": sim.run}).items():
         each = 1e6 * run.wall_seconds / (len(run.time) - 1) / run.worlds
-        print(f"{label:<14}{rows(run):>5} rows{each:>7.0f} µs for each step and world")
+        lines.append(f"{label:<14}{rows(run):>5} rows{each:>7.0f} µs for each step and world")
+    return "\n".join(lines)
 
 
-if __name__ == "__main__":
-    print_times()
+lesson.report(times)
 
 # %% [markdown]
 # ## Key parameter
@@ -99,9 +104,14 @@ if __name__ == "__main__":
 #
 # ## Try changing
 #
-# Guess each answer before you open it.
+# The two counts that are charted are the most in any step of the run. Click a question to set the sliders, or drag
+# them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question(
+    "What do 16 worlds do to the counts?", {"worlds": 1}, {"worlds": 16}, contact_gap=0.002, chart="most_contacts"
+)
+lesson.question("Can you keep the wide gap, and still save the rows?", contact_gap_gate=0.004, chart="most_rows")
 lesson.explore("contact_gap", "iterations", contact_gap_gate=[0.2, 0.02, 0.004], worlds=[1, 4, 16])
 
 # %% [markdown]
@@ -121,12 +131,13 @@ lesson.explore("contact_gap", "iterations", contact_gap_gate=[0.2, 0.02, 0.004],
 #
 # ### What it is
 #
-# A step launches its kernels, finds contacts, turns them into *rows*, and sweeps over those rows. With $W$ worlds, $C$
-# contacts and $R$ rows in each, and $N$ iterations, its time is roughly
+# A step launches its kernels, finds contacts, turns them into *rows*, and sweeps over those rows. With $N$ iterations,
+# and with contacts and rows counted in each world, its time is roughly
 #
-# $$T = T_\text{launch} + W\,(a\,C + b\,R\,N)$$
+# $$t_\text{step} = t_\text{launch} +
+# n_\text{worlds}\,(n_\text{contacts}\,t_\text{contact} + N\,n_\text{rows}\,t_\text{row})$$
 #
-# where $a$ and $b$ belong to your machine. A graph removes most of the first term, and many worlds share what is left.
+# The times on the right belong to your machine. A graph removes most of the first, and many worlds share what is left.
 #
 # ### In this scene
 #

@@ -60,10 +60,11 @@ lesson.show()
 #
 # ## Try changing
 #
-# These sliders run MuJoCo. `solref_timeconst` is the first number of its `solref`. Guess each answer before
-# you open it.
+# Each engine has its own sliders, and the first are MuJoCo's. `solref_timeconst` is the first number of its `solref`.
+# Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
+lesson.question("Can MuJoCo throw the stack as Steel does?", solref_timeconst=0.01)
 lesson.explore("solref_timeconst", "solref_dampratio", engine="mujoco")
 
 # %% [markdown]
@@ -73,12 +74,26 @@ lesson.explore("solref_timeconst", "solref_dampratio", engine="mujoco")
 #
 # </details>
 #
+# This slider runs Steel.
+
+# %%
+lesson.question("Can Steel be as calm as the others?", velocity_iterations=4)
+lesson.explore("velocity_iterations")
+
+# %% [markdown]
 # <details><summary>Can Steel be as calm as the others?</summary>
 #
 # Nearly. With 4 velocity iterations its peak is 0.31 m, about the same as MuJoCo's.
 #
 # </details>
 #
+# And this one runs Jolt.
+
+# %%
+lesson.question("Why does Jolt stop short?", mPenetrationSlop=0)
+lesson.explore("mPenetrationSlop", engine="jolt")
+
+# %% [markdown]
 # <details><summary>Why does Jolt stop short?</summary>
 #
 # It leaves 2 cm of every overlap alone, and there are three. With `mPenetrationSlop=0` the box ends at 0.250 m.

@@ -62,10 +62,26 @@ lesson.show()
 #
 # ## Try changing
 #
-# These sliders run Rapier, with sleeping off. Guess each answer before you open it.
+# These sliders run Rapier, with sleeping off, and start at the soft spring. Click a question to set the sliders, or
+# drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("static_contact_softness_natural_frequency", "num_solver_iterations", engine="rapier", can_sleep=False)
+lesson.question("Does a ball of 100 kg sink deeper into the soft spring?", mass=100.0, same=True)
+lesson.question("What does 10 Hz do in place of 5 Hz?", static_contact_softness_natural_frequency=10)
+lesson.question("Do more substeps lift the ball sooner?", num_solver_iterations=16)
+lesson.question(
+    "Is Rapier's `normalized_allowed_linear_error` a slop?", normalized_allowed_linear_error=0.02, same=True
+)
+lesson.explore(
+    "static_contact_softness_natural_frequency",
+    "num_solver_iterations",
+    mass=[1.0, 100.0],
+    engine="rapier",
+    static_contact_softness_natural_frequency=5,
+    static_contact_softness_damping_ratio=1,
+    num_solver_iterations=1,
+    can_sleep=False,
+)
 
 # %% [markdown]
 # <details><summary>Does a ball of 100 kg sink deeper into the soft spring?</summary>
@@ -97,11 +113,11 @@ lesson.explore("static_contact_softness_natural_frequency", "num_solver_iteratio
 #
 # ### What it is
 #
-# A slop $s$ is a dead band. Jolt corrects only the part of a depth $d$ that exceeds it, so a body that starts
-# deeper comes up to $s$, and one that starts shallower stays. A spring of frequency $f$ has no dead band. It
-# carries the body's weight at the depth where the two balance:
+# A slop $d_\text{max}$ is a dead band. Jolt corrects only the part of a depth $d$ that exceeds it, so a body that
+# starts deeper comes up to $d_\text{max}$, and one that starts shallower stays. A spring of frequency $f$ has no dead
+# band. It carries the body's weight at the depth where the two balance:
 #
-# $$d_\text{slop} = \min(d, s), \qquad d_\text{spring} = \frac{g}{(2\pi f)^2}$$
+# $$d_\text{slop} = \min(d, d_\text{max}), \qquad d_\text{spring} = \frac{g}{(2\pi f)^2}$$
 #
 # ### In this scene
 #

@@ -57,11 +57,12 @@ lesson.show()
 #
 # ## Try changing
 #
-# These sliders are Steel's keys, and Rapier runs them: settings of Steel's that you give to another engine are
-# translated for you. Guess each answer before you open it.
+# The sliders are all Steel's keys, which are translated for the engine that runs them. The first run MuJoCo. Click a
+# question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore("baumgarte", "contact_regularization", "iterations", engine="rapier")
+lesson.question("Do Steel's defaults, with their rigid contact, carry over as well?", contact_regularization=0.0)
+lesson.explore("baumgarte", "contact_regularization", engine="mujoco", contact_regularization=0.2)
 
 # %% [markdown]
 # <details><summary>Do Steel's defaults, with their rigid contact, carry over as well?</summary>
@@ -71,12 +72,26 @@ lesson.explore("baumgarte", "contact_regularization", "iterations", engine="rapi
 #
 # </details>
 #
+# This slider runs Steel.
+
+# %%
+lesson.question("Then what do 200 iterations give?", iterations=200)
+lesson.explore("iterations")
+
+# %% [markdown]
 # <details><summary>Then what do 200 iterations give?</summary>
 #
 # Agreement: Steel now reaches 0.930 m, and the other two are within 0.3% of that.
 #
 # </details>
 #
+# And these run Rapier.
+
+# %%
+lesson.question("What becomes of a cap of 0.2 m/s on the push?", max_depenetration_velocity=0.2)
+lesson.explore("baumgarte", "iterations", engine="rapier")
+
+# %% [markdown]
 # <details><summary>What becomes of a cap of 0.2 m/s on the push?</summary>
 #
 # Rapier has the same cap, and its box rises to 0.250 m. MuJoCo has none. The report says so, and a run that is
@@ -88,13 +103,14 @@ lesson.explore("baumgarte", "contact_regularization", "iterations", engine="rapi
 #
 # ### What it is
 #
-# Take a spring and a damper, step them implicitly by $h$, and you get Steel's contact, with $\beta$ for
-# `baumgarte` and $g$ for `contact_regularization`. Rapier asks for the spring's damping ratio and frequency:
+# Take a spring and a damper, step them implicitly by $\Delta t$, and you get Steel's contact, with $\beta$ for
+# `baumgarte` and $\gamma$ for `contact_regularization`. Rapier asks for the spring's damping ratio and frequency:
 #
-# $$\zeta = \frac{1 - \beta}{2\sqrt{\beta g}}, \qquad f = \frac{\beta\, \zeta}{\pi h\, (1 - \beta)}$$
+# $$\zeta = \frac{1 - \beta}{2\sqrt{\beta\,\gamma}}, \qquad f = \frac{\beta\, \zeta}{\pi\,\Delta t\, (1 - \beta)}$$
 #
-# MuJoCo asks for an impedance $d = 1 / (1 + g)$ in `solimp`, and for a stiffness $d\beta / h^2$ and a damping
-# $d / h$ in `solref`. Jolt moves bodies apart without any spring, so its keys can only come near.
+# MuJoCo asks for an impedance $c_\text{imp} = 1 / (1 + \gamma)$ in `solimp`, and in `solref` for a stiffness
+# $c_\text{imp}\,\beta / \Delta t^2$ and a damping $c_\text{imp} / \Delta t$.
+# Jolt moves bodies apart without any spring, so its keys can only come near.
 #
 # ### In this scene
 #
@@ -109,7 +125,7 @@ lesson.explore("baumgarte", "contact_regularization", "iterations", engine="rapi
 #   the target in its own terms.
 # - **Accuracy.** *Exact* means the same law. Two solvers that stop early still differ, so compare with plenty of
 #   [iterations](22_iterations.py).
-# - **Interactions.** The formulas hold $h$, so translate again after you change `dt`. Materials are the scene's,
+# - **Interactions.** The formulas hold $\Delta t$, so translate again after you change `dt`. Materials are the scene's,
 #   and each engine [mixes them](47_four_engines.py) by its own rule.
 # - **Use it when** you port a scene, or want to know whether a setting or the engine is to blame. Read the keys
 #   without a counterpart first.

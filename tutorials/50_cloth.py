@@ -39,6 +39,7 @@ def above_ball(run):
 lesson = sv.Lesson(cloth, seconds=0.6, symptoms=["stretch", "penetration", "slow"], speed=0.5, repeatable_until=0.25)
 stretch = lesson.metric("stretch", "%", lambda run: 100 * run.stretch("towel"))
 clearance = lesson.metric("clearance", "mm", above_ball, analytic=lambda run: 500 * run.parameters["thickness"])
+lesson.metric("top", "mm", lambda run: 1000 * run.points("towel")[..., 2].max(axis=1))
 for accuracy in ("fast", "default", "super"):
     lesson.variant(accuracy, accuracy=accuracy)
 lesson.show()
@@ -70,10 +71,35 @@ lesson.show()
 #
 # ## Try changing
 #
-# These runs take seconds, so a slider waits until you let go of it.
+# These runs take seconds, so a slider waits until you let go of it. The first slider is the towel's accuracy.
 
 # %%
-lesson.explore(accuracy=["fast", "default", "super"], setup=["drape", "fold"])
+lesson.explore(accuracy=["fast", "default", "super"])
+
+# %% [markdown]
+# The others are for cloth that touches cloth. Click a question to set them, or drag them yourself. Guess each answer
+# before you open it.
+
+# %%
+lesson.question(
+    "How far apart do two napkins lie, one on the other?",
+    {"thickness": 0.002},
+    {"thickness": 0.004},
+    setup="stack",
+    self_contact=True,
+    chart="top",
+)
+lesson.question(
+    "The towel above has `self_contact=False`. What does that do to a fold?",
+    {"self_contact": False},
+    {"self_contact": True},
+    setup="fold",
+    thickness=0.002,
+    chart="top",
+)
+lesson.explore(
+    setup=["fold", "stack"], thickness=[0.002, 0.004], self_contact=[False, True], start_at={"self_contact": True}
+)
 
 # %% [markdown]
 # <details><summary>How far apart do two napkins lie, one on the other?</summary>
@@ -85,7 +111,7 @@ lesson.explore(accuracy=["fast", "default", "super"], setup=["drape", "fold"])
 # <details><summary>The towel above has <code>self_contact=False</code>. What does that do to a fold?</summary>
 #
 # It lets the layers through each other. A ribbon that is dropped on its end then crosses
-# itself in at least 1 place. With self-contact it crosses in 0 places, and piles up in loops.
+# itself. With self-contact it never does, and piles up in loops.
 #
 # </details>
 #
@@ -95,9 +121,9 @@ lesson.explore(accuracy=["fast", "default", "super"], setup=["drape", "fold"])
 #
 # Vertex block descent moves one vertex at a time to where its neighbours, its contacts and its own inertia
 # balance. One pass over the vertices carries a pull about one cell further. How many passes a substep of length
-# $h$ needs grows with
+# $\Delta t$ needs grows with
 #
-# $$\kappa = \frac{E\, h^2}{\rho\, \ell^2}$$
+# $$\kappa = \frac{E\,\Delta t^2}{\rho\, \ell^2}$$
 #
 # where $E$ is Young's modulus, $\rho$ the density and $\ell$ the width of a cell. A solve that stops early leaves
 # the cloth longer than it should be. A stiffer material raises $\kappa$, and so gains little. A shorter substep
@@ -155,6 +181,6 @@ claim("to 1.5%", lambda runs: stretch(runs["super"]).mean(), rel=0.05)
 claim("at least 0.4 mm outside", lambda runs: clearance(runs["default"]).min())
 claim("lie 2.0 mm apart", lambda runs: apart(runs["stack 0.002"]), theory=2)
 claim("end 4.0 mm apart", lambda runs: apart(runs["stack 0.004"]), theory=4)
-claim("in at least 1 place", lambda runs: crossings(runs["ghost fold"]))
-claim("crosses in 0 places", lambda runs: crossings(runs["fold"]))
+claim("then crosses itself", lambda runs: crossings(runs["ghost fold"]), above=1)
+claim("it never does", lambda runs: crossings(runs["fold"]))
 lesson.check()

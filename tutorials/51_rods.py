@@ -69,10 +69,14 @@ lesson.show()
 #
 # ## Try changing
 #
-# A slider waits until you let go of it.
+# A slider waits until you let go of it. Click a question to set the sliders, or drag them yourself. Guess each answer
+# before you open it.
 
 # %%
-lesson.explore(segments=[2, 4, 8, 16], material=list(MATERIALS))
+lesson.question("Steel is a hundred times as stiff as this plastic. Does it sag a hundredth as far?", material="steel")
+lesson.question("And rubber?", material="rubber")
+lesson.question("What does a second clamp do?", clamp="both")
+lesson.explore(segments=[2, 4, 8, 16], material=list(MATERIALS), clamp=["start", "both"])
 
 # %% [markdown]
 # <details><summary>Steel is a hundred times as stiff as this plastic. Does it sag a hundredth as far?</summary>
@@ -90,7 +94,7 @@ lesson.explore(segments=[2, 4, 8, 16], material=list(MATERIALS))
 #
 # <details><summary>What does a second clamp do?</summary>
 #
-# With `clamp="both"` the middle of the plastic rod sags 0.8 mm, where theory has $wL^4/384EI$.
+# With `clamp="both"` the middle of the plastic rod sags 0.8 mm, where theory has $wL^4/384EJ$.
 #
 # </details>
 #
@@ -98,9 +102,9 @@ lesson.explore(segments=[2, 4, 8, 16], material=list(MATERIALS))
 #
 # ### What it is
 #
-# A piece of rod of length $\ell$ bends through an angle $M \ell / EI$ under a moment $M$, where $E$ is Young's
-# modulus and $I = \pi r^4 / 4$. So a joint that stands for that piece is a spring of stiffness $EI / \ell$. For
-# twist it is $GJ / \ell$, which for a round rod is the same divided by $1 + \nu$, with Poisson's ratio $\nu$.
+# A piece of rod of length $\ell$ bends through an angle $\tau \ell / EJ$ under a torque $\tau$, where $E$ is Young's
+# modulus and $J = \pi r^4 / 4$. So a joint that stands for that piece is a spring of stiffness $EJ / \ell$. For
+# twist it is $2GJ / \ell$, which for a round rod is the same divided by $1 + \nu$, with Poisson's ratio $\nu$.
 # A joint at a clamp stands for half a piece, and is twice as stiff.
 #
 # ### In this scene
@@ -108,7 +112,7 @@ lesson.explore(segments=[2, 4, 8, 16], material=list(MATERIALS))
 # The rod's own weight, $w$ for each metre, bends it most at the clamp. Adding up the joints is the trapezoid rule
 # for the beam's integral, and with $n$ segments it gives
 #
-# $$\delta = \frac{w L^4}{8 E I}\left(1 + \frac{1}{n^2}\right)$$
+# $$\delta = \frac{w L^4}{8 E J}\left(1 + \frac{1}{n^2}\right)$$
 #
 # ### Considerations
 #

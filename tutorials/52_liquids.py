@@ -73,10 +73,13 @@ lesson.show()
 #
 # ## Try changing
 #
-# A run takes several seconds, so a slider waits until you let go of it. The player shows the run as it grows.
+# A run takes several seconds, so a slider waits until you let go of it. Click a question to set the sliders, or drag
+# them yourself. Guess each answer before you open it.
 
 # %%
-lesson.explore(way=["pour", "block"], rate=[1e-4, 2e-4])
+lesson.question("What does a higher rate do to the stream?", rate=2e-4, chart="volume")
+lesson.question("Can you pour into a test tube?", radius=0.012)
+lesson.explore(way=["pour", "block"], rate=[1e-4, 2e-4], radius=[0.012, 0.025])
 
 # %% [markdown]
 # <details><summary>What does a higher rate do to the stream?</summary>

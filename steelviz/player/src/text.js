@@ -29,6 +29,7 @@ export function formatLength(metres) {
 /** A setting or a parameter. @param {string} key @param {unknown} value */
 export function formatInput(key, value) {
   if (value === undefined) return "–";
+  if (value === null) return "not set";
   if (typeof value !== "number") return typeof value === "string" ? value : JSON.stringify(value);
   const rate = Math.round(1 / value);
   return key === "dt" && Math.abs(rate * value - 1) < 1e-9 ? `1/${rate}` : formatNumber(value, 6);
