@@ -14,5 +14,6 @@ html_copy_source = False
 html_show_copyright = False
 html_show_sphinx = False
 html_use_index = False
-html_show_search_summary = False  # Summaries are fetched, which fails on file://.
+html_show_search_summary = False  # Sphinx fetches them, which fails on file://. Ours come from site.js.
+templates_path = ["templates"]
 katex_css_path = "katex/katex.min.css"

@@ -9,7 +9,7 @@ import nbformat
 from nbformat.sign import NotebookNotary
 
 from steelviz.course.catalog import LessonFile, all_lessons, find_lesson
-from steelviz.lessons.links import chapters, link_to, neighbours, relinked, symptom_table, treats
+from steelviz.lessons.links import chapters, link_to, neighbours, path_list, relinked, symptom_table, treats
 from steelviz.notebook.outputs import Output
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import TUTORIALS
@@ -31,13 +31,17 @@ def notebook_of(lesson: LessonFile) -> Any:
 
 
 def start_notebook() -> Any:
-    """The tour, whose scene is lesson 18's, and the two ways into the course."""
+    """The tour, whose scene is lesson 18's, and the ways into the course."""
     lessons = all_lessons()
     listed = [
         f"- **{name}:** {', '.join(link_to(lesson, '.ipynb') for lesson in members)}"
         for name, members in chapters(lessons).items()
     ]
-    more = [f"## What is going wrong?\n\n{symptom_table(lessons, '.ipynb')}", "\n".join(["## The course\n", *listed])]
+    more = [
+        f"## Three short paths\n\n{path_list(lessons, '.ipynb')}",
+        f"## What is going wrong?\n\n{symptom_table(lessons, '.ipynb')}",
+        "\n".join(["## The course\n", *listed]),
+    ]
     return _finished(LessonFile(TUTORIALS / "start.py").notebook(), more, find_lesson("18").recording())
 
 

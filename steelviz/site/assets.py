@@ -50,6 +50,12 @@ def write_replay(folder: Path, name: str, replay: Replay, most_bytes: float = ma
     write_atomically(folder / f"{name}.png", picture.getvalue())
 
 
+def write_download(path: Path, text: str) -> None:
+    """With a copy as a script: from file://, a browser opens a link's file and does not save it."""
+    write_atomically(path, text)
+    write_atomically(path.with_name(f"{path.name}.js"), data_script(text))
+
+
 def holder(attributes: dict[str, Any], inner: str = "") -> str:
     """An element that `site.js` fills."""
     texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in attributes.items()}

@@ -13,24 +13,26 @@ from typing import Any
 import nbformat
 
 from steelviz.course.catalog import LessonFile, all_lessons
+from steelviz.lessons.lesson import plan_of
 from steelviz.lessons.notebooks import notebook_of
 from steelviz.owned_folder import OwnedFolder
 from steelviz.resources import MANUAL, bundled
-from steelviz.site.assets import holder, write_replay
+from steelviz.site.assets import write_download, write_replay
 from steelviz.site.engine_tables import engine_tables
 from steelviz.site.gallery import write_gallery
 from steelviz.site.grids import grids_of
 from steelviz.site.home import home_parts
-from steelviz.site.pages import first_sentence, lesson_markdown, lesson_page
+from steelviz.site.pages import GridOnPage, Outputs, first_sentence, lesson_markdown, lesson_page
 from steelviz.site.reference import reference_pages
+from steelviz.site.reports import report_markup
+from steelviz.site.search import SearchData
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_solver.core.errors import MissingEngineError
 from steelviz_solver.core.extras import needs_extra
 from steelviz_solver.core.progress import TaskProgress
 
-_RECORDING_BYTES = 480_000  # With the player, the fonts and one cell of a grid, a page stays under 1.5 MB.
-_NO_SCRIPTS = "<noscript>The sliders need JavaScript.</noscript>"
+_RECORDING_BYTES = 420_000  # With the player, the fonts and one cell of a grid, a page stays under 1.5 MB.
 
 
 def build_site(
@@ -71,20 +73,32 @@ def _gather_sources(source: Path, html: Path, commands: Mapping[str, Any], with_
 
 
 def _add_lesson(lesson: LessonFile, source: Path, html: Path, with_grids: bool) -> None:
-    recording, files, grids = lesson.recording(), html / "files", []
+    recording = lesson.recording()
     write_replay(html / "data", lesson.stem, recording, _RECORDING_BYTES)
-    write_atomically(files / f"{lesson.stem}.py", lesson.source)
-    write_atomically(files / f"{lesson.stem}.ipynb", nbformat.writes(notebook_of(lesson)))
-    write_atomically(files / f"{lesson.stem}.md", lesson_markdown(lesson))
-    shutil.copyfile(lesson.recording_path, files / f"{lesson.stem}.json")
+    downloads = {
+        "py": lesson.source,
+        "ipynb": nbformat.writes(notebook_of(lesson)),
+        "md": lesson_markdown(lesson),
+        "json": lesson.recording_path.read_text("utf-8"),
+    }
+    for suffix, text in downloads.items():
+        write_download(html / "files" / f"{lesson.stem}.{suffix}", text)
+    outputs = _outputs_of(lesson, html) if with_grids else Outputs()
+    write_atomically(source / "lessons" / f"{lesson.stem}.md", lesson_page(lesson, recording, outputs))
+
+
+def _outputs_of(lesson: LessonFile, html: Path) -> Outputs:
+    plan, outputs = plan_of(lesson), Outputs()
     try:
-        for number, (sliders, cells) in enumerate(grids_of(lesson) if with_grids else ()):
+        for number, make in enumerate(plan.reports):
+            outputs.reports.append(report_markup(make(), html, f"data/{lesson.stem}/report-{number}"))
+        for number, (grid, cells) in enumerate(grids_of(lesson, plan)):
             place = f"data/{lesson.stem}/{number}"
             _copy_tree(cells, html / place, "*.js")
-            grids.append(holder({"grid": f"../{place}", "sliders": sliders}, _NO_SCRIPTS))
+            outputs.grids.append(GridOnPage(f"../{place}", grid, plan.explorations[number].questions))
     except MissingEngineError as error:
-        print(f"Lesson {lesson.number} gets no sliders. {error}", file=sys.stderr)
-    write_atomically(source / "lessons" / f"{lesson.stem}.md", lesson_page(lesson, recording, grids))
+        print(f"Lesson {lesson.number} lacks some of its runs. {error}", file=sys.stderr)
+    return outputs
 
 
 def _write_plain_text(lessons: Sequence[LessonFile], source: Path, html: Path) -> None:
@@ -99,10 +113,16 @@ def _write_plain_text(lessons: Sequence[LessonFile], source: Path, html: Path) -
         if path.stem not in ("index", "open"):
             name, text = path.relative_to(source).as_posix(), re.sub(r"(?m)^\{\.\w+\}\n", "", path.read_text("utf-8"))
             text = re.sub(r"```\{include\} (.+)\n```", lambda found: (source / found[1]).read_text("utf-8"), text)
-            write_atomically(html / "files" / name, text.replace("](../lessons/", "](../"))
+            write_atomically(html / "files" / name, _with_links_from_files(text))
             lines.append(entry(name, text))
     lines += ["", "## Lessons", "", *(entry(f"{lesson.stem}.md", lesson.text) for lesson in lessons)]
     write_atomically(html / "llms.txt", "\n".join(lines) + "\n")
+
+
+def _with_links_from_files(markdown: str) -> str:
+    """The home page and the Open page are of no use as text, so links go to the pages themselves."""
+    markdown = re.sub(r"\]\(((?:\.\./)?(?:index|open))\.md", r"](../\1.html", markdown)
+    return markdown.replace("](../lessons/", "](../").replace("](lessons/", "](").replace("](static/", "](../_static/")
 
 
 def _copy_tree(origin: Path, target: Path, pattern: str = "*") -> None:
@@ -120,4 +140,7 @@ def _run_sphinx(source: Path, html: Path) -> None:
     with docutils_namespace(), warnings.catch_warnings():
         warnings.simplefilter("ignore", PendingDeprecationWarning)  # Sphinx's, about its own extensions.
         sphinx = Sphinx(source, source, html, source.parent / "doctrees", "html", status=None, warning=sys.stderr)
+        search = SearchData()
+        sphinx.connect("doctree-resolved", search.add_page)
         sphinx.build()
+    write_atomically(html / "data" / "search.js", search.script(all_lessons()))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from steelviz.player.embed import origin_of
 from steelviz.resources import MANUAL, bundled
-from steelviz.site.assets import card, player, write_replay
+from steelviz.site.assets import card, player, write_download, write_replay
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import write_atomically
 from steelviz_replay.reader import load
@@ -46,7 +46,8 @@ def write_gallery(replays: Path, into: Path) -> None:
         while name in cards:
             name += "-"
         write_replay(into / "replays", name, replay)
-        replay.save(into / "replays" / f"{name}.json")
+        saved = replay.save(into / "replays" / f"{name}.json")
+        write_download(saved, saved.read_text("utf-8"))
         links = f'<a href="../index.html">All replays</a> · <a href="{name}.json" download>Download</a>'
         content = (
             f'{player(name, replay)}<p>{html.escape(origin_of(replay))} {links}</p><script src="../site.js"></script>'

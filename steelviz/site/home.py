@@ -1,11 +1,12 @@
 """The generated parts of the home page, by the name under which `index.md` includes them."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from steelviz.course.catalog import LessonFile
 from steelviz.course.topics import symptom_words
-from steelviz.lessons.links import chapters, treating
+from steelviz.course.ways_in import first_lesson
+from steelviz.lessons.links import chapters, path_list, treating
 from steelviz.site.assets import card, player, raw
 from steelviz.site.pages import first_sentence
 from steelviz_solver.health.registry import SYMPTOMS
@@ -15,8 +16,8 @@ _ON_SHOW = "18"
 
 def home_parts(lessons: Sequence[LessonFile]) -> dict[str, str]:
     shown = next(lesson for lesson in lessons if lesson.number == _ON_SHOW)
-    symptoms = "".join(_symptom(name, lessons) for name in symptom_words() if treating(name, lessons))
-    gallery, contents = [], []
+    symptoms = "".join(_symptom_cards(lessons))
+    gallery, contents = ["### Three short paths", path_list(lessons, ".md", "lessons/")], []
     for chapter, members in chapters(lessons).items():
         cards = [card(_page(each), _picture(each), each.title, first_sentence(each.text)) for each in members]
         gallery += [f"### {chapter}", raw(f'<div class="cards">{"".join(cards)}</div>')]
@@ -38,14 +39,21 @@ def _picture(lesson: LessonFile) -> str:
     return f"data/{lesson.stem}.png"
 
 
-def _symptom(name: str, lessons: Sequence[LessonFile]) -> str:
-    found, first_lessons = treating(name, lessons), {each.name: each.lesson for each in SYMPTOMS.values()}
-    # Two symptoms may have one lesson, and should not have one picture.
-    own = first_lessons.get(name) if name not in ("start_overlap", "never_sleeps") else None
-    others = [each for each in found if int(each.number) not in first_lessons.values()]
-    first = next((each for each in found if int(each.number) == own), (others or found)[0])
-    links = [f'<a href="{_page(each)}" title="{html.escape(each.title)}">{each.number}</a>' for each in found]
-    doctor = ' · <a href="doctor.html">ask the doctor</a>' if name in first_lessons else ""
-    picture = f'<img src="{_picture(first)}" alt="" loading="lazy">'
-    title = f'<a href="{_page(first)}">{picture}<b>{symptom_words()[name]}</b></a>'
-    return f'<div class="card">{title}<span>Lesson{"s" * (len(found) > 1)} {", ".join(links)}{doctor}</span></div>'
+def _symptom_cards(lessons: Sequence[LessonFile]) -> Iterator[str]:
+    firsts = [first_lesson(name) for name in symptom_words()]
+    for name, words in symptom_words().items():
+        if not (found := treating(name, lessons)):
+            continue
+        first, *rest = found
+        # Two symptoms may have one first lesson, and should not have one picture.
+        is_its_own = firsts.count(int(first.number)) == 1 or first.symptoms[0] == name
+        pictured = first if is_its_own else next((each for each in rest if int(each.number) not in firsts), first)
+        title = f'<a href="{_page(first)}"><img src="{_picture(pictured)}" alt="" loading="lazy"><b>{words}</b></a>'
+        doctor = ', or <a href="doctor.html">ask the doctor</a>' if name in SYMPTOMS else ""
+        items = "".join(f"<li>{_link(each)}</li>" for each in rest)
+        more = f"<details><summary>{len(rest)} more</summary><ul>{items}</ul></details>" if rest else ""
+        yield f'<div class="card">{title}<span>Read {_link(first)} first{doctor}.</span>{more}</div>'
+
+
+def _link(lesson: LessonFile) -> str:
+    return f'<a href="{_page(lesson)}">{html.escape(lesson.title)}</a>'

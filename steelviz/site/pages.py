@@ -1,25 +1,44 @@
 """A lesson's page, as MyST Markdown."""
 
 import html
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from steelviz.course.catalog import LessonFile
 from steelviz.lessons.links import relinked, treats
+from steelviz.lessons.questions import Question
 from steelviz.player.embed import origin_of
-from steelviz.site.assets import player, raw
+from steelviz.site.assets import holder, player, raw
 from steelviz_replay.format import Replay
 
 _EXPLORES = re.compile(r"^\w+\.explore\(", re.MULTILINE)
 _REPORTS = re.compile(r"^\w+\.report\(", re.MULTILINE)
 _CHECKS = re.compile(r"^\w+\.check\(", re.MULTILINE)
-_IN_THE_NOTEBOOK = "{{.origin}}\nIn the notebook, which `steelviz lab` opens, this cell shows {}."
+_LEFT_OUT = "{{.origin}}\nThis copy of the site was built without {}. The notebook, which `steelviz lab` opens, has it."
+_NO_SCRIPTS = "<noscript>The sliders need JavaScript.</noscript>"
 DOWNLOADS = {"py": "script", "ipynb": "notebook", "md": "this page as Markdown", "json": "replay"}
 
 
-def lesson_page(lesson: LessonFile, recording: Replay, grids: Sequence[str]) -> str:
-    """The player comes straight after the introduction. `grids` has the HTML for each `lesson.explore`."""
+@dataclass(frozen=True)
+class GridOnPage:
+    url: str
+    grid: Mapping[str, Any]
+    questions: Sequence[Question]
+
+
+@dataclass
+class Outputs:
+    """What was computed for each `lesson.explore`, and the HTML of each `lesson.report`."""
+
+    grids: list[GridOnPage] = field(default_factory=list)
+    reports: list[str] = field(default_factory=list)
+
+
+def lesson_page(lesson: LessonFile, recording: Replay, outputs: Outputs) -> str:
+    """The player comes straight after the introduction, and sliders come under their questions."""
     introduction, *cells = lesson.notebook().cells
     heading, _, text = introduction.source.partition("\n")
     links = [f'<a href="../files/{lesson.stem}.{suffix}" download>{name}</a>' for suffix, name in DOWNLOADS.items()]
@@ -30,20 +49,39 @@ def lesson_page(lesson: LessonFile, recording: Replay, grids: Sequence[str]) -> 
         raw(player(f"../data/{lesson.stem}", recording)),
         f"{{.origin}}\n{origin_of(recording)} {treats(lesson)}",
     ]
-    sliders = iter(grids)
+    grids, reports = enumerate(outputs.grids), iter(outputs.reports)
+    waiting: list[tuple[int, GridOnPage]] = []
     for cell in cells:
         if cell.cell_type == "markdown":
-            blocks.append(cell.source)
-        elif _EXPLORES.search(cell.source):
-            grid = next(sliders, None)
-            blocks += [raw(grid)] if grid else [_code(cell.source), _IN_THE_NOTEBOOK.format("live sliders")]
-        elif _REPORTS.search(cell.source):
-            blocks += [_code(cell.source), _IN_THE_NOTEBOOK.format("the report")]
-        elif _CHECKS.search(cell.source):
+            blocks.append(_with_grids(cell.source, waiting))
+            waiting = []
+            continue
+        if count := len(_REPORTS.findall(cell.source)):
+            made = [raw(markup) for markup in itertools.islice(reports, count)]
+            blocks += [_code(cell.source), *(made or [_LEFT_OUT.format("the output of this code")])]
+        if count := len(_EXPLORES.findall(cell.source)):
+            waiting += (found := list(itertools.islice(grids, count)))
+            blocks += [] if found else [_LEFT_OUT.format("this set of sliders")]
+        if _CHECKS.search(cell.source):
             blocks.append(raw(_claims_table(recording.claims)))
     code = "\n\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    blocks += ["## The script", raw(f"<p>Download: {' · '.join(links)}</p>"), _code(code)]
+    blocks += [_with_grids("", waiting), "## The script", raw(f"<p>Download: {' · '.join(links)}</p>"), _code(code)]
     return relinked("\n\n".join([*blocks, raw('<script src="../_static/site.js"></script>')]), ".md") + "\n"
+
+
+def _with_grids(markdown: str, grids: Sequence[tuple[int, GridOnPage]]) -> str:
+    """Marks the questions of each grid for `site.js`, and puts its sliders after the last of them."""
+    for number, each in grids:
+        end = 0
+        for index, question in enumerate(each.questions):
+            if found := question.find_in(markdown):
+                marked = found[0].replace("<details>", f'<details name="question" data-question="{number}-{index}">', 1)
+                markdown = markdown[: found.start()] + marked + markdown[found.end() :]
+        for found in re.finditer(rf'(?s)data-question="{number}-.*?</details>', markdown):
+            end = found.end()
+        sliders = raw(holder({"grid": each.url, "number": number, "layout": each.grid}, _NO_SCRIPTS))
+        markdown = f"{markdown[:end]}\n\n{sliders}\n\n{markdown[end:]}"
+    return markdown
 
 
 def lesson_markdown(lesson: LessonFile) -> str:
@@ -67,8 +105,7 @@ def _code(source: str) -> str:
 
 def _claims_table(claims: list[dict[str, Any]]) -> str:
     def cells(claim: dict[str, Any]) -> str:
-        stated, tolerance = claim["stated"], claim["tolerance"]
-        expected = f"{stated:g} ± {tolerance:.2g}" if tolerance else f"a bound of {stated:g}"
+        expected = claim.get("allowed") or f"{claim['stated']:g} ± {claim['tolerance']:.2g}"
         numbers = ["" if claim[key] is None else f"{claim[key]:.4g}" for key in ("measured", "theory")]
         return "".join(f"<td>{html.escape(text)}</td>" for text in (f"“{claim['phrase']}”", expected, *numbers))
 

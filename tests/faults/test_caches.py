@@ -4,6 +4,7 @@ import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ import warp as wp
 
 import steelviz as sv
 from steelviz.course.catalog import find_lesson
+from steelviz.lessons.lesson import plan_of
 from steelviz.site import grids
 from steelviz_solver.engines.jolt import package as jolt_package
 from tests.support import one_box, python
@@ -64,18 +66,20 @@ def test_two_installs_of_jolt_at_once_leave_one_whole_copy(npm):
 
 @pytest.mark.slow
 def test_a_grid_heals_and_outlives_another_versions_build_until_it_is_unused(monkeypatch):
-    monkeypatch.setattr(grids, "MOST_CELLS", 2)
+    monkeypatch.setattr(grids, "USUAL_CELLS", 0)
     lesson = find_lesson("18")
-    ((sliders, ours),) = grids.grids_of(lesson)
+    plan = plan_of(lesson)
+    plan.explorations[0] = replace(plan.explorations[0], named_keys=["baumgarte"], questions=[])
+    ((sliders, ours),) = grids.grids_of(lesson, plan)
     (index,) = ours.glob("index*")
     cut_short(index)
-    assert list(grids.grids_of(lesson)) == [(sliders, ours)]
+    assert list(grids.grids_of(lesson, plan)) == [(sliders, ours)]
     monkeypatch.setattr(grids, "_code_version", lambda: "another")
-    ((_, theirs),) = grids.grids_of(lesson)
+    ((_, theirs),) = grids.grids_of(lesson, plan)
     assert (ours.exists(), theirs.exists()) == (True, True)
     for folder in (ours, theirs):
         os.utime(folder.parent, (0, 0))
-    list(grids.grids_of(lesson))
+    list(grids.grids_of(lesson, plan))
     assert (ours.exists(), theirs.exists()) == (False, True)
 
 

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from pathlib import Path
-from urllib.parse import urldefrag, urlparse
+from urllib.parse import urldefrag, urlencode, urlparse
 from urllib.request import url2pathname
 
 import pytest
@@ -12,14 +12,29 @@ from playwright.sync_api import expect
 
 import steelviz as sv
 from steelviz.course.catalog import all_lessons, find_lesson
-from steelviz.site import build, grids
+from steelviz.course.ways_in import PATHS, first_lesson
+from steelviz.site.assets import holder
 from steelviz_replay.format import FORMAT
-from tests.pictures import clock, coloured, pixels, scrub_to, settle, top_row
+from tests.pictures import coloured, pixels, scrub_to, settle, top_row
 from tests.support import HOSTILE, OLD_REPLAYS, RECORDING_18, SAMPLES, SAVED_AS, python
 
 pytestmark = pytest.mark.slow
 PLAYER = ".steelviz-player"
 PAGE_18 = "lessons/18_depenetration_velocity.html"
+QUERIES = {
+    "my objects fly apart": "ejection",
+    "robot explodes": "ejection",
+    "feet sinking into the ground": "sinking",
+    "the stack keeps shaking": "jitter",
+    "ball goes through the wall": "tunnelling",
+    "gripper keeps dropping the cube": "slip",
+    "getting NaNs": "non_finite",
+    "the arm is drooping": "tracking",
+    "ball won't bounce": "wrong_bounce",
+    "results are different every time": "not_repeatable",
+    "why is it so slow": "slow",
+    "robot fell through the floor": "escaped",
+}
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +58,13 @@ def file_of(url):
     return Path(url2pathname(urlparse(urldefrag(url).url).path))
 
 
+def saved(link):
+    with link.page.expect_download() as download:
+        link.click()
+    assert download.value.suggested_filename == link.get_attribute("href").rpartition("/")[2]
+    return Path(download.value.path()).read_text("utf-8")
+
+
 def assert_drawn(player):
     settle(player)
     picture = pixels(player)  # Under the penetration layer bodies are pale, but darker than any shadow on one side.
@@ -62,14 +84,23 @@ def test_every_page_loads_small_and_offline_with_its_links_whole_and_its_player_
             assert sum(file_of(url).stat().st_size for url in set(loaded) if url.startswith("file:")) < 1.5e6, path
             expect(page.locator(".katex-error")).to_have_count(0)
     for link in re.findall(r"\]\((.*?)\)", (site / "llms.txt").read_text("utf-8")):
-        assert (site / link).read_text("utf-8").startswith("# ")
+        text = (site / link).read_text("utf-8")
+        assert text.startswith("# ")
+        targets = re.findall(r"\]\((?!https?:)([^#)]+)", re.sub(r"(?s)```.*?```|`.*?`", "", text))
+        assert [target for target in targets if not ((site / link).parent / target).exists()] == [], link
     assert (site / "llms.txt").read_text("utf-8").count("](files/") > len(all_lessons())
 
 
 def test_a_symptom_leads_to_its_lesson_with_maths_claims_and_downloads(site, page):
     page.goto((site / "index.html").as_uri())
     assert_drawn(page.locator(PLAYER))
-    page.locator(".card", has_text="Bodies fly apart").get_by_role("link", name="18", exact=True).click()
+    for path in PATHS:
+        titles = [each.title for number in path.lessons for each in all_lessons() if int(each.number) == number]
+        expect(page.locator("article li", has_text=f"{path.name}, ").get_by_role("link")).to_have_text(titles)
+    card = page.locator(".card", has_text="Bodies fly apart")
+    card.locator("summary").click()
+    expect(card.get_by_role("link", name=find_lesson("17").title)).to_be_visible()
+    card.locator("span").get_by_role("link", name=find_lesson("18").title).click()
     player = page.locator(PLAYER)
     scrub_to(player, 0.35)
     assert top_row(pixels(player, 0)) < top_row(pixels(player, 1)) - 100
@@ -77,13 +108,32 @@ def test_a_symptom_leads_to_its_lesson_with_maths_claims_and_downloads(site, pag
     expect(page.locator(".origin").first).to_contain_text("Newton 1.9")
     row = page.locator(".claims tr", has_text="stays at 0.250 m").locator("td").all_inner_texts()
     assert (row[1], float(row[2]), row[3]) == ("0.25 ± 0.0005", pytest.approx(0.25, abs=0.0005), "0.25")
-    assert len(sv.load(file_of(page.locator("a[download]").last.evaluate("link => link.href"))).variants) == 2
+    for link in page.locator("a[download]").all():
+        assert saved(link) == file_of(link.evaluate("link => link.href")).read_text("utf-8")
+    assert len(sv.load(file_of(link.evaluate("link => link.href"))).variants) == 2
     expect(page.locator("a.next-page")).to_contain_text(find_lesson("19").title)
 
 
-def test_search_finds_baumgarte(site, page):
+def test_search_finds_baumgarte_with_an_excerpt(site, page):
     page.goto((site / "search.html").as_uri() + "?q=baumgarte")
-    expect(page.locator("#search-results").get_by_role("link", name=find_lesson("17").title).first).to_be_visible()
+    result = page.locator("#search-results li", has_text=find_lesson("17").title).first
+    expect(result.locator(".excerpt mark").first).to_have_text("baumgarte")
+    expect(page.locator(".first-reads a")).to_have_count(0)
+
+
+def test_a_users_words_for_a_symptom_find_its_lesson(site, page):
+    for query, symptom in QUERIES.items():
+        page.goto(f"{(site / 'search.html').as_uri()}?{urlencode({'q': query})}")
+        expect(page.locator(".first-reads a").first, query).to_have_text(find_lesson(str(first_lesson(symptom))).title)
+
+
+def test_a_replay_that_cannot_be_loaded_leaves_a_message_and_the_still(site, page, tmp_path):
+    (tmp_path / "damaged.js").write_text('document.currentScript.packed = "H4sI";')
+    script = f'<script src="{(site / "_static" / "site.js").as_uri()}"></script>'
+    (tmp_path / "page.html").write_text(holder({"replay": "damaged.js"}, "<p>The still</p>") + script)
+    page.goto((tmp_path / "page.html").as_uri())
+    expect(page.get_by_role("alert")).to_contain_text("damaged.js is missing or damaged")
+    expect(page.get_by_text("The still")).to_be_visible()
 
 
 def test_it_fits_a_phone_turns_dark_and_has_stills_without_scripts(site, page, browser):
@@ -98,44 +148,6 @@ def test_it_fits_a_phone_turns_dark_and_has_stills_without_scripts(site, page, b
     plain.goto((site / PAGE_18).as_uri())
     expect(plain.get_by_role("img", name="A replay of unbounded")).to_be_visible()
     plain.close()
-
-
-def test_a_slider_changes_the_picture_and_a_link_keeps_it_all(page, tmp_path, monkeypatch):
-    lesson = find_lesson("18")
-    monkeypatch.setattr(build, "all_lessons", lambda: [lesson])
-    monkeypatch.setattr(grids, "MOST_CELLS", 8)
-    build.build_site(tmp_path, {})
-    page.goto((tmp_path / PAGE_18).as_uri())
-    recorded, live = page.locator("[data-replay] " + PLAYER), page.locator("[data-grid] " + PLAYER)
-    scrub_to(live, 0.35)
-    thrown = top_row(pixels(live))
-    page.get_by_role("slider", name="max_depenetration_velocity").press("Home")
-    expect(live.locator("figcaption")).to_contain_text("max_depenetration_velocity 0.01 m/s")
-    settle(live)
-    picture = pixels(live)
-    assert top_row(picture * (picture[..., :1] > picture[..., 2:] + 80)) > thrown + 100
-    page.get_by_role("combobox", name="Show").select_option("max 0.2 m/s")
-    scrub_to(recorded, 0.5)
-    page.wait_for_url(re.compile(r"[#&]t=0\.5"))
-    link = page.url
-    page.goto("about:blank")
-    page.goto(link)
-    expect(live.locator("figcaption")).to_have_text("max_depenetration_velocity 0.01 m/s")
-    settle(live)
-    settle(recorded)
-    assert (recorded.locator("figcaption").all_inner_texts(), clock(recorded), clock(live)) == (
-        ["max 0.2 m/s"],
-        0.5,
-        0.35,
-    )
-
-    ((sliders, cells),) = grids.grids_of(lesson)
-    written = (cells / "0-0.js").stat().st_mtime_ns
-    assert [each for each, _ in grids.grids_of(lesson)] == [sliders]
-    assert (cells / "0-0.js").stat().st_mtime_ns == written  # It came from the cache.
-    (cells / "0-0.js").write_text("damaged")
-    list(grids.grids_of(lesson))
-    assert (cells / "0-0.js").read_text().startswith("document")
 
 
 def opened(page, name, content):
@@ -159,6 +171,7 @@ def test_a_dropped_replay_plays_however_it_was_saved(site, page):
     }"""
     page.evaluate(drop, (SAMPLES / "cloth.json").read_text())
     expect(page.locator("figcaption")).to_have_text(["drape"])
+    expect(page.locator(".file-name")).to_have_text("mine.json")
 
 
 def test_a_bad_file_gets_a_message_that_names_the_cause(site, page):
@@ -174,6 +187,7 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(site, page):
     for text, message in [
         (whole[:5000], "was cut short"),
         ('{"bodies": []}', "is not a replay"),
+        ('{"variants": []}', "has no run to play"),
         (json.dumps({"variants": [], "format": FORMAT + 1}), "Use a newer steelviz"),
         (changed(frames=10**9), "'variants[1].poses' must hold"),
         (changed(shapes=[{"b": 0, "t": 2}]), "'variants[1].shapes[0].t'"),
@@ -200,4 +214,5 @@ def test_a_folder_of_replays_becomes_a_gallery(cli, page, tmp_path):
         assert_drawn(page.locator(PLAYER))
         expect(page.locator("figcaption").first).to_have_text(label)
         assert page.evaluate("window.injected") is None
+        assert json.loads(saved(page.get_by_role("link", name="Download")))["variants"][0]["label"] == label
     assert cli("site", tmp_path / "gallery", "-o", "none").status == 2

@@ -5,3 +5,8 @@ declare module "*.css" {
 }
 declare const PLAYER_ID: string;
 declare const PACKED_PLAYER: string;
+// What Sphinx's language_data.js provides on the search page.
+declare const stopwords: Set<string>;
+declare class Stemmer {
+  stemWord(word: string): string;
+}

@@ -2,6 +2,7 @@
 
 import { checkReplay, FORMAT } from "./format.js";
 import { decodeReplay } from "./replay.js";
+import { checkVisuals } from "./visual-format.js";
 
 const MAX_MEGABYTES = 512;
 const WAY_OUT = "Copy or record it again.";
@@ -42,8 +43,10 @@ export async function readReplayFile(file) {
     throw new Error(
       `${file.name} has format ${json.format}, and this page reads up to ${FORMAT}. Use a newer steelviz.`,
     );
+  if (!json.variants.length) throw new Error(`${file.name} has no run to play: its 'variants' are empty. ${WAY_OUT}`);
   try {
     checkReplay(json);
+    checkVisuals(json);
     // The player's own payloads use these two keys. In a file they are someone else's.
     for (const variant of json.variants) {
       delete variant.index;
