@@ -5,6 +5,7 @@ import gzip
 import json
 from typing import Any
 
+from steelviz.player.light_colliders import lighten
 from steelviz_replay.format import Replay, Variant
 from steelviz_replay.visuals import assets_of
 
@@ -44,4 +45,5 @@ def variant_payload(variant: Variant) -> dict[str, Any]:
             if first != index:
                 del shape["v"], shape["i"]
                 shape["like"] = first
+    lighten(data["shapes"])
     return data

@@ -1,6 +1,7 @@
 """One run of a sweep, boiled down to what can travel between processes."""
 
 import functools
+import io
 import pickle
 import threading
 from collections.abc import Callable, Mapping
@@ -10,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from steelviz_replay.errors import reason_of
+from steelviz_replay.looks import UNSEEN, Look
 from steelviz_solver.health.findings import Status
 from steelviz_solver.runtime.requests import SceneLike
 from steelviz_solver.runtime.run import Run
@@ -68,10 +70,19 @@ class Job:
 
 
 def packed(value: object) -> bytes:
-    """Unlike pickle, this takes lambdas and a notebook's functions."""
+    """Unlike pickle, this takes lambdas and a notebook's functions. No worker draws, so robots' looks stay behind."""
     import cloudpickle
 
-    return bytes(cloudpickle.dumps(value))
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, each: object) -> Any:
+            return (_unseen, ()) if isinstance(each, Look) else super().reducer_override(each)
+
+    Pickler(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
+def _unseen() -> Look:
+    return UNSEEN
 
 
 def evaluate_packed(packed_job: bytes, packed_values: bytes) -> bytes:
