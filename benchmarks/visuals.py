@@ -36,7 +36,7 @@ def measure() -> bool:
 
 
 def _scene(package: str, name: str) -> sv.Scene:
-    scene = sv.Scene(settings=sv.Settings(contact_gap=0.01))
+    scene = sv.Scene({"contact_gap": 0.01})
     scene.add_ground()
     scene.add_robot("robot", robot_path(package, name), kp=200, kd=5)
     return scene

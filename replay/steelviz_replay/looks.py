@@ -95,6 +95,10 @@ class Look:
         finish = Finish(visual.c, visual.opacity, visual.roughness, visual.metalness, visual.texture)
         return cls(visual.t, tuple(visual.s), tuple(visual.x), finish, visual.mesh)
 
+    def __deepcopy__(self, _: object) -> Self:
+        """It never changes, and its mesh may be large."""
+        return self
+
     def painted(self, color: str) -> Self:
         return self if self.finish.opacity == 0 else replace(self, finish=Finish(color), is_painted=True)
 

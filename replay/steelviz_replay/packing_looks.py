@@ -18,7 +18,7 @@ from steelviz_replay.visuals import MESH, Visual
 TRIANGLE_BUDGET = 120_000  # For one robot, as is the next.
 PIXEL_BUDGET = 2_000_000
 _LONGEST_SIDE, _SHORTEST_SIDE = 1024, 64
-_MOST_TEXTURES = 200
+_MOST_TEXTURES, _MOST_NOTES = 200, 2
 _PLAIN = "#9a9da3"  # For what has no colour, in a robot whose other parts have.
 _BOX = 7
 
@@ -142,7 +142,9 @@ def _pack(jobs: tuple[_Job, ...]) -> tuple[dict[_Job, list[_Packed] | None], lis
         return _Packed(small[key] if key else None, own and replace(own, texture=None), texture, tint)
 
     done = {job: [part(*each) for each in plan if not each[0] or small[each[0]]] or None for job, plan in plans.items()}
-    return done, notes
+    said = list(dict.fromkeys(notes))
+    more = f"{len(said) - _MOST_NOTES} more file(s) of the same robot's visuals are missing or cannot be read."
+    return done, said[:_MOST_NOTES] + [more] * (len(said) > _MOST_NOTES)
 
 
 def _patches(source: MeshSource, notes: list[str]) -> list[Patch]:

@@ -76,7 +76,9 @@ def _beside(file: Path, name: str, notes: list[str]) -> Path | None:
         notes.append(f"A material of {file.name} is left out: {error}")
         return None
     if not found:
-        notes.append(f"{file.name} is drawn without {shown(name)}, which is missing.{near_match([file.parent], name)}")
+        hint = near_match([file.parent], name)
+        hint = "" if file.suffix.lower() + "'" in hint.lower() else hint  # A mesh's name is often its texture's.
+        notes.append(f"{file.name} is drawn without {shown(name)}, which is missing.{hint}")
     return found
 
 

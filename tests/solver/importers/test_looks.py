@@ -11,6 +11,7 @@ from PIL import Image
 from pytest import approx
 
 import steelviz as sv
+from steelviz.player.light_colliders import lighten
 from steelviz.showable import as_replay
 from steelviz_replay import packing_looks
 from steelviz_replay.newton_looks import drawing_of
@@ -18,6 +19,7 @@ from steelviz_replay.simplifying import simplified
 from steelviz_replay.visual_assets import Triangles
 from steelviz_solver.core.rotations import transform
 from steelviz_solver.scene.base import contents_of
+from steelviz_solver.search import cells
 from steelviz_solver.spec.visuals import visuals_of
 
 RED, BLUE = (220, 20, 20), (20, 20, 220)
@@ -270,3 +272,28 @@ def test_a_recorded_model_has_each_visual_once_over_its_colliders(folder):
     ]
     (again, _) = visuals_of(contents_of(sv.Scene.from_model(model, world=2)).bodies.values(), []).values()
     assert again[0].m == first.m
+
+
+def test_a_page_has_few_triangles_of_the_colliders_behind_visuals():
+    ball = trimesh.creation.icosphere(6, 0.01)
+    whole = {"v": ball.vertices.ravel().tolist(), "i": ball.faces.ravel().tolist()}
+    lighten(shapes := [whole | {"hidden": True}, dict(whole)])
+    assert len(shapes[0]["i"]) <= 3 * 20_000 < len(shapes[1]["i"]) == 3 * 81_920
+    assert np.linalg.norm(np.reshape(shapes[0]["v"], (-1, 3)), axis=1) == approx(0.01, rel=0.002)
+
+
+def test_a_worker_is_sent_no_looks(folder):
+    scene = pickle.loads(cells.packed(robot(folder / "r.xml")))
+    assert [look.mesh for look in contents_of(scene).bodies["r/link"].looks] == [None, None]
+
+
+def test_each_side_of_a_box_has_its_own_part_of_a_cube_texture(folder):
+    reds = np.arange(0, 240, 40, dtype=np.uint8).reshape(2, 3)
+    Image.fromarray(np.kron(reds, np.ones((32, 32), np.uint8))).save(folder / "paint.png")
+    text = MJCF.format('<geom type="box" size="1 1 1" material="paint"/>')
+    (folder / "r.xml").write_text(text.replace('type="2d"', 'gridsize="2 3" gridlayout="RLUDFB"'))
+    (visual,) = of_link(robot(folder / "r.xml"))
+    (vertices, faces, uv), pixels = visual.mesh.unpacked(), visual.texture.pixels()
+    for middle, (u, v) in zip(vertices[faces].mean(axis=1), uv[faces].mean(axis=1), strict=True):
+        axis = np.abs(middle).argmax()
+        assert int(pixels[int((1 - v) * 64), int(u * 96), 0]) == approx(40 * (2 * axis + (middle[axis] < 0)), abs=4)
