@@ -18,10 +18,13 @@ _PAGE = """<!doctype html>
 <link rel="icon" href="data:,">
 <title>{title} · steelviz</title>
 <style>
-  :root {{ color-scheme: light dark; --steelviz-width: none; --steelviz-height: max(280px, 100vh - 500px); }}
+  :root {{ color-scheme: light dark; --steelviz-width: none; --steelviz-height: max(320px, 100vh - 400px); }}
   body {{ max-width: 1500px; margin: 0 auto; padding: 0 16px; font: 15px system-ui, sans-serif; }}
   h1 {{ font-size: 1.2rem; overflow-wrap: anywhere; }}
   footer {{ margin: 12px 0; font-size: 13px; opacity: 0.75; }}
+  body:not(:has(.steelviz-player, [role=alert], noscript img))::after {{
+    content: "Loading the replay. If this stays, the page was cut short: copy or export it again.";
+  }}
 </style>
 <script>{player}</script>
 </head>
@@ -53,7 +56,7 @@ def origin_of(replay: Replay) -> str:
 def html_fragment(replay: Replay) -> str:
     """For a page that has already loaded `player.js`."""
     text = script_literal(compact_json(replay_payload(replay)))
-    start = f"new steelviz.Player(document.currentScript.parentElement, JSON.parse({text}))"
+    start = f"steelviz.mount(document.currentScript.parentElement, {text})"
     still = f'<img src="data:image/png;base64,{small_png(thumbnail(replay))}" alt="{html.escape(described(replay))}">'
     return f"<div><script>{start}</script><noscript>{still}</noscript></div>"
 

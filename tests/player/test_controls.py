@@ -121,6 +121,7 @@ def test_the_chart_has_theory_and_seeks_and_the_table_has_what_differs(play):
     plot.click(position={"x": plot.bounding_box()["width"] * 0.4, "y": 20})
     settle(player)
     assert clock(player) == pytest.approx(0.6, abs=0.01)
+    player.get_by_text("Settings and cost").click()
     head, free, capped = cells(player, "comparison")
     assert head == ["run", "max_depenetration_velocity", "steps", "computed in", "of real time"]
     assert (free[1:3], capped[1:3]) == (["unbounded", "360"], ["0.2", "360"])

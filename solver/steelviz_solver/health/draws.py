@@ -43,7 +43,7 @@ def draw_notes(evidence: Evidence, found: Iterable[str], checked: Iterable[str])
     if len({(world, each.began) for each in parts for world in each.worlds.tolist()}) < _FEWEST:
         return []
     with np.errstate(all="ignore"):
-        groups = _sick_episodes(parts, list(checked) if "non_finite" in found else found)
+        groups = sick_episodes(parts, list(checked) if "non_finite" in found else found)
     if len(groups) > 1:
         groups["some finding"] = set().union(*groups.values())
     # Each field gets an even share of the chance, which its columns, both directions and all groups then divide.
@@ -69,7 +69,7 @@ def draw_notes(evidence: Evidence, found: Iterable[str], checked: Iterable[str])
     return [note for _, note in sorted(notes)[:_MOST_NOTES]]
 
 
-def _sick_episodes(parts: list[Part], symptoms: list[str]) -> dict[str, set[Unit]]:
+def sick_episodes(parts: list[Part], symptoms: list[str]) -> dict[str, set[Unit]]:
     sick: dict[str, set[Unit]] = {name: set() for name in symptoms if name != "dropped_rows"}  # That is no one world's.
     for part in parts:
         evidence, path = part.evidence, part.evidence.whole

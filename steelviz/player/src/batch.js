@@ -81,10 +81,17 @@ export class Batch extends Group {
     });
   }
 
-  /** Free its instances on the GPU, but not the geometry, which others may share. */
-  release() {
+  /** Free what it holds on the GPU. @param {Set<unknown>} kept The geometries and textures that others still draw. */
+  release(kept) {
     for (const mesh of this.#meshes) mesh?.dispose();
     this.#sprites?.geometry.dispose();
+    for (const asset of this.assets) if (!kept.has(asset)) asset.dispose();
+  }
+
+  /** Its geometry and its texture, which other batches may share. */
+  get assets() {
+    const { map } = /** @type {import("three").MeshStandardMaterial} */ (this.#material);
+    return map ? [this.levels, map] : [this.levels];
   }
 
   /** For the part at `matrix`, or −1 if it is out of the picture. Leaves its middle in `center`. @param {import("./camera.js").Shot} shot */

@@ -173,19 +173,16 @@ export class Bodies extends Group {
     return this.#batches.flatMap((batch) => (!this.#covered.has(batch) ? batch.hits(ray, this.place) : []));
   }
 
-  /** Free what it holds on the GPU. @param {Set<unknown>} kept The geometries that are still needed. */
+  /** Free what it holds on the GPU. @param {Set<unknown>} kept The geometries and textures that are still needed. */
   release(kept = new Set()) {
-    for (const batch of this.#batches) {
-      batch.release();
-      if (!kept.has(batch.levels)) batch.levels.dispose();
-    }
+    for (const batch of this.#batches) batch.release(kept);
     for (const mesh of [...this.#tubes.keys(), this.#fixtures]) mesh?.geometry.dispose();
     this.#fixtures?.dispose();
   }
 
-  /** The geometries that it draws. */
-  get levels() {
-    return this.#batches.map(({ levels }) => levels);
+  /** The geometries and textures that it draws. */
+  get assets() {
+    return this.#batches.flatMap(({ assets }) => assets);
   }
 
   /** @param {number[]} bodies */

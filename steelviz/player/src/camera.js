@@ -8,7 +8,7 @@ const MARGIN = 1.1;
 /** A new run that reaches less of the way to the picture's edge than this is framed again. */
 const LEAST_FILL = 0.62;
 /** A grid of worlds is seen from higher up, so that its rows do not hide each other. */
-const ABOVE_WORLDS = new Vector3(0.2, -1, 0.62).normalize();
+const ABOVE_WORLDS = new Vector3(0.2, -1, 0.72).normalize();
 const TOWARDS_VIEWER = new Vector3(...palette.towardsViewer).normalize();
 
 /**
@@ -112,6 +112,11 @@ export class SharedCamera {
     const center = this.#controls.target.clone().add(carried);
     const lit = new Sphere(center, Math.min(1.3 * action.radius + center.distanceTo(action.center), distance));
     return { lens, distance, lit, pixel: (2 * slope * distance) / height };
+  }
+
+  /** The width over the height of what is framed. */
+  get shape() {
+    return this.#spread.x / this.#spread.y;
   }
 
   /** The tangent of half the picture's height. */

@@ -9,7 +9,7 @@ import { labelOf } from "./view.js";
 /** @import { Theme } from "./theme.js" */
 /** @typedef {{variant: Variant, series: Series}} Line */
 
-const HEIGHT = 150;
+const HEIGHT = 116;
 
 /**
  * The lines of each chart, by its title. Variants of different scenes get different charts.

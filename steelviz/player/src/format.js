@@ -146,7 +146,14 @@ const joints = (bodies, frames) =>
 
 /** @param {number} bodies */
 const event = (bodies) =>
-  record(() => ({ time: finite, label: text, body: nullable(whole(0, bodies - 1)), fault: optional(flag) }));
+  record(() => ({
+    time: finite,
+    label: text,
+    body: nullable(whole(0, bodies - 1)),
+    fault: optional(flag),
+    worlds: nullable(listOf(count)),
+    symptom: nullable(text),
+  }));
 
 /** @param {{b: number, t: number}[]} shapes */
 function rod(shapes) {

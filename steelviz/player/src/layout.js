@@ -16,8 +16,10 @@ import { modelOf } from "./model.js";
  */
 
 const ROOM_BETWEEN_WORLDS = 1.3;
+/** A world hides the floor behind it, where the next row has its numbers, for about this many times its height. */
+const ROOM_BEHIND = 1.5;
 /** A grid of worlds is this much wider than deep, as a picture is. */
-const GRID_SHAPE = 1.25;
+const GRID_SHAPE = 1.5;
 /** Motion that spans this many times the start has blown up, and framing it all would leave nothing to see. */
 const RUNAWAY = 100;
 /** Scenery is framed whole unless that makes what moves this many times smaller. Ghosts are allowed more. */
@@ -129,10 +131,12 @@ function inGrid(worlds) {
     return sizeOf(moving) && sizeOf(moving) < sizeOf(whole) / 3 ? moving : whole;
   });
   const cell = typical(taken);
-  const { x, y } = cell.getSize(new Vector3());
+  const { x, y, z } = cell.getSize(new Vector3());
   // Worlds that are long and narrow, as a slide's are, stand side by side.
-  const [across, deep] = [Math.max(x, y / 8), Math.max(y, x / 8)].map((side) => ROOM_BETWEEN_WORLDS * side);
-  const columns = Math.max(1, Math.min(count, Math.ceil(Math.sqrt((GRID_SHAPE * count * deep) / across) - 0.25) || 1));
+  const [across, least] = [Math.max(x, y / 8), Math.max(y, x / 8)].map((side) => ROOM_BETWEEN_WORLDS * side);
+  const deep = Math.max(least, y + ROOM_BEHIND * z);
+  const rows = Math.max(1, Math.min(count, Math.round(Math.sqrt((count * across) / (GRID_SHAPE * deep))) || 1));
+  const columns = Math.ceil(count / rows);
   const places = worlds.map((_, world) =>
     cell.clone().translate(new Vector3(across * (world % columns), deep * Math.floor(world / columns), 0)),
   );

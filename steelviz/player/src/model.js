@@ -20,6 +20,8 @@ export class Model {
   fixed = [];
   /** @type {Map<number, Sphere>} The bodies that are one ball, whose box would overstate them as they roll. */
   balls = new Map();
+  /** @type {Map<number, number>} By world. */
+  firstBodies = new Map();
   worlds = 1;
   /** How many parts are drawn, and their triangles. */
   drawn = 0;
@@ -74,6 +76,7 @@ export class Model {
         else this.balls.delete(body);
         this.bounds[body].union(box);
         this.worldOf[body] = world;
+        if (!this.firstBodies.has(world)) this.firstBodies.set(world, body);
       }
     }
     if (shape.hidden) return;

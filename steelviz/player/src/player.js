@@ -4,14 +4,14 @@ import uplotStyle from "uplot/dist/uPlot.min.css";
 import { Chart } from "./chart.js";
 import { Choices } from "./choices.js";
 import { element } from "./dom.js";
+import { Footer } from "./footer.js";
 import inspectorStyle from "./inspect.css";
 import { Inspector } from "./inspector.js";
-import { keyboardHelp, listenToKeys } from "./keyboard.js";
+import { listenToKeys } from "./keyboard.js";
 import playerStyle from "./player.css";
 import { decodeReplay } from "./replay.js";
 import { Stage } from "./stage.js";
 import { sharedRenderer } from "./studio.js";
-import { comparisonTable } from "./tables.js";
 import { themeAround } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
@@ -42,16 +42,15 @@ export class Player {
   #chart = new Chart(this.#timeline);
   #transport = new Transport(this.#timeline, this.#choices);
   #inspector = new Inspector(this.#timeline, this.#choices);
-  #comparison = element("div", { class: "comparison scrolls", role: "group", "aria-label": "Settings and cost" });
-  #notes = element("ul", { class: "notes" });
   #caption = element("p", { class: "caption" });
   #video = new VideoButton({
     timeline: this.#timeline,
-    parts: () => [this.#caption, this.#stage.element, this.#toolbar.key],
+    parts: () => [this.#caption, this.#stage.element, this.#stage.faults.element, this.#toolbar.key],
     draw: () => this.#refresh(),
   });
   #stage;
   #toolbar;
+  #footer;
   #visibility = new IntersectionObserver((changes) => this.#setVisible(changes[changes.length - 1].isIntersecting));
   /** @type {import("./replay.js").Variant[]} */
   #variants = [];
@@ -93,16 +92,17 @@ export class Player {
       toggleFollowing: () => this.#toolbar.toggleFollowing(),
     };
     this.#toolbar = new Toolbar(this.#choices, actions, this.#video.element);
-    const footer = element("div", { class: "footer" }, this.#comparison, this.#notes, keyboardHelp());
+    this.#footer = new Footer(this.#stage.scale);
     frame.append(
       this.#caption,
       this.#stage.element,
+      this.#stage.faults.element,
       this.#transport.element,
       this.#toolbar.element,
       this.#video.trouble,
       this.#inspector.element,
       this.#chart.element,
-      footer,
+      this.#footer.element,
     );
     if (!sharedRenderer()) this.#stage.element.replaceWith(element("p", { class: "trouble", role: "alert" }, NO_WEBGL));
     this.#video.element.hidden = !sharedRenderer();
@@ -155,9 +155,8 @@ export class Player {
     if (isFirst) this.#stage.resetView();
     else this.#stage.keepInView(ready >= timeline.duration);
     this.#pending = () => {
-      this.#comparison.replaceChildren(comparisonTable(variants));
       const noted = variants.filter(({ ghost }) => !ghost || run === undefined);
-      this.#notes.replaceChildren(...notesOf(noted).map((note) => element("li", {}, note)));
+      this.#footer.show(variants, noted);
       this.#showControls();
       this.#theme = null;
     };
@@ -229,7 +228,7 @@ export class Player {
   #showControls() {
     const world = this.#world;
     this.#transport.show(this.#inWorld);
-    this.#toolbar.show(this.#inWorld, worldCount(this.#variants));
+    this.#toolbar.show(this.#inWorld, this.#variants);
     // A caption that is about one world would mislead over another.
     const isAboutAnother = world !== null && (this.#opening?.world ?? world) !== world;
     this.#caption.textContent = isAboutAnother ? "" : (this.#opening?.caption ?? "");
@@ -278,11 +277,12 @@ export class Player {
   }
 }
 
-/** Each note once, and with its run's name unless all runs have it. @param {import("./replay.js").Variant[]} variants */
-function notesOf(variants) {
-  const isShared = (/** @type {string} */ note) => variants.every(({ notes }) => notes.includes(note));
-  const named = variants.flatMap(({ label, notes }) =>
-    notes.map((note) => (isShared(note) ? note : `${label}: ${note}`)),
-  );
-  return [...new Set(named)];
+/** Add a player to `parent`, or else say there why not. @param {Element} parent @param {string} text A replay's JSON. */
+export function mount(parent, text) {
+  try {
+    new Player(parent, JSON.parse(text));
+  } catch (error) {
+    const cause = error instanceof Error ? error.message.replace(/\.$/, "") : error;
+    parent.append(element("p", { role: "alert" }, `This replay could not be loaded: ${cause}. Export it again.`));
+  }
 }

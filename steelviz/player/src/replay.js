@@ -29,7 +29,14 @@ import { Structure } from "./structure.js";
  * @property {number} radius
  * @property {number[] | null} tris
  * @property {ParticleGroup[]} [groups]
- * @typedef {{time: number, label: string, body: number | null, fault: boolean, world?: number | null}} Mark
+ * @typedef {object} Mark
+ * @property {number} time
+ * @property {string} label
+ * @property {number | null} body
+ * @property {boolean} fault
+ * @property {string | null} [symptom]
+ * @property {number | null} [world]
+ * @property {number[] | null} [worlds] All that have this kind of fault.
  * @typedef {object} Variant
  * @property {number} index Its position in the file, which picks its colour.
  * @property {string} label
@@ -57,6 +64,7 @@ import { Structure } from "./structure.js";
  * @property {boolean} overflow
  * @property {string[]} notes
  * @property {number} [world] The only one that `inWorld` has left it.
+ * @property {Set<string>} [symptoms] Those of that world.
  * @property {Set<number>} [shownBodies] The bodies of that world.
  * @typedef {{layers: string[], speed: number, overlay: boolean, world?: number, time?: number, caption?: string}} Opening
  * @typedef {{variants: Variant[], duration: number, opening: Opening}} Replay

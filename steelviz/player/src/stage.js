@@ -1,11 +1,14 @@
 import { Box3, Vector3 } from "three";
 import { SharedCamera, sphereAround } from "./camera.js";
+import { columnsFor } from "./columns.js";
 import { element } from "./dom.js";
 import { cornersOf, extentsOf } from "./extents.js";
+import { FaultLine } from "./faults.js";
 import { scalesOf } from "./layers.js";
 import { layOut } from "./layout.js";
 import { once } from "./materials.js";
 import { arrange, findBody } from "./replay.js";
+import { formatLength } from "./text.js";
 import { View } from "./view.js";
 import { texturesPending } from "./visuals.js";
 
@@ -20,6 +23,9 @@ const ROOM_TO_FOLLOW = 5;
 /** The views, under their one camera. */
 export class Stage {
   element = element("div", { class: "views" });
+  faults = new FaultLine();
+  /** Says how large a cell of the ground is. */
+  scale = element("span", { class: "scale" });
   #choices;
   #onChange;
   /** @type {View[]} */
@@ -28,6 +34,8 @@ export class Stage {
   #variants = [];
   #layout = layOut([]);
   #isOverlaid = false;
+  /** The width that the views were last put into rows for. */
+  #width = 0;
   /** @type {import("./choices.js").Picked | null} */
   #followed = null;
   scales = once(() => scalesOf([]));
@@ -40,6 +48,9 @@ export class Stage {
     let pressed = [0, 0];
     this.element.addEventListener("pointerdown", ({ clientX, clientY }) => {
       pressed = [clientX, clientY];
+    });
+    this.element.addEventListener("pointermove", (pointer) => {
+      if (!pointer.buttons) for (const view of this.#views) view.pointAt(pointer);
     });
     this.element.addEventListener("click", (click) => {
       if (Math.hypot(click.clientX - pressed[0], click.clientY - pressed[1]) > CLICK_SLACK) return;
@@ -62,9 +73,7 @@ export class Stage {
     if (count !== this.#views.length) {
       for (const view of this.#views.splice(count)) view.release();
       while (this.#views.length < count) this.#views.push(new View());
-      const rows = Math.ceil(count / (count === 4 ? 4 : 3));
-      this.element.style.setProperty("--columns", String(Math.ceil(count / rows) || 1));
-      this.element.dataset.count = String(count);
+      this.#width = 0;
       this.element.replaceChildren(...this.#views.map((view) => view.element));
     }
     const isTinted = arranged.flat().filter(({ ghost }) => !ghost).length > 1;
@@ -75,6 +84,7 @@ export class Stage {
       );
     }
     texturesPending()?.then(this.#onChange);
+    this.faults.show(variants);
     this.camera.action = this.#layout.lit;
     this.scales = once(() => scalesOf(this.#views.flatMap((view) => view.crowds)));
   }
@@ -82,6 +92,7 @@ export class Stage {
   /** Frame the action, or the body that is followed. */
   resetView() {
     this.#followed = this.#choices.followed;
+    this.#width = 0;
     const crowds = this.#views.flatMap((view) => view.crowds);
     const box = crowds.map((crowd) => crowd.bounds[findBody(crowd.variant, this.#followed)]).find(Boolean);
     const side = ROOM_TO_FOLLOW * Math.max(0, box ? sphereAround(box).radius : 0);
@@ -100,10 +111,23 @@ export class Stage {
     const choices = this.#choices;
     if (choices.overlay !== this.#isOverlaid) this.show(this.#variants);
     if (choices.followed?.name !== this.#followed?.name) this.resetView();
+    if (this.element.clientWidth !== this.#width) this.#setRows();
     for (const view of this.#views) view.draw(this.camera, { time, choices, scales: this.scales, theme });
+    this.faults.update(time);
+    const spacing = this.#views.map((view) => view.gridSpacing).find(Boolean);
+    const scale = spacing ? `grid ${formatLength(spacing)}` : "";
+    if (this.scale.textContent !== scale) this.scale.textContent = scale;
   }
 
   release() {
     for (const view of this.#views) view.release();
+  }
+
+  #setRows() {
+    this.#width = this.element.clientWidth;
+    const labels = this.#variants.map(({ label }) => label);
+    const { columns, share } = columnsFor(this.#views.length, this.#width, this.camera.shape, labels);
+    this.element.style.setProperty("--columns", String(columns));
+    this.element.style.setProperty("--share", String(share));
   }
 }

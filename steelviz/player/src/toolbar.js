@@ -1,9 +1,17 @@
 import { button, element, press } from "./dom.js";
 import { keyOf, LAYERS, NO_BODIES } from "./layers.js";
 import { arrange } from "./replay.js";
+import { WorldPicker } from "./worldpicker.js";
 import { isShown } from "./worlds.js";
 
 /** @import { Variant } from "./replay.js" */
+
+/** A group of controls, after the button that unfolds it on a phone. @param {string} name @param {Element[]} controls */
+function foldable(name, controls) {
+  const toggle = () => unfold.setAttribute("aria-expanded", String(unfold.getAttribute("aria-expanded") === "false"));
+  const unfold = button(name, toggle, { class: "unfold", "aria-expanded": "false" });
+  return [unfold, element("div", { role: "group", "aria-label": name }, ...controls)];
+}
 
 /** The layers, and the ways to look. */
 export class Toolbar {
@@ -12,7 +20,7 @@ export class Toolbar {
   #overlay;
   #follow;
   #bodies;
-  #worlds = element("select", { "aria-label": "World", title: "Show only one world" });
+  #worlds;
   /** What the layers' marks mean. */
   key = element("div", { class: "key" });
   /** @type {Variant[]} */
@@ -34,27 +42,16 @@ export class Toolbar {
     this.#bodies = button("Bodies", () => Object.assign(choices, { isListing: !choices.isListing }), {
       title: "Find a body or a joint, for its state and its charts (B)",
     });
-    this.#worlds.addEventListener("change", () => {
-      choices.showWorld(this.#worlds.value ? Number(this.#worlds.value) : null);
-    });
+    this.#worlds = new WorldPicker(choices);
     const fullScreen = button("Full screen", toggleFullScreen, { title: "Full screen (F)" });
     fullScreen.hidden = !document.fullscreenEnabled;
     const reset = button("Reset view", resetView, { title: "Frame the action again (R)" });
     this.element = element(
       "div",
       { class: "toolbar row" },
-      element("div", { role: "group", "aria-label": "Layers" }, ...this.#layers),
-      element(
-        "div",
-        { role: "group", "aria-label": "View" },
-        this.#overlay,
-        this.#worlds,
-        this.#bodies,
-        this.#follow,
-        reset,
-        fullScreen,
-        saveVideo,
-      ),
+      ...foldable("Layers", this.#layers),
+      this.#worlds.element,
+      ...foldable("View", [this.#overlay, this.#bodies, this.#follow, reset, fullScreen, saveVideo]),
       this.key,
     );
   }
@@ -67,8 +64,8 @@ export class Toolbar {
     choices.follow = !choices.follow && choices.body !== null;
   }
 
-  /** @param {Variant[]} variants @param {number} worlds */
-  show(variants, worlds) {
+  /** @param {Variant[]} variants @param {Variant[]} withAllWorlds */
+  show(variants, withAllWorlds) {
     this.#variants = variants;
     this.#shown = "";
     Object.values(LAYERS).forEach(({ help, missing, has }, index) => {
@@ -76,13 +73,7 @@ export class Toolbar {
       const title = disabled ? ((variants[0] && missing?.(variants[0])) ?? NO_BODIES) : `${help} (${index + 1})`;
       Object.assign(this.#layers[index], { disabled, title });
     });
-    this.#worlds.hidden = worlds < 2;
-    if (!this.#worlds.hidden && this.#worlds.length !== worlds + 1) {
-      this.#worlds.replaceChildren(element("option", { value: "" }, "All worlds"));
-      for (let world = 0; world < worlds; world++) {
-        this.#worlds.append(element("option", { value: String(world) }, `World ${world}`));
-      }
-    }
+    this.#worlds.show(withAllWorlds);
     this.#overlay.hidden = arrange(variants).length < 2;
     this.#bodies.hidden = this.#follow.hidden = !variants[0]?.motion.bodies;
   }
@@ -100,6 +91,6 @@ export class Toolbar {
     press(this.#follow, choices.follow);
     press(this.#bodies, choices.isListing);
     this.key.replaceChildren(...keyOf(on, scales, theme, this.#variants));
-    this.#worlds.value = String(choices.world ?? "");
+    this.#worlds.update();
   }
 }

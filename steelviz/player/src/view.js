@@ -1,6 +1,7 @@
 import { InstancedMesh, Mesh, Raycaster, Vector2, Vector3 } from "three";
 import { Bodies, styleOf } from "./bodies.js";
 import { element, swatch } from "./dom.js";
+import { faultsAt } from "./faults.js";
 import { Ground } from "./ground.js";
 import { drawContacts, drawOutline, drawVelocities, themeFor, tintOf } from "./layers.js";
 import { Overlays } from "./overlays.js";
@@ -9,24 +10,20 @@ import { findBody } from "./replay.js";
 import { nearestSample } from "./samples.js";
 import { sharedSketch } from "./sketch.js";
 import { paint } from "./studio.js";
-import { formatLength } from "./text.js";
 import { colorOf } from "./theme.js";
 import { Trails } from "./trails.js";
+import { WorldMarks } from "./worldmarks.js";
+import { nameOfWorld } from "./worldpicker.js";
 
 /** @import { Choices } from "./choices.js" */
 /** @import { Variant } from "./replay.js" */
 /** @typedef {{time: number, choices: Choices, scales: () => import("./layers.js").Scales, theme: import("./theme.js").Theme}} Moment */
 
-/** The share of a run for which a fault stays pointed out. */
-const FAULT_SPAN = 0.1;
-
 /** One picture: a run, and the ghosts over it. */
 export class View {
   #canvas = element("canvas", { role: "img" });
   #caption = element("figcaption");
-  #scale = element("span", { class: "scale" });
-  #faults = element("div", { class: "faults" });
-  element = element("figure", { class: "view" }, this.#canvas, this.#caption, this.#faults, this.#scale);
+  element = element("figure", { class: "view" }, this.#caption, this.#canvas);
   /** @type {Bodies[]} */
   crowds = [];
   /** @type {ParticleCloud[]} */
@@ -38,6 +35,8 @@ export class View {
   #overlays = new Overlays();
   /** @type {import("./camera.js").Shot | undefined} */
   #shot;
+  /** @type {WorldMarks | undefined} */
+  #marks;
 
   /** @param {Variant[]} variants @param {import("./layout.js").Layout} layout */
   show(variants, layout) {
@@ -49,7 +48,7 @@ export class View {
       spare.delete(crowd);
       return Object.assign(crowd, { variant, grid: layout.grid });
     });
-    const kept = new Set(this.crowds.flatMap((crowd) => crowd.levels));
+    const kept = new Set(this.crowds.flatMap((crowd) => crowd.assets));
     for (const crowd of spare) crowd.release(kept);
     this.#releaseOthers();
     this.#clouds = variants.flatMap((each) =>
@@ -58,6 +57,14 @@ export class View {
     this.#grounds = this.crowds[0].model.grounds.map((shape) => new Ground(shape));
     this.#canvas.setAttribute("aria-label", `3D view of ${variants.map(({ label }) => label).join(", ")}`);
     this.#caption.replaceChildren(...variants.map(captionOf));
+    this.#marks = layout.places.length ? new WorldMarks(this.crowds[0], layout) : undefined;
+    const [sick, all] = [this.#marks?.sick.size, this.crowds[0].model.worlds].map((n) => n?.toLocaleString("en"));
+    if (this.#marks?.sick.size) this.#caption.append(element("strong", {}, `${sick} of ${all} worlds sick`));
+  }
+
+  /** The side of a cell of the ground's grid in the last picture, in metres. */
+  get gridSpacing() {
+    return this.#grounds.at(0)?.spacing;
   }
 
   /** @param {import("./camera.js").SharedCamera} camera @param {Moment} moment */
@@ -78,16 +85,31 @@ export class View {
     }
     for (const ground of this.#grounds) ground.spreadUnder(shot, theme);
     const [ground] = this.#grounds;
-    this.#scale.textContent = ground ? `grid ${formatLength(ground.spacing)}` : "";
+    this.#marks?.showIn(shot, { width: canvas.clientWidth, height: canvas.clientHeight }, moment);
     const sketch = this.#sketch(shot, moment);
     const overlays = this.#overlays.draw(sketch, this.crowds[0], shot, moment);
     const content = [...this.#grounds.map(({ mesh }) => mesh), ...this.crowds, ...others, ...overlays, sketch];
-    paint(content, shot, { haze: ground?.haze ?? shot.distance, sky: theme.sky }, canvas);
+    paint(
+      this.#marks ? [...content, this.#marks] : content,
+      shot,
+      { haze: ground?.haze ?? shot.distance, sky: theme.sky },
+      canvas,
+    );
     this.#shot = shot;
   }
 
-  /** Pick the body under a click, if the click is in this view. @param {MouseEvent} click @param {Choices} choices */
-  pickAt({ clientX, clientY }, choices) {
+  /** Name the world under the pointer, in a tooltip. @param {MouseEvent} pointer */
+  pointAt(pointer) {
+    const world = this.#worldAt(pointer, true);
+    const name = world === undefined ? "" : nameOfWorld(world, this.#marks?.sick.get(world));
+    this.#canvas.title = name && `${name}. Double-click to show it alone.`;
+  }
+
+  /** Pick the body under a click in this view. A click on a world's number, or two on the world, show it alone. @param {MouseEvent} click @param {Choices} choices */
+  pickAt(click, choices) {
+    const { clientX, clientY } = click;
+    const world = this.#worldAt(click, click.detail > 1);
+    if (world !== undefined) return choices.showWorld(world);
     const { left, top, width, height } = this.#canvas.getBoundingClientRect();
     const place = new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height);
     if (!this.#shot || Math.max(Math.abs(place.x), Math.abs(place.y)) > 1) return;
@@ -107,7 +129,17 @@ export class View {
     this.#releaseOthers();
   }
 
+  /** @param {MouseEvent} pointer @param {boolean} anywhere In the world, and not only on its number. */
+  #worldAt({ clientX, clientY }, anywhere) {
+    if (!this.#marks) return undefined;
+    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
+    const point = { x: clientX - left - width / 2, y: top + height / 2 - clientY };
+    if (Math.abs(point.x) > width / 2 || Math.abs(point.y) > height / 2) return undefined;
+    return anywhere ? this.#marks.worldAt(point) : this.#marks.numberAt(point);
+  }
+
   #releaseOthers() {
+    this.#marks?.release();
     for (const actor of [...this.#clouds, ...(this.#trails ?? [])]) {
       actor.traverse((item) => {
         if (item instanceof InstancedMesh) item.dispose();
@@ -130,15 +162,13 @@ export class View {
   #sketch(shot, { time, choices, scales, theme }) {
     const sketch = sharedSketch().begin(shot.pixel);
     const [crowd] = this.crowds;
-    const { motion, events, duration } = crowd.variant;
+    const { motion } = crowd.variant;
     const sample = nearestSample(motion.times, time);
     if (choices.layers.has("contacts")) drawContacts(sketch, crowd, sample, scales(), themeFor(theme, choices.layers));
     if (choices.layers.has("velocities")) drawVelocities(sketch, crowd, sample, scales(), theme);
-    const since = (/** @type {number} */ start) => (time - start) / duration + 1e-6;
-    const recent = events.filter((event) => event.fault && since(event.time) >= 0 && since(event.time) < FAULT_SPAN);
-    const faults = recent.filter((event) => event.time === recent.at(-1)?.time);
+    const latest = faultsAt(crowd.variant, time);
+    const faults = latest.areNew ? latest.faults : [];
     for (const { body } of faults) if (body !== null) drawOutline(sketch, crowd, body, theme.force);
-    this.#faults.replaceChildren(...faults.slice(0, 1).map(({ label }) => element("span", {}, label)));
     const picked = findBody(crowd.variant, choices.body);
     if (picked >= 0 && !faults.some(({ body }) => body === picked)) drawOutline(sketch, crowd, picked, theme.ink);
     return sketch;
@@ -146,12 +176,14 @@ export class View {
 }
 
 /** A variant's name beside its colour. @param {Variant} variant */
-export const labelOf = (variant) => element("span", { class: "label" }, swatch(colorOf(variant)), variant.label);
+export const labelOf = (variant) =>
+  element("span", { class: "label" }, swatch(colorOf(variant)), element("span", { class: "name" }, variant.label));
 
 /** @param {Variant} variant */
 function captionOf(variant) {
   const label = labelOf(variant);
   if (variant.world !== undefined) label.append(element("em", {}, `world ${variant.world}`));
+  if (variant.symptoms?.size) label.append(element("strong", {}, [...variant.symptoms].join(", ")));
   if (variant.ghost) label.append(element("em", {}, "ghost"));
   if (variant.overflow) label.append(element("strong", {}, "rows dropped"));
   return label;

@@ -5,9 +5,17 @@ import { visualsIn } from "./visuals.js";
 
 /** @import { Shape, Variant } from "./replay.js" */
 
+/** @type {WeakMap<Shape[], number>} */
+const counts = new WeakMap();
+
 /** @param {Variant[]} variants */
-export const worldCount = (variants) =>
-  variants.reduce((most, { shapes }) => shapes.reduce((count, { w }) => Math.max(count, (w ?? 0) + 1), most), 1);
+export function worldCount(variants) {
+  for (const { shapes } of variants.filter(({ shapes }) => !counts.has(shapes))) {
+    const last = shapes.reduce((most, { w }) => Math.max(most, w ?? 0), 0);
+    counts.set(shapes, last + 1);
+  }
+  return Math.max(1, ...variants.map(({ shapes }) => counts.get(shapes) ?? 1));
+}
 
 /** @type {WeakMap<Shape[], {world: number, shapes: Shape[], shownBodies: Set<number>}>} The last that was asked for. */
 const chosen = new WeakMap();
@@ -45,7 +53,20 @@ export function inWorld(variant, world) {
   /** @template {{w?: number}} Item @param {Item[]} items */
   const own = (items) => items.filter(({ w }) => (w ?? world) === world).map((item) => ({ ...item, w: undefined }));
   const [tethers, conveyors] = [own(variant.tethers), own(variant.conveyors)];
-  return { ...variant, world, shapes, visuals, shownBodies, events, rods, tethers, conveyors };
+  const symptoms = sickWorldsOf(variant).get(world);
+  return { ...variant, world, symptoms, shapes, visuals, shownBodies, events, rods, tethers, conveyors };
+}
+
+/** The worlds that have a fault, each with the names of its symptoms. @param {Variant[]} variants */
+export function sickWorldsOf(...variants) {
+  /** @type {Map<number, Set<string>>} */
+  const sick = new Map();
+  for (const { fault, world, worlds, symptom } of variants.flatMap(({ events }) => events)) {
+    for (const each of fault ? [world, ...(worlds ?? [])] : []) {
+      if (typeof each === "number") sick.set(each, (sick.get(each) ?? new Set()).add(symptom ?? "blow-up"));
+    }
+  }
+  return sick;
 }
 
 /** @param {Variant} variant @param {number} body */
