@@ -113,7 +113,7 @@ def test_what_an_old_replay_lacks_is_said(play):
     player = play(sv.load(SAMPLES / "replay_format_1.json"))
     for key in "1t":
         player.locator(".player").press(key)
-    expect(player.locator(".key")).to_contain_text("do not say whether they slip")
+    expect(player.locator(".key")).to_contain_text("not known to stick or slip")
     expect(player.locator(".remarks")).to_contain_text("does not say how its bodies are joined")
     expect(player.get_by_role("figure", name="height")).to_be_visible()
     for layer in ("Joints", "Inertia"):

@@ -128,7 +128,7 @@ export function drawContacts(sketch, crowd, sample, scales, theme) {
     sketch.pin(at, new Vector3(...normal).multiplyScalar(NORMAL_PIXELS), theme.ink);
     // A slipping one is also larger, for those who cannot tell the colours apart.
     if (color) sketch.dot(at, slip ? 12 : 8, theme.sky);
-    sketch.dot(at, slip > 0 ? 10 : 6, color ?? theme.ink);
+    sketch.dot(at, slip > 0 ? 10 : 6, color ?? theme.force);
   }
 }
 
@@ -171,7 +171,7 @@ export function keyOf(layers, scales, theme, variants) {
         [swatch(knowsSlip ? sticks : force, "bar"), `${formatNumber(scales().force)} N`],
         ...(knowsSlip ? [[swatch(sticks, "dot"), "sticks"]] : []),
         ...(knowsSlip ? [[swatch(slips, "dot"), "slips"]] : []),
-        ...(motions.every(({ hasSlips }) => hasSlips) ? [] : [["Red contacts do not say whether they slip."]]),
+        ...(motions.every(({ hasSlips }) => hasSlips) ? [] : [[swatch(force, "dot"), "not known to stick or slip"]]),
         ...(motions.some(({ contactsLeftOut }) => contactsLeftOut) ? [["Only some of the contacts were kept."]] : []),
       ];
     },
