@@ -83,6 +83,18 @@ def test_layers_and_charts_follow_a_run_that_is_swapped_in(page):
         player.locator(".player").press(key)
 
 
+def test_the_colliders_layer_shows_what_collides_and_not_what_is_seen(play, tmp_path):
+    (tmp_path / "bar.xml").write_text(
+        """<mujoco><worldbody><body><freejoint/><geom size="0.05" group="3"/>
+        <geom type="box" size="0.3 0.02 0.02" rgba="1 0 0 1" contype="0" conaffinity="0"/>
+        </body></worldbody></mujoco>"""
+    )
+    player = play(shown(tmp_path / "bar.xml", ["colliders"], seconds=0.01))
+    ball, bar = (np.ptp(tinted(player, channel), axis=0) for channel in (1, 0))
+    assert ball[0] == approx(ball[1], rel=0.1)
+    assert bar[0] > 4 * ball[0] > 100
+
+
 def test_contacts_change_colour_when_they_begin_to_stick(play):
     player = play(shown(one_box(velocity=(1, 0, 0), friction=0.5, color=GREY), ["contacts"], seconds=0.4))
     for time, seen, unseen in ((0.1, "slips", "sticks"), (0.35, "sticks", "slips")):  # It stops after 0.2 s.

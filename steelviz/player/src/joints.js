@@ -12,7 +12,7 @@ import { palette } from "./theme.js";
 /** @typedef {{axis: Axis, position: number, target: number}} Reading */
 
 /** A dial's radius is this share of its link's length, within these pixels. */
-const [SHARE, SMALLEST, LARGEST] = [0.22, 8, 26];
+const [SHARE, SMALLEST, LARGEST] = [0.16, 7, 26];
 const PICKED = 1.5;
 /** On a link of fewer pixels than this, only the axis is drawn. */
 const TINY = 14;

@@ -26,7 +26,8 @@ function collidersOf(model) {
   let byBody = colliders.get(model);
   if (!byBody) {
     byBody = new Map();
-    for (const { levels, parts } of model.groups.values()) {
+    for (const { levels, parts, visual } of model.groups.values()) {
+      if (visual) continue;
       for (const part of parts.filter(({ shape }) => shape.collides !== false && !shape.g)) {
         const collider = { part, geometry: levels.at(MESHES.includes(part.shape.t) ? 0 : 1) };
         if (!byBody.get(part.body)?.push(collider)) byBody.set(part.body, [collider]);
