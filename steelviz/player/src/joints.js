@@ -15,7 +15,7 @@ import { palette } from "./theme.js";
 const [SHARE, SMALLEST, LARGEST] = [0.16, 7, 26];
 const PICKED = 1.5;
 /** On a link of fewer pixels than this, only the axis is drawn. */
-const TINY = 14;
+const TINY = 26;
 const ARC_STEP = Math.PI / 12;
 /** Solvers let a joint rest a little beyond its limit [rad or m]. */
 const PAST = { turn: 0.01, slide: 0.001 };
