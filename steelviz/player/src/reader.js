@@ -52,7 +52,7 @@ export async function readReplayFile(file) {
       delete variant.index;
       for (const shape of variant.shapes) delete shape.like;
     }
-    decodeReplay(json);
+    for (const { structure } of decodeReplay(json).variants) structure.unpack();
   } catch (error) {
     throw new Error(`${file.name} cannot be played: ${error instanceof Error ? error.message : error}. ${WAY_OUT}`);
   }
