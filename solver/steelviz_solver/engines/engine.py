@@ -73,6 +73,8 @@ class Runner(Protocol):
     def is_busy(self) -> bool:
         """Whether the user's own code is in the midst of something that a run would disturb."""
 
+    def uses_gpu(self, device: str | None) -> bool: ...
+
     def check(self, request: Request, device: str | None) -> None:
         """Raise, before any costly work, if the engine cannot run all of `request` on `device`."""
 
@@ -107,6 +109,9 @@ class Engine:
 
     def is_busy(self) -> bool:
         return self._runner().is_busy()
+
+    def uses_gpu(self, device: str | None) -> bool:
+        return self._runner().uses_gpu(device)
 
     def check(self, request: Request, device: str | None) -> None:
         self.require_installed()

@@ -1,5 +1,6 @@
 """What must be known of a scene before it is built: its size, and what it has that settings act on."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -44,6 +45,8 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
     gains += map(servo_gains, contents.actuators.values())
     present: dict[Feature, object] = {
         "joints": contents.joints or contents.tethers,
+        "robots that branch": _has_branches(contents),
+        "closed loops": len(contents.joints) > len(contents.carrier),
         "drives with a kp": any(kp for kp, _ in gains),
         "drives with a kd": any(kd for _, kd in gains),
         "restitution": bounces or any(field == "restitution" for _, field in contents.randomizations),
@@ -66,6 +69,14 @@ def scene_info_of(contents: Contents, settings: Settings) -> SceneInfo:
         declared={switch: _declaring(contents, key) for switch, key in switches.items()},
         notes=[*file_notes(contents), *of_the_task, *_setting_notes(contents, settings), *_scene_notes(contents)],
     )
+
+
+def _has_branches(contents: Contents) -> bool:
+    """Whether an articulation is more than one chain. Mimic joints can tie several into one."""
+    if len(contents.carrier) < 2:
+        return False
+    links = (pair for members in articulations_of(contents) for pair in itertools.pairwise(members))
+    return any(child not in contents.carrier or contents.carrier[child].parent != before for before, child in links)
 
 
 def _declaring(contents: Contents, key: str) -> list[str]:

@@ -101,6 +101,7 @@ class Rerunner:
         self._arguments: dict[str, Any] | None = None
         self._built: SceneLike = None
         self._session: Session | None = None
+        self.uses_gpu = False  # For any of its runs so far.
 
     def request(self, values: Mapping[str, Any]) -> Request:
         """Raises if `values`, settings and the scene's arguments, cannot be run."""
@@ -130,6 +131,7 @@ class Rerunner:
         request = request_for(self._built, arguments, choice)
         steps = request.steps_for(self.seconds)
         choice.engine.check(request, self.device)
+        self.uses_gpu |= choice.engine.uses_gpu(self.device)
         return request, steps
 
     def start(self, values: Mapping[str, Any]) -> RunInProgress:

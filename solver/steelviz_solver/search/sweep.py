@@ -114,7 +114,8 @@ def sweep(
     Args:
         metrics: Functions of a run by name, each giving a number, or a series whose largest value counts.
         executor: Any `concurrent.futures.Executor`, to run the cells on.
-        workers: Without one, how many processes to use. The default is one a core, once that would pay.
+        workers: Without one, how many processes to use. The default is one a core, once that would pay, and
+            on a GPU only this one.
     """
     rerunner = Rerunner(scene, seconds, controller, engine, device)
     shared = Settings.flatten(values_of(settings, engine), values)

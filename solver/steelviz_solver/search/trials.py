@@ -184,7 +184,7 @@ class Trials:
         self._pool = False
         with contextlib.suppress(Exception):  # A newton.ModelBuilder does not pickle.
             self._packed = packed(self._job)
-        if self._packed and (others := other_cores(self._workers)):
+        if self._packed and (others := other_cores(self._workers, self._rerunner)):
             self._pool, self._others = new_pool(others), others
             with ctrl_c_held_back():
                 for _ in range(others):

@@ -14,6 +14,7 @@ from concurrent.futures import Executor, Future
 from typing import Any
 
 from steelviz_replay.errors import SteelvizError, reason_of
+from steelviz_solver.runtime.running import Rerunner
 from steelviz_solver.search.cells import Cell, Job, evaluate_packed, packed
 
 WORTH_A_POOL = 8.0  # Seconds of work ahead. A process takes about half of that to import Newton and load kernels.
@@ -92,7 +93,7 @@ class Workers:
         return executor.submit(evaluate_packed, self._packed, packed(self._cells[place].values))
 
     def _start_pool(self, workers: int | None) -> None:
-        others = min(other_cores(workers), len(self._waiting))
+        others = min(other_cores(workers, self._rerunner), len(self._waiting))
         self._room = _AHEAD * others
         can_start = others > 0 and self._pack()
         self._pool = can_start and new_pool(others)
@@ -119,10 +120,11 @@ class Workers:
             self._lend_more()
 
 
-def other_cores(workers: int | None) -> int:
+def other_cores(workers: int | None, rerunner: Rerunner) -> int:
+    """Processes on one GPU would only take turns, each with a context and a model of its own in that GPU's memory."""
     import loky
 
-    return int((workers or loky.cpu_count()) - 1)
+    return int((workers or (1 if rerunner.uses_gpu else loky.cpu_count())) - 1)
 
 
 def new_pool(size: int) -> Any:

@@ -17,6 +17,8 @@ Target = Literal["solver", "body", "steelviz"]
 Read = Literal["model", "solver", "capture", "step"]
 Feature = Literal[
     "joints",
+    "robots that branch",
+    "closed loops",
     "drives with a kp",
     "drives with a kd",
     "restitution",
@@ -41,6 +43,7 @@ class Idle:
     because: str
     when: Callable[[Any], bool]
     unless_it_has: Feature | None = None  # The scene.
+    if_it_has: Feature | None = None
 
 
 @dataclass(frozen=True)

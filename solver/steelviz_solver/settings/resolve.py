@@ -31,7 +31,10 @@ def made_absolute(settings: AnySettings, measure_diagonal: Callable[[], float]) 
 def why_idle(settings: BaseSettings, key: str, features: Collection[str]) -> list[str]:
     """The reasons why other settings, or a scene with only `features`, leave `key` without effect."""
     declared = settings.declaration(key)
-    reasons = [idle.because for idle in declared.idle if idle.when(settings) and idle.unless_it_has not in features]
+    applying = [
+        idle for idle in declared.idle if idle.unless_it_has not in features and idle.if_it_has in (None, *features)
+    ]
+    reasons = [idle.because for idle in applying if idle.when(settings)]
     if getattr(settings, f"{key}_relative", 0) > 0:
         reasons.append(f"{key}_relative replaces it")
     if declared.needs and declared.needs not in features:

@@ -17,6 +17,9 @@ class BackendRunner:
     def is_busy(self) -> bool:
         return False
 
+    def uses_gpu(self, device: str | None) -> bool:
+        return False
+
     def check(self, request: Request, device: str | None) -> None:
         check_request(request, device, self.abilities)
 

@@ -29,11 +29,12 @@ def first_guess(model: Any, asked: Settings) -> dict[str, int]:
 
 def grown(stepper: Stepper, asked: Settings) -> dict[str, int]:
     """Larger values for the automatic capacities that have overflowed so far."""
-    return {
-        key: min(_power_of_two(needed * HEADROOM), MAX_CAPACITY)
+    wanted = {
+        key: min(_power_of_two(needed * HEADROOM), stepper.physics.largest.get(key, MAX_CAPACITY), MAX_CAPACITY)
         for key, needed in _shortfalls(stepper).items()
-        if getattr(asked, key) is None and getattr(stepper.settings, key) != MAX_CAPACITY
+        if getattr(asked, key) is None
     }
+    return {key: size for key, size in wanted.items() if size > (getattr(stepper.settings, key) or 0)}
 
 
 def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
@@ -43,7 +44,8 @@ def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
             "overflow",
             key,
             f"{'The contact buffer filled up' if key == 'rigid_contact_max' else 'Rows were dropped'}: {key} is "
-            f"{getattr(stepper.settings, key)}, and the run needed at least {needed}. Raise it, or leave it 'auto'.",
+            f"{getattr(stepper.settings, key)}, and the run needed at least {needed}. "
+            + _way_out(needed, stepper.physics.largest.get(key)),
         )
         for key, needed in _shortfalls(stepper).items()
     ]
@@ -55,6 +57,15 @@ def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
         except RuntimeError as error:
             messages.append(Note("overflow", None, str(error)))
     return tuple(messages)
+
+
+def _way_out(needed: int, largest: int | None) -> str:
+    if largest is None or needed <= largest:
+        return "Raise it, or leave it 'auto'."
+    return (
+        f"A GPU has room for no more than {largest} here. Lower contact_gap, "
+        "set articulated_contact_response='propagation', or run with device='cpu'."
+    )
 
 
 def _shortfalls(stepper: Stepper) -> dict[str, int]:

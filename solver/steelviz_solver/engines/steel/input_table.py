@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import warp as wp
 
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel import kernels
+from steelviz_solver.engines.steel.cuda import write_rows
 
 
 class InputTable:
@@ -15,12 +15,10 @@ class InputTable:
     def __init__(self, places: Array, samples: int, sample: Any) -> None:
         self.places, self._sample = places.ravel(), sample
         self._places = wp.array(self.places, dtype=wp.int32)
-        self._samples = np.zeros((samples, places.size), np.float32)
-        self._table = wp.zeros(self._samples.shape, dtype=float)
+        self._table = wp.zeros((samples, places.size), dtype=float)
 
     def load(self, first_sample: int, values: Array) -> None:
-        self._samples[first_sample : first_sample + len(values)] = values.reshape(len(values), -1)
-        self._table.assign(self._samples)
+        write_rows(self._table, slice(first_sample, first_sample + len(values)), values.reshape(len(values), -1))
 
     def launch(self, target: Any) -> None:
         flat = target if target.dtype == wp.float32 else target.view(wp.float32).flatten()

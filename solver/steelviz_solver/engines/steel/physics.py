@@ -8,6 +8,7 @@ import newton
 import warp as wp
 
 from steelviz_solver.engines.steel import kernels
+from steelviz_solver.engines.steel.cuda import largest_capacities
 from steelviz_solver.engines.steel.shards import Shard
 from steelviz_solver.settings import Settings
 from steelviz_solver.settings.to_newton import PAIRS_A_CONTACT, pipeline_arguments, solver_arguments
@@ -60,6 +61,7 @@ class ShardPhysics:
 class Physics:
     def __init__(self, shards: Sequence[Shard], settings: Settings, *, has_joints: bool, is_crowded: bool) -> None:
         self.parts = [ShardPhysics(each, settings, has_joints=has_joints, is_crowded=is_crowded) for each in shards]
+        self.largest = largest_capacities(shards[0].model) if shards[0].model.device.is_cuda else {}
 
     @property
     def contact_room(self) -> int:
@@ -68,6 +70,10 @@ class Physics:
     def notify_model_changed(self, flags: int, world_mask: Any = None) -> None:
         for each in self.parts:
             each.solver.notify_model_changed(flags, world_mask=each.shard.mask(world_mask))
+
+    def notify_state_changed(self, state: Any) -> None:
+        for each in self.parts:
+            each.solver.notify_state_changed(each.shard.view(state))
 
     def reset(self, state: Any, world_mask: Any = None) -> None:
         for each in self.parts:

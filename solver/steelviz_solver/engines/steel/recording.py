@@ -9,6 +9,7 @@ import warp as wp
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel import kernels
 from steelviz_solver.engines.steel.contact_log import ContactLog, drained
+from steelviz_solver.engines.steel.cuda import read_rows
 from steelviz_solver.engines.steel.physics import ShardPhysics
 from steelviz_solver.results.contact_history import COLLIDERS, FORCE, ContactHistory
 from steelviz_solver.results.history import StepHistory
@@ -44,7 +45,7 @@ class Recording:
             part: ContactLog(part.shard.model, part.shard.part(model.shape_count).start, BATCH, self.sample)
             for part in parts
         }
-        self._first_sample = {name: buffer.numpy()[:1].copy() for name, buffer in self._buffers.items()}
+        self._first_sample = {name: read_rows(buffer, slice(0, 1)).copy() for name, buffer in self._buffers.items()}
         self._first_sample["pair_contacts"], self._shape_body = no_pairs(1), model.shape_body.numpy()
 
     def begin(self, start: Any, expected_steps: int, keep_every: int) -> None:
@@ -128,7 +129,7 @@ class Recording:
         self._rewind()
         for part, own in contacts.items():
             self.overlaps(part, part.shard.view(state), own)
-        self._history.recent["penetrations"][-1] = self._buffers["penetrations"].numpy()[0]
+        self._history.recent["penetrations"][-1] = read_rows(self._buffers["penetrations"], slice(0, 1))[0]
         self._buffers["penetrations"].zero_()
         return Trajectory(**self._history.kept())
 
@@ -167,7 +168,7 @@ class Recording:
         sums = packed(len(counts), np.repeat(np.arange(len(counts)), counts), table[:, COLLIDERS], table[:, FORCE])
         self._history.extend(
             {"time": np.array(self._times[samples]), "pair_contacts": sums}
-            | {name: buffer.numpy()[samples] for name, buffer in self._buffers.items()}
+            | {name: read_rows(buffer, samples) for name, buffer in self._buffers.items()}
         )
         recent = self._history.recent
         recent["penetrations"][:-1] = recent["penetrations"][1:]  # They were measured before their step.

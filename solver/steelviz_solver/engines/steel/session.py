@@ -19,6 +19,7 @@ from steelviz_solver.core.progress import RunProgress
 from steelviz_solver.engines.engine import ModelEdit
 from steelviz_solver.engines.steel.capacities import first_guess, grown, overflow_messages
 from steelviz_solver.engines.steel.command_log import CommandLog
+from steelviz_solver.engines.steel.cuda import is_capturing
 from steelviz_solver.engines.steel.first_use import compile_collision, solver_compiling
 from steelviz_solver.engines.steel.gap_cost import gap_notes
 from steelviz_solver.engines.steel.model import build_model, set_body_settings
@@ -38,15 +39,19 @@ _Result = TypeVar("_Result")
 
 def is_busy() -> bool:
     with warp_lock():
-        return any(device.is_capturing for device in wp.get_devices())
+        return is_capturing()
+
+
+def uses_gpu(device: str | None) -> bool:
+    with warp_lock():
+        return bool(find_device(device).is_cuda)
 
 
 def check(request: Request, device: str | None) -> None:
     if is_busy():
         raise SceneError("A Warp graph capture is open, and would take in this run's kernels. End the capture first.")
-    with warp_lock():
-        if find_device(device).is_cuda:
-            return
+    if uses_gpu(device):
+        return
     if not request.settings.isaaclab:
         refuse_cuda_only(request.settings)
     for body in request.contents.bodies.values():

@@ -18,6 +18,7 @@ from steelviz_solver.engines.inputs.schedule import Schedule, lifting_wrenches
 from steelviz_solver.engines.steel import joint_friction
 from steelviz_solver.engines.steel.actuator_inputs import ActuatorInputs
 from steelviz_solver.engines.steel.built_model import BuiltModel
+from steelviz_solver.engines.steel.cuda import kinematics_notes
 from steelviz_solver.engines.steel.deformables.elastics import Elastics
 from steelviz_solver.engines.steel.deformables.liquids import Liquids
 from steelviz_solver.engines.steel.deformables.log import DeformableLog
@@ -77,7 +78,7 @@ class Stepper:
         self.changes: list[Change] = []
         stands_in = joint_friction.needs_stand_in(model, settings)
         self._friction = joint_friction.JointFriction(model, built.layout.joints, settings) if stands_in else None
-        self.notes = (joint_friction.NOTE,) * stands_in
+        self.notes: tuple[Note, ...] = (joint_friction.NOTE,) * stands_in
         has_joints = len(built.layout.joints.child) > 0
         self.physics = Physics(shards, settings, has_joints=has_joints, is_crowded=built.is_crowded)
         self._states, self._control = (model.state(), model.state()), model.control()
@@ -104,6 +105,8 @@ class Stepper:
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
         self._tables = {kind: InputTable(each, BATCH, self._recording.sample) for kind, each in places.items()}
+        self._writes_state = bool("pose" in self._tables or built.contents.elastics())
+        self.notes += kinematics_notes(settings, self.physics.parts[0].solver, is_state_written=self._writes_state)
         self._graphs = {
             (parity, collides): StepGraph(self._stages(parity, collides, settings.dt))
             for collides in ((True, False) if settings.collision_interval > 1 else (True,))
@@ -342,6 +345,8 @@ class Stepper:
             self._friction.add(before, self.physics, self._applied.joint_f)
         if self._deformables:
             self._deformables.before_step(before, dt)
+        if self._writes_state:  # With reuse_kinematics, Steel would go on from the state as it left it.
+            self.physics.notify_state_changed(before)
 
     def _collide(self, part: ShardPhysics, before: Any, collides: bool) -> None:
         own = part.shard.view(before)

@@ -40,8 +40,16 @@ def scene_info_of_builder(builder: Any, settings: Settings) -> SceneInfo:
         return [builder.joint_label[j] for j in joints if np.any(is_declared[starts[j] : starts[j] + sum(sizes[j])])]
 
     nearest_limit = np.minimum(np.abs(builder.joint_limit_lower), np.abs(builder.joint_limit_upper))
+    trees = builder.joint_articulation
     present: dict[Feature, object] = {
         "joints": joints,
+        "robots that branch": any(
+            own == before >= 0 and parent != previous
+            for before, own, previous, parent in zip(
+                trees, trees[1:], builder.joint_child, builder.joint_parent[1:], strict=False
+            )
+        ),
+        "closed loops": -1 in trees,
         "drives with a kp": any(builder.joint_target_ke),
         "drives with a kd": any(builder.joint_target_kd),
         "restitution": any(builder.shape_material_restitution),

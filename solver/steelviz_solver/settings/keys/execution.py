@@ -4,7 +4,7 @@ from typing import Literal
 
 from steelviz_solver.settings.base import BaseSettings
 from steelviz_solver.settings.declaration import setting
-from steelviz_solver.settings.keys.idle import NO_PROPAGATION, off, on, unless
+from steelviz_solver.settings.keys.idle import LOOPED_TREE, NO_PROPAGATION, PARALLEL_TREE, off, on, unless
 
 
 class ExecutionKeys(BaseSettings):
@@ -48,13 +48,13 @@ class ExecutionKeys(BaseSettings):
         "without. 'auto' follows warp.config.deterministic, but sorts if scene.build() makes several worlds.",
     )  # fmt: skip
     parallel_tree: bool = setting(
-        False, cuda_only=True, needs="joints",
+        False, cuda_only=True, idle=(LOOPED_TREE,), needs="robots that branch",
         means="Walks the branches of an articulation side by side.",
         too_low="A broad tree, such as a hand, is walked by one thread.",
         too_high="A narrow tree can get slower.",
     )  # fmt: skip
     reuse_kinematics: bool = setting(
-        False, cuda_only=True, idle=(on("enable_sleeping"), on("enable_joint_velocity_limits")),
+        False, cuda_only=True, idle=(on("enable_sleeping"), on("enable_joint_velocity_limits"), PARALLEL_TREE),
         means="Carries the kinematics at the end of a step into the next.",
         too_low="Each step works its kinematics out again.",
         too_high="Your own loop must call notify_state_changed after it edits the state.",

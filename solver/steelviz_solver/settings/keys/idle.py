@@ -35,3 +35,11 @@ FRICTION_PATCHES = Idle(
         and not settings.contact_compliance
     ),
 )
+# Steel walks branches side by side only if some robot has them and none has a loop, and then carries no kinematics.
+PARALLEL_TREE = Idle(
+    "parallel_tree is on, and a robot branches",
+    lambda settings: settings.parallel_tree,
+    unless_it_has="closed loops",
+    if_it_has="robots that branch",
+)
+LOOPED_TREE = Idle("the scene has a closed loop", lambda settings: settings.parallel_tree, if_it_has="closed loops")
