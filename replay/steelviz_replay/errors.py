@@ -8,6 +8,10 @@ from collections.abc import Iterable
 class SteelvizError(ValueError):
     """Bad input: a setting, a scene, a file or an argument."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of the traceback, whose frames are ours and would bury the message."""
+        return [f"\x1b[31m{type(self).__name__}\x1b[39m: {self}"]
+
 
 class ReplayError(SteelvizError):
     """A file that is not a whole, consistent replay."""
