@@ -66,7 +66,8 @@ def rounded(vectors: NDArray[Any], *, bits: int, finest: float = 2**-100) -> NDA
 def deflated(table: Floats) -> str:
     """Transposed, and split into planes of first to fourth bytes, so that zlib finds long runs."""
     planes = np.ascontiguousarray(table.T, dtype="<f4").reshape(-1).view(np.uint8).reshape(-1, 4).T
-    return base64.b64encode(zlib.compress(planes.tobytes(), 3)).decode()
+    level = 6 if planes.size < 2**20 else 3  # A tenth smaller, in over twice the time.
+    return base64.b64encode(zlib.compress(planes.tobytes(), level)).decode()
 
 
 def inflated(key: str, text: str, shape: tuple[int, ...]) -> Floats:
