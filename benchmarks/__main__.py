@@ -20,6 +20,7 @@ NAMES = (
     "first_use",
     "deformables",
     "notebook",
+    "sliders",
     "crowds",
     "searches",
     "doctor.robots",

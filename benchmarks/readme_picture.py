@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.jupyterlab import Notebook, chromium, serving
-from benchmarks.notebook import LAB
+from benchmarks.sliders import LAB
 
 PICTURE = Path(__file__).parents[1] / "site" / "static" / "lab.png"
 
@@ -16,7 +16,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server, chromium() as browser:
         notebook = Notebook(browser, server, reduced_motion="reduce", viewport={"width": 1100, "height": 1300})
         notebook.create("lab.ipynb", LAB)
-        lab = notebook.run(0).locator(".jp-OutputArea-output").last
+        lab = notebook.run(0).locator(".steelviz-lab")
         lab.locator(".noUi-target").first.evaluate("slider => slider.noUiSlider.set(8)")
         expect(lab.locator("figcaption").first).to_contain_text("0.2 m/s", timeout=60_000)
         for layer in ("Contacts", "Trails"):

@@ -35,6 +35,11 @@ def stops_of(control: Any) -> list[Any]:
     return [None if stop is _NONE else stop for stop in stops]
 
 
+def is_moved_by_hand(control: Any) -> bool:
+    """Whether the change that is being observed came from the browser. ipywidgets has no public way to tell."""
+    return bool(control._property_lock)
+
+
 def label_of(chosen: Mapping[str, Any], starts: Mapping[str, Any]) -> str:
     """A run is named for the controls that have been moved, or for all if none has."""
     moved = {key: value for key, value in chosen.items() if value != starts[key]}

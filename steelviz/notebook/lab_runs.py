@@ -1,5 +1,7 @@
 """The lab's runs: the one on show, the one before it, the pinned ones, and those that may be asked for again."""
 
+import itertools
+import sys
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,62 +18,81 @@ from steelviz_solver.runtime.run import Run
 
 _MOST_PINS = 3
 _REMEMBERED_RUNS, _REMEMBERED_BODY_STEPS = 64, 1_000_000
+_RUNS_FOR_NEIGHBOURS = 16
+_SELDOM_CHANGED = ("shapes", "visuals")
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """`motion` and `shapes` are JSON, and together they are the variant as the player takes it."""
+
     run: Run
     variant: Variant
-    payload: dict[str, Any]
+    number: int  # The same for a run and for the unfinished parts of it.
+    motion: str
+    shapes: str
 
 
 class LabRuns:
     def __init__(self, metrics: Sequence[Metric], fps: float, opening: Opening) -> None:
-        self._metrics, self._fps, self._opening = metrics, fps, opening
+        self._metrics, self._fps, self.opening = metrics, fps, opening
         self.current: Result | None = None  # Finished, as are the others.
         self.previous: Result | None = None
         self.pins: list[Result] = []
+        self.numbers = itertools.count(1)
         self._remembered: OrderedDict[str, Result] = OrderedDict()
+        self._move: object = None
+        self._before_move: tuple[Result | None, Result | None] = None, None
 
-    def result_of(self, label: str, run: Run) -> Result:
+    def result_of(self, label: str, run: Run, number: int | None = None) -> Result:
         variant = variant_of(label, run, self._fps, self._metrics)
-        return Result(run, variant, variant_payload(variant))
+        payload = variant_payload(variant)
+        shapes = sys.intern(compact_json({key: payload.pop(key) for key in _SELDOM_CHANGED if key in payload}))
+        return Result(run, variant, number or next(self.numbers), compact_json(payload), shapes)
 
     def recall(self, chosen: Mapping[str, Any]) -> Result | None:
-        return self._remembered.get(repr(chosen))
+        if (result := self._remembered.get(key := repr(chosen))) is not None:
+            self._remembered.move_to_end(key)
+        return result
 
-    def put(self, chosen: Mapping[str, Any], result: Result) -> None:
-        if result is not self.current:
-            self.previous, self.current = self.current, result
+    def put(self, chosen: Mapping[str, Any], result: Result, move: object) -> None:
+        """The stops that one drag passes have the same `move`. The ghost is the run from before it."""
+        if move is not self._move:
+            self._move, self._before_move = move, (self.current, self.previous)
+        start, its_ghost = self._before_move
+        self.current, self.previous = result, its_ghost if result is start else start
         self.remember(chosen, result)
 
     def remember(self, chosen: Mapping[str, Any], result: Result) -> None:
         kept, key = self._remembered, repr(chosen)
         kept[key] = result
         kept.move_to_end(key)
-        sizes = [record_of(each.run).trajectory.awake.size for each in kept.values()]
+        sizes = list(map(_body_steps, list(kept.values())))
         while len(sizes) > _REMEMBERED_RUNS or sum(sizes[:-1]) > _REMEMBERED_BODY_STEPS:
             kept.popitem(last=False)
             sizes.pop(0)
+
+    def room_beside(self, result: Result) -> int:
+        """How many more runs of its size can be remembered without forgetting it or its neighbours."""
+        most = min(_REMEMBERED_RUNS, _REMEMBERED_BODY_STEPS // max(1, _body_steps(result)))
+        return max(0, most - _RUNS_FOR_NEIGHBOURS)
 
     def pin(self) -> None:
         if self.current:
             self.pins = [*(pin for pin in self.pins if pin is not self.current), self.current][-_MOST_PINS:]
 
-    def content(self, partial: Result | None, progress: dict[str, float]) -> str:
-        """What the player is sent."""
-        variants = [result.payload | changes for result, changes in self._roles(partial)]
-        replay = {"variants": variants, "opening": self._opening.model_dump()}
-        return compact_json({"replay": replay, "progress": progress})
+    def replay(self, partial: Result | None = None) -> Replay:
+        """What is on show. `lab.js` arranges the runs in the same way."""
+        shown, ghost = (partial, self.current) if partial else (self.current, self.previous)
+        assert shown is not None
+        variants = [
+            shown.variant.model_copy(update={"slot": 0}),
+            *(pin.variant.model_copy(update={"label": f"pinned: {pin.variant.label}"}) for pin in self.pins),
+            *([ghost.variant.model_copy(update={"ghost": True, "slot": 0})] if ghost else []),
+        ]
+        replay = new_replay(variants, fps=self._fps, device_name=shown.run.device)
+        return replay.model_copy(update={"opening": self.opening})
 
-    def replay(self) -> Replay:
-        roles = self._roles(None)
-        variants = [result.variant.model_copy(update=changes) for result, changes in roles]
-        replay = new_replay(variants, fps=self._fps, device_name=roles[0][0].run.device)
-        return replay.model_copy(update={"opening": self._opening})
 
-    def _roles(self, partial: Result | None) -> list[tuple[Result, dict[str, Any]]]:
-        shown, before = (partial, self.current) if partial else (self.current, self.previous)
-        roles: list[tuple[Result, dict[str, Any]]] = [(shown, {"slot": 0})] if shown else []
-        roles += [(pin, {"label": f"pinned: {pin.variant.label}"}) for pin in self.pins]
-        return roles + ([(before, {"ghost": True, "slot": 0})] if before else [])
+def _body_steps(result: Result) -> int:
+    return int(record_of(result.run).trajectory.awake.size)

@@ -1,7 +1,8 @@
-"""Computing the stops next to the sliders while those rest, so that a small move is answered from memory."""
+"""Computing other stops while the sliders rest, so that the next move is answered from memory."""
 
+import itertools
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import ipywidgets
@@ -16,16 +17,33 @@ from steelviz_solver.settings import Settings
 _SLICE = 0.02  # Seconds. A real move waits for the slice that is under way.
 _LONGEST_RUN = 2.0  # Seconds of computing, past which guesses cost more than they are worth.
 _LONGEST_BUILD = 1.0  # A build cannot be sliced, so it holds up the user's cells.
+_FAR_SECONDS = 6.0  # Of computing after each move, for all the stops beyond the neighbours.
+_FARTHEST = 30  # Stops.
+
+Chosen = dict[str, Any]
 
 
-def neighbours(controls: Mapping[str, Any], chosen: Mapping[str, Any], last_moved: str) -> Iterator[dict[str, Any]]:
+def neighbours(controls: Mapping[str, Any], chosen: Mapping[str, Any], last_moved: str) -> Iterator[Chosen]:
     """The likeliest first. Switches and choices are left out, since they often need new kernels."""
-    sliders = [key for key, control in controls.items() if isinstance(control, ipywidgets.SelectionSlider)]
-    for key in sorted(sliders, key=lambda key: key != last_moved):
+    yield from _moved(controls, chosen, [last_moved], 1)
+    yield from _moved(controls, chosen, [last_moved], 2)
+    yield from _moved(controls, chosen, [key for key in controls if key != last_moved], 1)
+
+
+def far_stops(controls: Mapping[str, Any], chosen: Mapping[str, Any]) -> Iterator[Chosen]:
+    """Wherever one slider can be moved to, the nearest first."""
+    for distance in range(2, _FARTHEST + 1):
+        yield from _moved(controls, chosen, controls, distance)
+
+
+def _moved(
+    controls: Mapping[str, Any], chosen: Mapping[str, Any], keys: Iterable[str], distance: int
+) -> Iterator[Chosen]:
+    for key, move in itertools.product(keys, (distance, -distance)):
         stops = stops_of(controls[key])
-        for move in (1, -1, 2, -2) if key == last_moved else (1, -1):
-            if 0 <= (place := controls[key].index + move) < len(stops):
-                yield {**chosen, key: stops[place]}
+        is_slider = isinstance(controls[key], ipywidgets.SelectionSlider)
+        if is_slider and chosen[key] in stops and 0 <= (place := stops.index(chosen[key]) + move) < len(stops):
+            yield {**chosen, key: stops[place]}
 
 
 class Prefetcher:
@@ -33,16 +51,26 @@ class Prefetcher:
         self._rerunner, self._runs, self._fixed, self._starts = rerunner, runs, fixed, starts
         self._builds_quickly = True
 
-    def job(self, shown: Mapping[str, Any], guesses: Iterator[dict[str, Any]]) -> Iterator[None]:
+    def job(
+        self, shown: Mapping[str, Any], near: Iterable[Chosen], far: Iterable[Chosen], on_near: Callable[[], None]
+    ) -> Iterator[None]:
+        """`on_near` is called after each of `near` has been computed."""
         current = self._runs.current
         # A controller may keep a state of its own, which a run that nobody asked for would move.
         if self._rerunner.controller or current is None or record_of(current.run).contents.is_slow:
             return
         if current.run.wall_seconds > _LONGEST_RUN:
             return
-        for chosen in guesses:
+        for chosen in near:
             if self._builds_quickly and not self._runs.recall(chosen):
                 yield from self._quietly(self._compute(chosen))
+                on_near()
+        deadline = time.monotonic() + _FAR_SECONDS
+        for chosen in itertools.islice(far, self._runs.room_beside(current)):
+            if self._builds_quickly and not self._runs.recall(chosen) and time.monotonic() < deadline:
+                yield from itertools.takewhile(
+                    lambda _: time.monotonic() < deadline, self._quietly(self._compute(chosen))
+                )
         if self._builds_quickly:
             yield from self._quietly(self._return_to(shown))
 

@@ -26,19 +26,19 @@ async function bundle(entry, globalName, define = {}) {
 }
 
 const licences = await Promise.all(
-  ["three", "uplot", "fflate"].map(async (name) => `/*! ${name}\n${await readFile(installed(`${name}/LICENSE`))}*/\n`),
+  ["three", "uplot", "fflate", "mp4-muxer"].map(
+    async (name) => `/*! ${name}\n${await readFile(installed(`${name}/LICENSE`))}*/\n`,
+  ),
 );
 const player = licences.join("") + (await bundle("player.js", "steelviz"));
 const packed = gzipSync(player, { level: 9 }).toString("base64");
-const notebook = await bundle("notebook.js", "steelvizNotebook", {
-  PLAYER_ID: JSON.stringify(createHash("sha256").update(player).digest("hex").slice(0, 16)),
-});
+const playerId = { PLAYER_ID: JSON.stringify(createHash("sha256").update(player).digest("hex").slice(0, 16)) };
 
 await mkdir(here("static/katex"), { recursive: true });
 await writeFile(here("static/player.js"), player);
-await writeFile(here("static/player.gz.txt"), packed);
 await writeFile(here("static/site.js"), await bundle("site.js", undefined, { PACKED_PLAYER: JSON.stringify(packed) }));
-await writeFile(here("static/notebook.js"), notebook);
+await writeFile(here("static/notebook.js"), await bundle("notebook.js", "steelvizNotebook", playerId));
+await writeFile(here("static/lab.js"), await bundle("lab.js", "steelvizLab", playerId));
 await writeFile(here("static/code.js"), await bundle("code.js", "steelvizCode"));
 await cp(installed("katex/LICENSE"), here("static/katex/LICENSE"));
 await cp(installed("katex/dist/katex.min.css"), here("static/katex/katex.min.css"));

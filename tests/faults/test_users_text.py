@@ -39,10 +39,10 @@ def test_a_page_has_the_same_markup_whatever_the_text(text):
     assert markup_of(html_page(with_text(text), text)) == markup_of(html_page(with_text("plain"), "plain"))
 
 
-def test_a_notebooks_output_cannot_be_ended_by_a_label():
-    script = Output.of(with_text(HOSTILE)).mime_bundle(carries_player=False)["application/javascript"]
-    assert "</script" not in script
-    assert json.loads(script[script.rindex("show(element, ") + 14 : script.rindex(");})")])["alt"].endswith(HOSTILE)
+@pytest.mark.parametrize("text", [HOSTILE, '"><b title="', "<!--<script>"])
+def test_a_notebooks_output_has_the_same_markup_whatever_the_text(text):
+    hostile, plain = (Output.of(with_text(each)).mime_bundle(carries_player=False) for each in (text, "plain"))
+    assert markup_of(hostile["text/html"]) == markup_of(plain["text/html"])
 
 
 @pytest.mark.parametrize("delimiter", [",", ";"])

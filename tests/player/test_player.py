@@ -160,8 +160,8 @@ def test_a_users_text_stays_text(play, page, tmp_path, place):
     if place == "page":
         play(replay, HOSTILE)
     else:  # As nbconvert puts an output into a page.
-        script = Output.of(replay).mime_bundle(carries_player=True)["application/javascript"]
-        (tmp_path / "nb.html").write_text(f"<body><script>var element = document.body; {script}</script>")
+        markup = Output.of(replay).mime_bundle(carries_player=True)["text/html"]
+        (tmp_path / "nb.html").write_text(f'<meta charset="utf-8"><body>{markup}', encoding="utf-8")
         page.goto((tmp_path / "nb.html").as_uri())
     expect(page.locator("figcaption").first).to_have_text(HOSTILE)
     assert page.evaluate("window.injected") is None

@@ -27,12 +27,26 @@ def sent(lab):
     return json.loads(lab._player.content)
 
 
+def part(lab, run, name="motion"):
+    return next(json.loads(each.text) for each in lab._player.parts.values() if each.model_id == run[name])
+
+
 def shown(lab):
-    return sent(lab)["replay"]["variants"][0]
+    return part(lab, sent(lab)["current"])
 
 
 def labels(lab):
-    return [(variant["label"], variant["ghost"]) for variant in sent(lab)["replay"]["variants"]]
+    """With whether each is a ghost."""
+    pins = [(f"pinned: {part(lab, pin)['label']}", False) for pin in sent(lab)["pins"]]
+    ghost = sent(lab)["ghost"]
+    return [(shown(lab)["label"], False), *pins, *([(part(lab, ghost)["label"], True)] if ghost else [])]
+
+
+def drag(lab, key, *places):
+    """As the browser tells of it."""
+    lab._player._handle_custom_msg({"begins": "move"}, [])
+    for place in places:
+        lab.controls[key].set_state({"index": place})
 
 
 def test_moving_a_slider_runs_the_scene_again():
@@ -74,6 +88,52 @@ def test_ghost_pins_saving_code_and_reset(tmp_path, monkeypatch):
     assert lab.run is first  # It was not computed again.
 
 
+def test_the_ghost_is_the_run_from_before_a_drag():
+    lab = sv.explore(sunk, baumgarte=[0.1, 0.2, 0.4, 0.8], seconds=0.05)
+    drag(lab, "baumgarte", 2, 3)
+    assert labels(lab) == [("baumgarte 0.8", False), ("baumgarte 0.2", True)]
+    drag(lab, "baumgarte", 2, 1, 2, 3)  # There and back again is no move.
+    assert labels(lab) == [("baumgarte 0.8", False), ("baumgarte 0.2", True)]
+    for value in (0.4, 0.1):  # From code, each is a move of its own.
+        lab.controls["baumgarte"].value = value
+    assert labels(lab) == [("baumgarte 0.1", False), ("baumgarte 0.4", True)]
+
+
+def test_the_code_has_every_sliders_value_and_builds_the_scene_that_they_give():
+    lab = sv.explore(sunk, "baumgarte", "dt", depth=[0.02, 0.03], seconds=0.05)
+    lab.controls["depth"].value = 0.03
+    assert lab._code.code == ""
+    lab._code.is_open = True
+    assert lab._code.code.startswith("# baumgarte=0.2, dt=1/240, depth=0.03\n")
+    exec(lab._code.code, names := {})
+    assert names["model"].body_q.numpy()[0, 2] == pytest.approx(0.05 - 0.03)
+
+
+def test_after_a_failed_run_nothing_passes_for_its_result(tmp_path):
+    lab = sv.explore(sunk, "enable_sleeping", velocity_iterations=[2], seconds=0.05)
+    lab.controls["enable_sleeping"].value = True
+    assert "The player shows an earlier run: enable_sleeping False" in lab._status.value
+    assert (lab._code.code, "could not be run" in lab._code.refusal) == ("", True)
+    assert [button.disabled for button in lab._buttons.values()] == [True, False, True]
+    for use in (lambda: lab.run, lab.pin, lambda: lab.save(tmp_path / "lab.json")):
+        with pytest.raises(sv.SteelvizError, match="Steel cannot run enable_sleeping=True"):
+            use()
+    lab.controls["enable_sleeping"].value = False
+    assert ("velocity_iterations=2" in lab._code.code, lab._code.refusal) == (True, "")
+    assert not any(button.disabled for button in lab._buttons.values())
+
+
+def test_a_lab_holds_on_to_few_parts_and_closes_them():
+    lab = sv.explore(sunk, max_depenetration_velocity=[count / 10 for count in range(1, 31)], seconds=0.01)
+    first = sent(lab)["current"]
+    drag(lab, "max_depenetration_velocity", *range(30))
+    assert [sent(lab)["current"][name] == first[name] for name in ("motion", "shapes")] == [False, True]
+    parts = list(lab._player.parts.values())
+    assert len(parts) < 25
+    lab.close()
+    assert [each for each in parts if each.comm] == []
+
+
 def test_a_lab_keeps_the_scene_as_it_was():
     scene = sunk()
     lab = sv.explore(scene, "contact_gap", seconds=0.05)
@@ -111,33 +171,34 @@ def in_a_loop(test):
 def test_only_the_newest_value_is_run():
     built = []
 
-    async def drag():
+    async def move():
         lab = sv.explore(lambda depth=0.01: built.append(depth) or sunk(depth), depth=(0.01, 0.04), seconds=0.05)
         for value in (0.02, 0.03, 0.04):
             lab.controls["depth"].value = value
         await until(lambda: shown(lab)["label"] == "depth 0.04")
+        assert built[:2] == [0.01, 0.04]
 
-    in_a_loop(drag)
-    assert built == [0.01, 0.04]
+    in_a_loop(move)
 
 
-def test_a_resting_slider_has_its_neighbours_ready(monkeypatch):
-    monkeypatch.setattr(ahead, "_LONGEST_BUILD", math.inf)
-    monkeypatch.setattr(ahead, "_LONGEST_RUN", math.inf)
+def test_a_resting_slider_has_all_its_stops_ready_and_the_browser_has_the_near_ones(monkeypatch):
+    for limit in ("_LONGEST_BUILD", "_LONGEST_RUN", "_FAR_SECONDS"):
+        monkeypatch.setattr(ahead, limit, math.inf)
     stops = {"baumgarte": [0.05, 0.1, 0.2, 0.3, 0.4, 0.5], "velocity_iterations": [0, 2]}
 
     async def rest_and_move():
         lab = sv.explore(sunk(), seconds=0.05, enable_sleeping=True, **stops)  # Steel refuses the second slider's move.
-        before = sent(lab)
         await until(lambda: not lab._worker._is_scheduled)
-        assert (sent(lab), lab._status.value) == (before, "")
+        assert (labels(lab), lab._status.value) == ([("baumgarte 0.2, velocity_iterations 0", False)], "")
+        near = {key: part(lab, run)["settings"]["baumgarte"] for key, run in sent(lab)["ahead"].items()}
+        assert near == {"0,0": 0.05, "1,0": 0.1, "2,0": 0.2, "3,0": 0.3, "4,0": 0.4}
         monkeypatch.setattr(lab._rerunner, "start", lambda _: 1 / 0)
-        for stop in (0.05, 0.1, 0.3, 0.4):
+        for stop in (0.05, 0.1, 0.3, 0.4, 0.5):
             lab.controls["baumgarte"].value = stop
             afresh = sv.simulate(sunk(), seconds=0.05, enable_sleeping=True, baumgarte=stop)
             assert np.array_equal(poses_of(lab.run), poses_of(afresh))
             assert shown(lab)["label"] == f"baumgarte {stop}"
-        lab.controls["baumgarte"].value = 0.5
+        lab.controls["velocity_iterations"].value = 2
         await until(lambda: "division by zero" in lab._status.value)
 
     in_a_loop(rest_and_move)
@@ -155,11 +216,11 @@ def test_a_controller_is_never_run_unasked():
 
 
 def test_a_long_run_plays_while_it_computes_and_the_next_change_cancels_it():
-    async def drag():
+    async def move():
         lab = sv.explore(sunk, dt=[1e-4, 0.1], seconds=100)
-        first = sent(lab)["progress"]
-        await until(lambda: sent(lab)["progress"]["ready"] > first["ready"])
-        assert (sent(lab)["progress"]["run"], first["seconds"]) == (first["run"], 100)
+        first = sent(lab)
+        await until(lambda: sent(lab)["progress"]["ready"] > first["progress"]["ready"])
+        assert (sent(lab)["current"]["run"], first["progress"]["seconds"]) == (first["current"]["run"], 100)
         assert 0 < lab._bar.value < 1
         assert lab._bar.layout.visibility == "visible"
         lab.controls["dt"].value = 0.1
@@ -167,7 +228,7 @@ def test_a_long_run_plays_while_it_computes_and_the_next_change_cancels_it():
         assert labels(lab) == [("dt 1/10 s", False)]
         assert lab._bar.layout.visibility == "hidden"
 
-    in_a_loop(drag)
+    in_a_loop(move)
 
 
 def test_two_labs_and_a_users_capture_leave_each_other_alone(monkeypatch):

@@ -170,7 +170,7 @@ def test_ten_replays_save_small_and_play_without_a_kernel_whichever_cell_is_run_
     notebook.save_and_close()
     assert path.stat().st_size < 1.5e6
     saved = nbformat.read(path, as_version=4)
-    assert all({"image/png", "application/javascript"} <= set(cell.outputs[0].data) for cell in saved.cells)
+    assert all({"image/png", "text/html"} <= set(cell.outputs[-1].data) for cell in saved.cells)
 
     notebook.open(path.name, with_kernel=False)
     for cell in range(10):
@@ -207,7 +207,7 @@ def test_an_untrusted_notebook_shows_a_still(notebook, server):
         python("-m", "steelviz", "lab", "--write-only", server.folder / "theirs").returncode == 0
     )  # Signed elsewhere.
     notebook.open("theirs/00_start.ipynb", with_kernel=False)
-    expect(notebook.select(1).locator(".jp-RenderedImage img")).to_be_visible()
+    expect(notebook.select(1).get_by_role("img", name="A replay of")).to_be_visible()
 
 
 def test_the_pythreejs_view_scrubs_and_can_be_extended(notebook):

@@ -32,7 +32,7 @@ def test_a_written_notebook_is_valid_signed_and_holds_its_recording(cli):
     notebook = nbformat.read(NOTEBOOK, as_version=4)
     nbformat.validate(notebook)
     (output,) = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert "max 0.2 m/s" in output.data["application/javascript"]
+    assert "max 0.2 m/s" in output.data["text/html"]
     assert is_trusted(NOTEBOOK)
     for path in NOTEBOOK.parent.glob("*.ipynb"):
         text = " ".join(cell.source for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "markdown")

@@ -2,7 +2,7 @@
 
 import { button, element } from "./dom.js";
 
-/** @param {{model: import("./notebook.js").Model, el: Element}} view */
+/** @param {{model: import("./lab.js").Model, el: Element}} view */
 export function render({ model, el }) {
   const text = element("pre", {
     style: "margin: 4px 0; padding: 8px; max-height: 30em; overflow: auto; background: #8881",
@@ -14,13 +14,15 @@ export function render({ model, el }) {
     text,
   );
   const copy = button("Copy Newton code", copyText, { class: "jupyter-widgets jupyter-button widget-button" });
+  let isAwaited = false;
   details.addEventListener("toggle", () => {
     model.set("is_open", details.open);
     model.save_changes();
   });
   async function copyText() {
-    if (!model.get("code")) {
-      // A robot's code is written only once it is wanted.
+    isAwaited = !model.get("code");
+    if (isAwaited) {
+      // A whole program is written only once it is wanted.
       details.open = true;
       return;
     }
@@ -35,11 +37,15 @@ export function render({ model, el }) {
     }
   }
   const update = () => {
-    text.textContent = model.get("code") || "Writing the code…";
+    const refusal = model.get("refusal");
+    text.textContent = refusal || model.get("code") || "Writing the code…";
     copy.textContent = "Copy Newton code";
+    copy.disabled = Boolean(refusal);
+    isAwaited &&= !refusal;
+    if (isAwaited) copyText();
   };
   update();
   el.append(element("div", { style: "display: flex; gap: 8px; align-items: baseline" }, copy, details));
-  model.on("change:code", update);
-  return () => model.off("change:code", update);
+  model.on("change:code change:refusal", update);
+  return () => model.off("change:code change:refusal", update);
 }

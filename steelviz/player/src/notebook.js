@@ -1,85 +1,71 @@
-// The little that every notebook output holds. Some outputs also carry the player, gzipped, and a page unpacks it once.
+// The little that every notebook output holds. It asks only one thing of a front end: that the script of an HTML
+// output runs once its markup is in the document.
 
+import { unpacked } from "./base85.js";
 import { element } from "./dom.js";
-import { gunzipped } from "./packing.js";
+import { anyPlayer, labOf } from "./shared.js";
 
-/** @typedef {typeof import("./player.js")} PlayerModule */
-/** @typedef {{byId: Map<string, Promise<PlayerModule>>, waiting: ((player: Promise<PlayerModule>) => void)[]}} Shelf */
-/**
- * @typedef {object} Model
- * @property {(name: string) => any} get
- * @property {(name: string, value: unknown) => void} set
- * @property {() => void} save_changes
- * @property {(event: string, call: () => void) => void} on
- * @property {(event: string, call: () => void) => void} off
- * @property {{get_model(id: string): Promise<Model>}} widget_manager
- */
+export { changeLab, provide } from "./shared.js";
 
 const STILL_ONLY = "This is a still, because the cells that held the player were cleared. Show any replay to play it.";
 /** How long other cells get to bring the player, before the still says that it is one. */
 const PATIENCE_MS = 3000;
 
-const page = /** @type {any} */ (globalThis);
-page[Symbol.for("steelviz players")] ??= { byId: new Map(), waiting: [] };
-/** @type {Shelf} */
-const shelf = page[Symbol.for("steelviz players")];
-
-/** @param {string} packed @returns {Promise<PlayerModule>} */
-const unpack = async (packed) => new Function(`${await gunzipped(packed)};return steelviz`)();
-
-/** @param {string} packed */
-export function provide(packed) {
-  const player = shelf.byId.get(PLAYER_ID) ?? unpack(packed);
-  shelf.byId.set(PLAYER_ID, player);
-  for (const wake of shelf.waiting.splice(0)) wake(player);
+/** The markup of the outputs with this id that no script has taken yet. @param {string} id */
+function take(id) {
+  const outputs = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(`[data-steelviz="${id}"]`));
+  for (const output of outputs) output.removeAttribute("data-steelviz");
+  return outputs;
 }
 
-/** Our own player, or else another version's: a notebook may have been saved by one and run by the next. */
-const anyPlayer = () => shelf.byId.get(PLAYER_ID) ?? [...shelf.byId.values()].at(-1);
+/** Put a player in place of the still. @param {Element} holder @param {string} replay @param {string} [assets] */
+async function play(holder, replay, assets) {
+  const excuse = setTimeout(() => holder.append(element("p", {}, STILL_ONLY)), PATIENCE_MS);
+  const { Player } = await anyPlayer();
+  clearTimeout(excuse);
+  try {
+    const [json, more] = await Promise.all([replay, assets].map((text) => text && unpacked(text).then(JSON.parse)));
+    for (const [name, table] of Object.entries(more || {})) json[name] = { ...table, ...json[name] };
+    const still = [...holder.children];
+    new Player(holder, json);
+    for (const each of still) each.remove();
+  } catch (error) {
+    holder.append(element("p", { role: "alert" }, `This replay cannot be played, so run its cell again. ${error}`));
+  }
+}
+
+/** Play a replay in a cell's output. It needs no kernel. @param {string} id @param {string} replay */
+export function show(id, replay) {
+  for (const output of take(id)) play(output, replay);
+}
 
 /**
- * Play a replay in a cell's output. It needs no kernel, so a saved notebook plays too.
- * @param {HTMLElement} output
- * @param {{id: string, replay: string, still: string, alt: string}} content
+ * A lab's saved copy, which stands in for the widget above it unless that has a kernel.
+ * @param {string} id
+ * @param {string} replay
+ * @param {boolean} needsAssets Whether some of its meshes come in another output.
  */
-export async function show(output, { id, replay, still, alt }) {
-  // An output is run again when the player is taken out of it, and must go on playing undisturbed.
-  if (output.querySelector(`[data-replay="${id}"]`)) return;
-  const holder = element("div", { "data-replay": id });
-  for (const old of output.querySelectorAll("[data-replay]")) old.remove();
-  output.append(holder);
-  let player = anyPlayer();
-  let excuse = 0;
-  if (!player) {
-    holder.append(
-      element("img", { src: `data:image/png;base64,${still}`, alt, style: "width: 560px; max-width: 100%" }),
-    );
-    excuse = setTimeout(() => holder.append(element("p", {}, STILL_ONLY)), PATIENCE_MS);
-    player = new Promise((wake) => shelf.waiting.push(wake));
+export function showSavedLab(id, replay, needsAssets) {
+  const lab = labOf(id);
+  lab.copies.clear();
+  for (const output of take(id)) {
+    // JupyterLab and nbconvert have a row for each output. A widget without a model leaves an error in its own.
+    const row = output.closest(".jp-OutputArea-child");
+    const widget = row?.previousElementSibling;
+    let isPlaying = false;
+    const update = () => {
+      setShown(row ?? output, !lab.isLive);
+      if (widget) setShown(widget, lab.isLive);
+      if (lab.isLive || isPlaying || (needsAssets && !lab.assets)) return;
+      isPlaying = true;
+      play(/** @type {Element} */ (output.lastElementChild), replay, lab.assets);
+    };
+    lab.copies.add(update);
+    update();
   }
-  const [{ Player }, json] = await Promise.all([player, gunzipped(replay)]);
-  clearTimeout(excuse);
-  holder.replaceChildren();
-  new Player(holder, JSON.parse(json));
 }
 
-/** An anywidget whose `content` the kernel can replace. All of them get the player from one hidden widget. */
-export const widget = {
-  /** @param {{model: Model, el: Element}} view */
-  async render({ model, el }) {
-    if (!shelf.byId.has(PLAYER_ID)) provide((await model.widget_manager.get_model(model.get("carrier"))).get("value"));
-    const { Player } = await /** @type {Promise<PlayerModule>} */ (anyPlayer());
-    const read = () => JSON.parse(model.get("content"));
-    const first = read();
-    const player = new Player(el, first.replay, first.progress);
-    const reload = () => {
-      const { replay, progress } = read();
-      player.load(replay, progress);
-    };
-    model.on("change:content", reload);
-    return () => {
-      model.off("change:content", reload);
-      player.dispose();
-    };
-  },
-};
+/** @param {Element} part @param {boolean} isShown */
+function setShown(part, isShown) {
+  /** @type {HTMLElement} */ (part).style.display = isShown ? "" : "none";
+}
