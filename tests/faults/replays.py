@@ -47,10 +47,15 @@ def bare():
         "body_worlds": [0, 0, None],
     }
     states = {"time": packed([0, 0.1]), "bodies": deflated(np.ones((2, 3, 18))), "contact_counts": [1, 0]}
-    states |= {"contacts": deflated(np.ones((1, 10)))}
+    states |= {"contacts": deflated(np.ones((1, 10))), "slips": deflated(np.ones(1))}
+    links = [[body - 1, body + 1, *_HERE, *_HERE, 0, 0, 0, 1, 1, 1, 0, 0, 0] for body in range(3)]
+    axes = [[2, 0, slides, 0, 1, 0, -1, 1, -5, 5, np.inf] for slides in (1, 0)]
+    structure = {"bodies": deflated(np.array(links)), "axis_count": 2, "axes": deflated(np.array(axes)), "names": ["j"]}
+    series = dict.fromkeys(("position", "target", "effort"), deflated(np.eye(2)))
+    structure |= {"time": states["time"], "series": series, "unenforced": ["limits"]}
     opening = {"world": 0, "time": 0.05, "caption": "Look here."}
     variants = [
-        run | {"particles": cloth, "frame_states": states},
+        run | {"particles": cloth, "frame_states": states, "structure": structure},
         run | {"label": "ghost", "ghost": True, "particles": cloud},
     ]
     return json.loads(json.dumps(recorded() | {"variants": variants, "opening": opening}))
