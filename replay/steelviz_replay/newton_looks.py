@@ -57,11 +57,15 @@ class ShapeLooks:
         self._is_colored = np.ones(len(flags), bool)
         for stock in _stock_colors():
             self._is_colored &= np.abs(self._color - stock).max(axis=1) > 5e-4
-        is_rich = np.zeros(len(flags), bool)
+        is_rich, moves = np.zeros(len(flags), bool), self.body >= 0
         for shape in np.flatnonzero(is_mesh & self.is_seen).tolist():
             source = self._sources[shape]
-            is_rich[shape] = source.texture is not None or len(source.indices) > 3 * _LARGE
-        moves = self.body >= 0
+            has_texture = getattr(source, "texture", None) is not None
+            is_rich[shape] = has_texture or len(source.indices) > 3 * _LARGE
+            # Terrain is drawn as it collides: simplified, it would seem to swallow feet, and take the robot's budget.
+            is_terrain = is_rich[shape] and self.collides[shape] and not (moves[shape] or has_texture)
+            if is_terrain or not isinstance(source, newton.Mesh):
+                self.is_solid[shape] = self.is_seen[shape] = False
         covers = ~self.collides & (is_mesh | (moves & np.isin(self.body, self.body[self.collides])))
         is_own = self.is_seen & (self._is_colored | is_rich | covers)
         self.has_look = is_own | (self.is_seen & moves & np.isin(self.body, self.body[is_own]))

@@ -24,7 +24,9 @@ def add_looks(contents: Contents, builder: Any, names: list[str], where: Mapping
     own = {
         where[shape][0]: shapes.look(shape) if shapes.is_seen[shape] else None
         for shape in of_world
-        if shape in where and (loose or shapes.has_look[shape])
+        if shape in where
+        and (loose or shapes.has_look[shape])
+        and (shapes.is_solid[shape] or contents.geom(where[shape]).kind == "plane")
     }
     shown = {names[body] for body in shapes.body[shapes.is_seen & (shapes.body >= 0)]}
     give_looks(contents, {**looks, **scenery_looks(contents, own, loose)}, shown)

@@ -297,3 +297,12 @@ def test_each_side_of_a_box_has_its_own_part_of_a_cube_texture(folder):
     for middle, (u, v) in zip(vertices[faces].mean(axis=1), uv[faces].mean(axis=1), strict=True):
         axis = np.abs(middle).argmax()
         assert int(pixels[int((1 - v) * 64), int(u * 96), 0]) == approx(40 * (2 * axis + (middle[axis] < 0)), abs=4)
+
+
+@pytest.mark.slow
+def test_a_recorded_models_terrain_is_drawn_as_it_collides():
+    hills, builder = trimesh.creation.icosphere(4), newton.ModelBuilder()
+    builder.add_shape_mesh(-1, mesh=newton.Mesh(hills.vertices, hills.faces.ravel()), color=(0.1, 0.9, 0.1))
+    builder.add_shape_box(builder.add_body(), color=(0.9, 0.1, 0.1))
+    (terrain, box), (visual,), _ = drawing_of(builder.finalize(device="cpu"))
+    assert (terrain.hidden, len(terrain.i), box.hidden, visual.b) == (False, hills.faces.size, True, 0)
