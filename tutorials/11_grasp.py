@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 11 · A grasp
 #
-# Your gripper drops its part. You squeeze harder, and now the part shoots out sideways. These are two faults. The
+# Your gripper drops its part. You squeeze harder, and now the part twists or shoots out. These are two faults. The
 # first is physics, and a real gripper has it too. The second is a solver that has run out of iterations.
 #
 # Here a stiff arm holds still, while its two light fingers press on a part of 500 g, with a friction of 0.5.
@@ -47,7 +47,6 @@ lesson = sv.Lesson(
     seconds=0.5,
     fps=60,
     symptoms=["creep", "wrong_friction", "slip"],
-    layers=["contacts"],
     speed=0.4,
     repeatable_until=0.1,
 )
@@ -62,7 +61,7 @@ lesson.show()
 #
 # - **4 N** is too little. The part slides out along its dashed line, just as Coulomb's law says.
 # - **10 N** holds it. It creeps by less than 4 mm, which is the solver's doing and not Coulomb's.
-# - **40 N at 60 Hz** should hold better still. But the fingers sink in by more than 5 mm, and the part escapes.
+# - **40 N at 60 Hz** should hold better still. But the fingers sink in by more than 5 mm, and twist the part round.
 #
 # ## Key parameter
 #
@@ -129,7 +128,7 @@ lesson.explore("iterations", dt=[1 / 60, 1 / 120, 1 / 240, 1 / 960], force=[4.0,
 # ### In this scene
 #
 # At 4 N, friction carries most of the weight, and the part falls at 1.81 m/s². At 40 N and 60 Hz, one free step would
-# carry a finger right through the part. Even a small share of that is a deep overlap, and the part is twisted out.
+# carry a finger right through the part. Even a small share of that is a deep overlap, which twists the part.
 #
 # ### Considerations
 #
@@ -166,6 +165,7 @@ def least_force(runs):
 claim = lesson.claim
 claim("less than 4 mm", lambda runs: abs(slip(runs["10 N"])).max())
 claim("more than 5 mm", lambda runs: 1000 * runs["40 N, 60 Hz"].penetration().max())
+claim("twist the part round", lambda runs: abs(runs["40 N, 60 Hz"].orientation("part")[:, :3]).max(), above=0.05)
 claim("to within 0.01 mm", lambda runs: abs(slip(runs["cured"])).max())
 claim("It is 4.9 N", least_force, theory=MASS * G / (2 * MU))
 claim("within 0.05 mm", lambda runs: abs(slip(runs["just enough"])).max())

@@ -24,7 +24,7 @@ def pick_and_place(grip=5.5, swing=0.5):
     scene.add_robot("arm", sv.example_robot("arm"))
     scene.add_mimic("gears", "right_slide", "left_slide")
     scene.edit("arm/*_finger", friction=MU)
-    scene.edit("arm/*_slide", effort_limit=grip)  # The fingers aim to close, so they press with just this.
+    scene.edit("arm/*_slide", kp=2000, effort_limit=grip)  # The fingers aim to close, so they press with this.
 
     times = np.linspace(0, 2.5, 251)
 
@@ -48,7 +48,7 @@ lesson = sv.Lesson(pick_and_place, seconds=2.5, symptoms=["slip"], repeatable_un
 height = lesson.metric("height", "cm", lambda run: 100 * run.position("part")[:, 2])
 miss = lesson.metric("from_mark", "cm", off_the_mark, analytic=0.0)
 lesson.variant("5.5 N: thrown")
-lesson.variant("10 N: arrives", grip=10.0)
+lesson.variant("20 N: arrives", grip=20.0)
 lesson.show()
 
 # %% [markdown]
@@ -56,19 +56,19 @@ lesson.show()
 #
 # - With **5.5 N** on each finger, the part comes up to 21 cm. Then the arm swings, and flings it out of the gripper.
 #   It lands over 10 cm from the mark.
-# - With **10 N** it arrives, and stands within 0.5 cm of the middle. The solver's settings are the same, and so is
+# - With **20 N** it arrives, and stands within 0.5 cm of the middle. The solver's settings are the same, and so is
 #   the cost.
 #
 # ## Key parameter
 #
 # The grip force, in newtons for each finger. Too low, and the part slips when the arm speeds up or turns; too high,
 # and [the solver needs more work](11_grasp.py) to keep the fingers out of the part. A finger that is told to close
-# fully presses with its effort limit, so that is where to set the force:
+# fully presses with its effort limit, if its `kp` is high enough to ask for that much:
 #
 # ```python
 # finger = builder.add_link()
 # builder.add_shape_box(finger, hx=0.015, hy=0.005, hz=0.015)
-# slide = builder.add_joint_prismatic(-1, finger, axis=(0, 1, 0), target_ke=500.0, target_kd=10.0, effort_limit=10.0)
+# slide = builder.add_joint_prismatic(-1, finger, axis=(0, 1, 0), target_ke=2000, target_kd=10, effort_limit=20)
 # builder.add_articulation([slide])
 # ```
 #
@@ -82,8 +82,9 @@ lesson.show()
 lesson.question("Do 100 iterations save the part?", iterations=100, chart="from_mark")
 lesson.question("Does a slower swing?", swing=0.8, chart="from_mark")
 lesson.question("How weak a grip still lifts the part?", {"grip": 4.8}, {})
-lesson.question("Can the firm grip run at 60 Hz?", {}, {"dt": 1 / 60}, grip=10.0, chart="from_mark")
-lesson.explore(grip=[4.8, 5.5, 7.0, 10.0, 20.0], swing=[0.4, 0.5, 0.8])
+lesson.question("Would 10 N do?", grip=10.0, chart="from_mark")
+lesson.question("Can the firm grip run at 60 Hz?", {}, {"dt": 1 / 60}, grip=20.0, chart="from_mark")
+lesson.explore(grip=[4.8, 5.5, 10.0, 20.0], swing=[0.4, 0.5, 0.8])
 
 # %% [markdown]
 # <details><summary>Do 100 iterations save the part?</summary>
@@ -105,9 +106,16 @@ lesson.explore(grip=[4.8, 5.5, 7.0, 10.0, 20.0], swing=[0.4, 0.5, 0.8])
 #
 # </details>
 #
+# <details><summary>Would 10 N do?</summary>
+#
+# The part arrives, but in the swing it creeps outward by over 2 mm. With 20 N it moves by
+# under 1 mm. This creep is the step's doing, and not Coulomb's.
+#
+# </details>
+#
 # <details><summary>Can the firm grip run at 60 Hz?</summary>
 #
-# The part arrives, but it has shifted in the grip, and stands over 1 cm off. Whether that will do depends on your task.
+# The part arrives, but it has shifted in the grip, and stands over 0.7 cm off. Your task decides if that will do.
 #
 # </details>
 #
@@ -133,17 +141,17 @@ lesson.explore(grip=[4.8, 5.5, 7.0, 10.0, 20.0], swing=[0.4, 0.5, 0.8])
 #   which Steel takes as the [mean](09_friction_mixing.py) of pad and part.
 # - **Interactions.** [Gears](34_mimic_joints.py) keep the two fingers centred. Without them, two motors at the same
 #   limit cancel, and the part drifts sideways with both fingers.
-# - **Use it when** a grasp fails only in motion. Work out the largest acceleration on the path, and grip for that
-#   with half as much again.
+# - **Use it when** a grasp fails only in motion. Work out the largest acceleration on the path, and grip with two
+#   or three times what that needs.
 #
 # ## The cheapest settings that hold
 #
 # With the grip mended, [`sv.tune`](45_sweep_and_tune.py) tries settings from the cheapest up. It looks for a run that
-# is healthy, and in which the part arrives. Of these, only the defaults pass: anything cheaper lets the part shift.
+# is healthy, and in which the part arrives. Of these, only the defaults pass: each cheaper run has findings.
 
 # %%
-grid = {"dt": [1 / 60, 1 / 240], "iterations": [4, 12]}
-lesson.report(lambda: sv.tune(pick_and_place(10.0), grid, seconds=2.5, require=lambda run: miss(run)[-1] < 0.5))
+grid = {"dt": [1 / 60, 1 / 240], "iterations": [2, 12]}
+lesson.report(lambda: sv.tune(pick_and_place(20.0), grid, seconds=2.5, require=lambda run: miss(run)[-1] < 0.5))
 
 # %% [markdown]
 # ## The numbers, checked
@@ -154,9 +162,10 @@ lesson.report(lambda: sv.tune(pick_and_place(10.0), grid, seconds=2.5, require=l
 lesson.experiment("iterated", iterations=100)
 lesson.experiment("slow", swing=0.8)
 lesson.experiment("too weak", grip=4.8)
-lesson.experiment("60 Hz", grip=10.0, dt=1 / 60)
+lesson.experiment("10 N", grip=10.0)
+lesson.experiment("60 Hz", grip=20.0, dt=1 / 60)
 
-THROWN, ARRIVES = "5.5 N: thrown", "10 N: arrives"
+THROWN, ARRIVES = "5.5 N: thrown", "20 N: arrives"
 TOP_SPEED, RADIUS = np.pi**2 / 4 / 0.5, 0.32 * (np.cos(1.3) + np.cos(0.4))
 
 
@@ -167,6 +176,11 @@ def along_the_pads(run):
     return force[:, 2], -force[:, 0] * np.cos(waist) - force[:, 1] * np.sin(waist)
 
 
+def crept(run):
+    outward = np.hypot(*run.position("part")[:, :2].T) - np.hypot(*run.position("grip")[:, :2].T)
+    return 1000 * np.ptp(outward[(run.time > 1.0) & (run.time < 1.5)])
+
+
 claim = lesson.claim
 claim("up to 21 cm", lambda runs: height(runs[THROWN]).max())
 claim("over 10 cm from", lambda runs: miss(runs[THROWN])[-1])
@@ -174,7 +188,9 @@ claim("within 0.5 cm", lambda runs: miss(runs[ARRIVES])[-1])
 claim("over 5 cm away", lambda runs: miss(runs["iterated"])[-1])
 claim("within 0.3 cm", lambda runs: miss(runs["slow"])[-1])
 claim("less than 0.2 cm", lambda runs: np.ptp(height(runs["too weak"])))
-claim("stands over 1 cm off", lambda runs: miss(runs["60 Hz"])[-1])
+claim("by over 2 mm", lambda runs: crept(runs["10 N"]))
+claim("under 1 mm", lambda runs: crept(runs[ARRIVES]))
+claim("stands over 0.7 cm off", lambda runs: miss(runs["60 Hz"])[-1])
 claim("carry 4.9 N", lambda runs: along_the_pads(runs[ARRIVES])[0].mean(), theory=MASS * G)
 claim(
     "need 6.6 N",

@@ -46,7 +46,7 @@ speed = lesson.metric("speed", "m/s", lambda run: run.velocity("chassis")[:, 0],
 slip = lesson.metric("tyre_slip", "m/s", lambda run: RADIUS * run.joint_velocity("left_axle") - speed(run))
 lesson.variant("rolls")
 lesson.variant("skid drags", skid=0.5)
-lesson.variant("wheels spin", tyre=0.1)
+lesson.variant("wheels spin", tyre=0.2)
 lesson.show()
 
 # %% [markdown]
@@ -54,7 +54,7 @@ lesson.show()
 #
 # - The rover that **rolls** speeds up at 2.31 m/s², and then holds 1.00 m/s. That is the speed of its wheels' rims.
 # - When the **skid drags**, with a friction of 0.5, the same motors manage only 0.70 m/s².
-# - On a slippery floor the **wheels spin**. They reach their speed at once, but the rover gains only 0.64 m/s each
+# - On a slippery floor the **wheels spin**. They reach their speed at once, but the rover gains only 1.24 m/s each
 #   second. Choose **tyre_slip** to see the difference.
 #
 # ## Key parameter
@@ -79,23 +79,23 @@ lesson.show()
 # Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.question("Do stronger motors help on the slippery floor?", {}, {"torque": 3.0}, tyre=0.1, same=True)
-lesson.question("How much torque can that floor take?", {"torque": 0.16}, {"torque": 0.2}, tyre=0.1, chart="tyre_slip")
+lesson.question("Do stronger motors help on the slippery floor?", {}, {"torque": 3.0}, tyre=0.2, same=True)
+lesson.question("How much torque can that floor take?", {"torque": 0.3}, {"torque": 0.4}, tyre=0.2, chart="tyre_slip")
 lesson.question("Do weaker motors still move the dragging rover?", skid=0.5, torque=0.3)
 lesson.question("What does the default `drive_mode` do to the rover?", drive_mode="augmented")
-lesson.explore(torque=[0.16, 0.2, 0.3, 0.6, 3.0], tyre=[0.1, 0.3, 1.0], skid=[0.0, 0.1, 0.5])
+lesson.explore(torque=[0.3, 0.4, 0.6, 3.0], tyre=[0.1, 0.2, 1.0], skid=[0.0, 0.1, 0.5])
 
 # %% [markdown]
 # <details><summary>Do stronger motors help on the slippery floor?</summary>
 #
-# No. With 3 N·m on each wheel it still gains 0.64 m/s each second. A sliding tyre pulls with all that it has.
+# No. With 3 N·m on each wheel it still gains 1.24 m/s each second. A sliding tyre pulls with all that it has.
 #
 # </details>
 #
 # <details><summary>How much torque can that floor take?</summary>
 #
-# What the tyre's friction can return, and a little to turn the wheel itself. At 0.16 N·m the tyres slip by less than
-# 0.001 m/s. At 0.2 N·m they break loose, and slip by over 0.3 m/s.
+# What the tyre's friction can return, and a little to turn the wheel itself. At 0.3 N·m the tyres slip by less than
+# 0.001 m/s. At 0.4 N·m they break loose, and slip by over 0.3 m/s.
 #
 # </details>
 #
@@ -143,9 +143,9 @@ lesson.explore(torque=[0.16, 0.2, 0.3, 0.6, 3.0], tyre=[0.1, 0.3, 1.0], skid=[0.
 # Each claim quotes the text above, and measures its number. `steelviz check 57` runs them too.
 
 # %%
-lesson.experiment("strong", tyre=0.1, torque=3.0)
-lesson.experiment("gentle", tyre=0.1, torque=0.16)
-lesson.experiment("too keen", tyre=0.1, torque=0.2)
+lesson.experiment("strong", tyre=0.2, torque=3.0)
+lesson.experiment("gentle", tyre=0.2, torque=0.3)
+lesson.experiment("too keen", tyre=0.2, torque=0.4)
 lesson.experiment("stalled", skid=0.5, torque=0.3)
 lesson.experiment("augmented", drive_mode="augmented")
 
@@ -161,8 +161,8 @@ claim("up at 2.31 m/s²", lambda runs: gain(runs["rolls"]), theory=acceleration(
 claim("holds 1.00 m/s", lambda runs: speed(runs["rolls"])[-1], theory=1)
 claim("the speed of its wheels' rims", lambda runs: abs(slip(runs["rolls"])).max(), below=0.001)
 claim("only 0.70 m/s²", lambda runs: gain(runs["skid drags"]), theory=acceleration(skid=0.5), rel=0.02)
-claim("gains only 0.64 m/s", lambda runs: gain(runs["wheels spin"]), theory=acceleration(tyre=0.1), rel=0.02)
-claim("still gains 0.64 m/s", lambda runs: gain(runs["strong"]), theory=acceleration(3.0, 0.1), rel=0.02)
+claim("gains only 1.24 m/s", lambda runs: gain(runs["wheels spin"]), theory=acceleration(tyre=0.2), rel=0.02)
+claim("still gains 1.24 m/s", lambda runs: gain(runs["strong"]), theory=acceleration(3.0, 0.2), rel=0.02)
 claim("less than 0.001 m/s", lambda runs: abs(slip(runs["gentle"])).max())
 claim("by over 0.3 m/s", lambda runs: slip(runs["too keen"]).max())
 claim("push with 7.5 N", lambda runs: runs["stalled"].contact_force("*_tyre")[-1, 0], theory=2 * 0.3 / RADIUS)

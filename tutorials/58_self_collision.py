@@ -13,6 +13,7 @@ import numpy as np
 
 import steelviz as sv
 
+FILE = sv.example_robot("arm").read_text().replace('fromto="0 0 0 0 0 0.09"', 'fromto="0 0 0 0 0 0.225"')
 MARK = (0.32 * (np.cos(0.6) + np.cos(0.4)), 0, 0.2 + 0.32 * (np.sin(0.6) - np.sin(0.4)) - 0.16)
 PATH = {"shoulder": (-1.3, -0.6, -0.9), "elbow": (1.7, 1.0, 2.55), "wrist": (-0.4, -0.4, -0.35)}
 
@@ -22,9 +23,7 @@ def arm(filtered="no pairs"):
     scene.add_ground()
     scene.add_sphere("mark", 0.015, pos=MARK, static=True, color="red")
     fingers = {"left_slide": 0.01, "right_slide": 0.01}
-    file, collides = sv.example_robot("arm"), filtered != "all pairs"
-    scene.add_robot("arm", file, keyframe="raised", joint_positions=fingers, self_collisions=collides)
-    scene.edit("arm/base", half_height=0.18)
+    scene.add_robot("arm", FILE, keyframe="raised", joint_positions=fingers, self_collisions=filtered != "all pairs")
     scene.edit("arm", gravcomp=1)
     scene.exclude("arm", "ground")  # So that every contact is of the arm with itself.
     scene.exclude("arm", "mark")
@@ -46,6 +45,7 @@ def on_the_mark(run):
 lesson = sv.Lesson(arm, seconds=1.8, symptoms=["start_overlap", "wrong_shape", "slow"])
 miss = lesson.metric("from_mark", "cm", to_the_mark, analytic=on_the_mark)
 reach = lesson.metric("from_base_axis", "cm", lambda run: 100 * run.position("grip")[:, 0])
+lesson.metric("shoulder", "°", lambda run: np.degrees(run.joint_position("shoulder")))
 lesson.variant("no filter: jammed")
 lesson.variant("one pair filtered", filtered="one pair")
 lesson.variant("self-collision off", filtered="all pairs")
@@ -85,7 +85,7 @@ lesson.report(lambda: sv.doctor(arm, seconds=0.5))
 # Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.question("Does a stiffer servo free the jammed arm?", kp_scale=4.0, same=True)
+lesson.question("Does a stiffer servo free the jammed arm?", kp_scale=4.0, chart="shoulder", same=True)
 lesson.question("Does a narrow gap change the motion?", {}, {"contact_gap": 0.002}, filtered="one pair", same=True)
 lesson.question(
     "Where does the gripper end?", {"filtered": "one pair"}, {"filtered": "all pairs"}, chart="from_base_axis"
