@@ -21,6 +21,7 @@ _MARGIN = 1.1
 _WIDEST = 1.0  # The tangent of half the field of view.
 _AZIMUTH = math.degrees(math.atan2(TOWARDS_VIEWER[1], TOWARDS_VIEWER[0]))
 _ELEVATION = math.degrees(math.asin(TOWARDS_VIEWER[2]))
+_OVER_WORLDS = (-79, 31)
 _NAMED = {"front": (0, 8), "side": (-90, 8), "back": (180, 8), "top": (-90, 90)}
 _RANGES = {"azimuth": (-360, 360), "elevation": (-90, 90), "zoom": (0.01, 1000)}
 
@@ -52,6 +53,11 @@ class Viewpoint:
         if "position" in choice and choice.keys() & {"azimuth", "elevation"}:
             raise SteelvizError("A camera's position sets its direction. Leave out azimuth and elevation.")
         return cls(**{key: _checked(key, value) for key, value in choice.items()})
+
+    def over_worlds(self) -> Self:
+        """Unless a direction was chosen, a grid is seen from higher up, so that its rows do not hide each other."""
+        is_usual = (self.azimuth, self.elevation) == (_AZIMUTH, _ELEVATION)
+        return replace(self, azimuth=_OVER_WORLDS[0], elevation=_OVER_WORLDS[1]) if is_usual else self
 
 
 def _checked(key: str, value: Any) -> Any:

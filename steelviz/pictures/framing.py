@@ -7,6 +7,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import transform
 
 _RUNAWAY = 100  # Motion that spans this many times the start has blown up.
+_OUTLIERS = 0.05
 _ROOM_IN_A_STILL = 3  # How far around the moving things a still reaches, in their radii.
 _ROOM_TO_FOLLOW = 1.3
 _SMALLEST, _FURTHEST = 1e-9, 1e9  # Metres. What is beyond these cannot be framed.
@@ -18,7 +19,7 @@ def action_of(casts: list[Cast]) -> Array:
     """Points around all that ever moves, and around the fixed shapes unless they dwarf it."""
     start = _sane([moving_at(cast, 0) for cast in casts])
     start = _sane([start, *(_ground_under(cast, start) for cast in casts)])
-    moving = _sane([start, *(moving_at(cast, time) for cast in casts for time in _times(cast))])
+    moving = _sane([start, *map(_motion, casts)])
     fixed = _sane([_fixed(cast) for cast in casts])
     first = radius_of(np.vstack([start, fixed]))
     if len(start) and radius_of(moving) > _RUNAWAY * first:
@@ -75,6 +76,18 @@ def moving_at(cast: Cast, time: float) -> Array:
 
 def radius_of(points: Array) -> float:
     return float(np.linalg.norm(np.ptp(points, axis=0))) / 2 if len(points) else 0.0
+
+
+def _motion(cast: Cast) -> Array:
+    """Points around all that moves, at many times. Of many worlds, the few that get furthest are left out."""
+    paths = np.array([moving_at(cast, time) for time in _times(cast)])
+    _, bodies, worlds = cast.outline
+    known, places = np.unique(worlds[bodies >= 0], return_inverse=True)
+    if spared := int(_OUTLIERS * len(known)):
+        own, travel = paths[:, : len(places)], np.zeros(len(known))
+        np.fmax.at(travel, places, np.fmax.reduce(np.linalg.norm(own - own[0], axis=-1)))
+        own[:, travel[places] > 2 * np.sort(travel)[-1 - spared]] = np.nan
+    return paths.reshape(-1, 3)
 
 
 def _times(cast: Cast) -> Array:

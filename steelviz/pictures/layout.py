@@ -9,7 +9,8 @@ from steelviz_replay.format import Replay
 from steelviz_replay.worlds import only_world
 from steelviz_solver.core.rotations import transform
 
-_ROOM_BETWEEN_WORLDS = 1.4
+_ROOM_BETWEEN_WORLDS = 1.3
+_GRID_SHAPE = 1.25  # It is this much wider than deep, as a picture is.
 _MOST_COMPARED = 256
 
 
@@ -41,7 +42,7 @@ def _set_out_worlds(casts: list[Cast]) -> None:
         return
     x, y, _ = np.ptp(action_of(casts), axis=0)
     across, deep = _ROOM_BETWEEN_WORLDS * max(x, y / 8), _ROOM_BETWEEN_WORLDS * max(y, x / 8)
-    columns = int(np.clip(np.ceil(np.sqrt(worlds * deep / (across or 1)) - 0.05), 1, worlds))
+    columns = int(np.clip(np.ceil(np.sqrt(_GRID_SHAPE * worlds * deep / (across or 1)) - 0.25), 1, worlds))
     for cast in casts:
         cast.grid = (columns, across, deep)
 

@@ -83,6 +83,15 @@ def primitive(kind: int, size: list[float], segments: int) -> tuple[Mesh, tuple[
     return mesh, tuple(size), 0
 
 
+def ball_seen_along(axes: Array) -> Mesh:
+    """For particles: a cone of few triangles, which looks like a ball to a camera with those axes."""
+    angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    points = np.vstack([np.column_stack([np.cos(angles), np.sin(angles)]) @ axes[:2], -axes[2]])
+    faces = np.array([((side + 1) % 8, side, 8) for side in range(8)])
+    normals = (points - 0.4 * axes[2]).astype(np.float32)
+    return replace(Mesh.of(points, faces), normals=normals[faces], is_closed=False)
+
+
 def _clusters(points: Array, cell: Array | float) -> tuple[Array, Array]:
     """One point of each cell that holds any, and for each point the place of its cell among those."""
     known = np.nan_to_num(np.asarray(points, float))

@@ -13,18 +13,17 @@ from PIL import Image, ImageFilter
 from steelviz.pictures.camera import Camera
 from steelviz.pictures.geometry import Geometry, Instances
 from steelviz.pictures.ground import ground_nearness, paint_ground
-from steelviz.pictures.meshes import Mesh, primitive
+from steelviz.pictures.meshes import Mesh, ball_seen_along
 from steelviz.pictures.palette import PALETTE, rgb
 from steelviz.pictures.pieces import Piece
 from steelviz.pictures.raster import NUMBER_MASK, coverage, depth_buffer, rasterize
 from steelviz.pictures.scenery import Cast
 from steelviz.pictures.shading import Posed, Shader
-from steelviz_replay.format import ShapeType
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, compose, rotate
 
 _SAMPLES = 2  # Across a pixel.
-_FINEST, _FINEST_SHADOW = 1.0, 2.5  # The detail that meshes keep, in pixels.
+_COARSER_SHADOWS = 2
 _ASLEEP = 0.75
 # Flush faces of overlapping boxes would speckle, so each shade is a little nearer than the last.
 _BIAS = 2e-5
@@ -39,20 +38,20 @@ class _Backdrop(NamedTuple):
 
 
 class Painter:
-    """`pixel` is the size of one at the nearest of the action [m]. `paint` may be called from several threads."""
+    """`finest` is the size of the detail that meshes keep [m]. `paint` may be called from several threads."""
 
-    def __init__(self, view: list[Cast], camera: Camera, pixel: float) -> None:
-        self._view, self._camera, self._pixel = view, camera, pixel
+    def __init__(self, view: list[Cast], camera: Camera, finest: float) -> None:
+        self._view, self._camera = view, camera
         self._ground = next((pose for cast in view for pose in cast.grounds), None)
 
-        def gathered(is_chosen: Callable[[Piece], bool], pixels: float) -> list[tuple[Cast, Geometry]]:
+        def gathered(is_chosen: Callable[[Piece], bool]) -> list[tuple[Cast, Geometry]]:
             chosen = ((cast, list(filter(is_chosen, cast.pieces))) for cast in view)
-            return [(cast, Geometry(Instances(pieces), pixels * pixel)) for cast, pieces in chosen if pieces]
+            return [(cast, Geometry(Instances(pieces), finest)) for cast, pieces in chosen if pieces]
 
-        self._fixed = gathered(lambda piece: piece.opacity == 1 and piece.bodies[0] < 0, _FINEST)
-        self._solid = gathered(lambda piece: piece.opacity == 1 and piece.bodies[0] >= 0, _FINEST)
-        self._clear = gathered(lambda piece: piece.opacity < 1, _FINEST)
-        self._shadows = [(cast, Geometry(each.instances, _FINEST_SHADOW * pixel)) for cast, each in self._solid]
+        self._fixed = gathered(lambda piece: piece.opacity == 1 and piece.bodies[0] < 0)
+        self._solid = gathered(lambda piece: piece.opacity == 1 and piece.bodies[0] >= 0)
+        self._clear = gathered(lambda piece: piece.opacity < 1)
+        self._shadows = [(cast, Geometry(each.instances, _COARSER_SHADOWS * finest)) for cast, each in self._solid]
         self._balls = {cast: self._balls_of(cast) for cast in view}
         self._backdrop = self._backdrop_for(camera)
 
@@ -91,7 +90,7 @@ class Painter:
         if not (cloud and cloud.count and cast.variant.frames) or cloud.tris:
             return None
         radius = cloud.radius or self._camera.distance / 400
-        ball, scale, _ = primitive(ShapeType.SPHERE, [radius], 12 if radius > 8 * self._pixel else 6)
+        ball, scale = ball_seen_along(self._camera.axes), (radius,) * 3
         pieces = [Piece(ball, color, cast.opacity, own, [0] * len(own), scale) for own, color in _groups(cast)]
         return Geometry(Instances(pieces), 0)
 
@@ -162,13 +161,13 @@ def _draw(layers: list[list[Posed]], camera: Camera, behind: Array, onto: list[I
     for parts, all_points in zip(layers, projected, strict=True):
         if parts and buffer.size:
             shifted = [_shifted(points, _SAMPLES * left, _SAMPLES * top) for points in all_points]
-            layer = _image(_colors(parts, shifted, buffer, camera.sun), "RGBa").reduce(_SAMPLES)
+            layer = _image(_colors(parts, shifted, buffer, camera), "RGBa").reduce(_SAMPLES)
             for picture in onto:
                 picture.paste(layer, window, layer)
     return window, buffer
 
 
-def _colors(parts: list[Posed], all_points: list[Array], buffer: Array, sun: Array) -> Array:
+def _colors(parts: list[Posed], all_points: list[Array], buffer: Array, camera: Camera) -> Array:
     """Of each sample, packed. The buffer is left with the parts' depths, and without their numbers."""
     firsts = np.cumsum([1, *(part.geometry.faces.shape[1] for part in parts)])
     for part, points, first in zip(parts, all_points, firsts, strict=False):
@@ -182,7 +181,7 @@ def _colors(parts: list[Posed], all_points: list[Array], buffer: Array, sun: Arr
     flat, places, uneven = np.zeros(firsts[-1], np.uint32), np.zeros(firsts[-1], int), []
     for part, points, first, end in zip(parts, all_points, firsts, firsts[1:], strict=False):
         seen = np.flatnonzero(is_seen[first:end])
-        shader = Shader(part, points, seen, sun)
+        shader = Shader(part, points, seen, camera)
         flat[first + seen], places[first + seen] = shader.flat, np.arange(len(seen))
         if shader.uneven.any():
             uneven.append((shader, first + seen[shader.uneven]))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from steelviz.pictures.camera import Camera
 from steelviz.pictures.geometry import Geometry
 from steelviz.pictures.raster import edges_of
 from steelviz_solver.core.arrays import Array
@@ -44,7 +45,7 @@ class Shader:
     `flat` has the colour of each. Those that are `uneven` get theirs sample by sample, from `at`.
     """
 
-    def __init__(self, posed: Posed, points: Array, seen: Array, sun: Array) -> None:
+    def __init__(self, posed: Posed, points: Array, seen: Array, camera: Camera) -> None:
         geometry = self._geometry = posed.geometry
         rows, self._sources = geometry.face_rows[seen], geometry.sources[seen]
         edges, determinants = edges_of(points, geometry.faces.take(seen, axis=1))
@@ -56,9 +57,13 @@ class Shader:
         areas = (areas / np.abs(areas).max(axis=0)).astype(np.float32).take(rows, axis=1)
         areas *= -np.sign(determinants).astype(np.float32)
         normals = geometry.normals.take(self._sources, axis=-1) * areas[:, None]
-        lights = np.array([sun @ posed.rotations, posed.rotations[:, 2]], np.float32).transpose(0, 2, 1)
-        sunny, upward = (lights.take(rows, axis=-1)[:, :, None] * normals).sum(axis=1) / np.linalg.norm(normals, axis=0)
-        brightness = (0.62 + 0.1 * upward + 0.38 * sunny.clip(0)) * geometry.shades.take(self._sources, axis=-1)
+        lights = (np.array([camera.sun, (0, 0, 1), -camera.axes[2]]) @ posed.rotations).transpose(1, 2, 0)
+        lights = np.ascontiguousarray(lights, np.float32).take(rows, axis=-1)
+        sunny, upward, facing = np.einsum("lat,act->lct", lights, normals) / np.linalg.norm(normals, axis=0)
+        # A surface darkens as it turns from the eye, so that a white robot stands out against the light ground.
+        outline = 0.76 + 0.3 * np.sqrt(facing.clip(0))
+        brightness = (0.62 + 0.1 * upward + 0.38 * sunny.clip(0)) * outline
+        brightness *= geometry.shades.take(self._sources, axis=-1)
         self._levels = np.fmin(np.fmax(brightness * (_LEVELS / _BRIGHTEST), 0), _LEVELS - 1)
         ramp = np.arange(_LEVELS)[:, None] * (_BRIGHTEST / _LEVELS)
         self._table = _lit(posed.colors[:, None, :3], ramp, posed.colors[:, None, 3]).ravel()

@@ -17,6 +17,8 @@ from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.format import Replay
 
 MAX_PIXELS = 100_000_000
+_FINEST_IN_A_STILL, _FINEST_IN_MOTION = 1.0, 3.0  # The detail that meshes keep, in pixels.
+_FEW_WORLDS = 3
 _MOST_FOR_LABELS = 0.35  # Of a view's height.
 
 
@@ -51,9 +53,12 @@ class Sheet:
                 viewpoint = Viewpoint(zoom=viewpoint.zoom, position=tuple(start), target=(0, 0, 0))
         else:
             action = action_at(casts, self.time) if is_still else action_of(casts)
+            if any(cast.instances.worlds.max(initial=0) >= _FEW_WORLDS for cast in casts):
+                viewpoint = viewpoint.over_worlds()
         self._camera = camera = Camera.framing(action, *view_size, viewpoint)
         nearest = max(float(((action - camera.eye) @ camera.axes[2]).min()), camera.distance / 10)
-        self._painters = [Painter(view, camera, nearest / camera.focal) for view in views]
+        finest = (_FINEST_IN_A_STILL if is_still else _FINEST_IN_MOTION) * nearest / camera.focal
+        self._painters = [Painter(view, camera, finest) for view in views]
 
     @np.errstate(all="ignore")
     def views_at(self, time: float) -> Image.Image:

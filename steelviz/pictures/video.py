@@ -73,6 +73,8 @@ def _times(replay: Replay, sheet: Sheet, fps: int, most_pixels: int, subject: st
 
 
 def _pictures(sheet: Sheet, times: list[float]) -> Iterator[Image.Image]:
+    # After it frees a block this large, glibc keeps each frame's memory for the next. That saves a third of the time.
+    np.empty(30 * 2**20, np.uint8)
     threads = min(_MOST_THREADS, os.cpu_count() or 1)
     with ThreadPoolExecutor(threads) as pool, TaskProgress("Exporting") as progress:
         waiting: deque[Future[Image.Image]] = deque()

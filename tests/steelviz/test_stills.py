@@ -96,6 +96,14 @@ def test_worlds_that_are_spaced_apart_stay_where_they_are(still):
     assert diameter(stacked, RED) == approx(diameter(stacked, BLUE), rel=0.05)
 
 
+def test_one_world_that_flies_off_does_not_shrink_the_others(still):
+    def crowd(height):
+        return balls(*[(0, 0, 0.1)] * 24, (0, 0, 0.1 + height * TIMES), colors=[RED] * 25, worlds=True)
+
+    calm, wild = (len(where(still(crowd(height), time=0), RED)[0]) for height in (0, 8))
+    assert wild == approx(calm, rel=0.05)
+
+
 @pytest.mark.parametrize(
     ("camera", "x_points", "y_points"),
     [
