@@ -6,7 +6,8 @@ import html
 from steelviz.pictures.stills import described, small_png, thumbnail
 from steelviz.player.payload import compact_json, replay_payload
 from steelviz.resources import bundled
-from steelviz_replay.format import Replay
+from steelviz_replay.errors import SteelvizError
+from steelviz_replay.format import MAX_MEGABYTES, Replay
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -56,6 +57,11 @@ def origin_of(replay: Replay) -> str:
 def html_fragment(replay: Replay) -> str:
     """For a page that has already loaded `player.js`."""
     text = script_literal(compact_json(replay_payload(replay)))
+    if len(text) > MAX_MEGABYTES * 2**20:
+        raise SteelvizError(
+            f"This replay takes {len(text) // 2**20:,} MB, and a browser opens only {MAX_MEGABYTES}. Export it as "
+            ".mp4 or .png, or record some of its worlds with worlds=."
+        )
     start = f"steelviz.mount(document.currentScript.parentElement, {text})"
     still = f'<img src="data:image/png;base64,{small_png(thumbnail(replay))}" alt="{html.escape(described(replay))}">'
     return f"<div><script>{start}</script><noscript>{still}</noscript></div>"

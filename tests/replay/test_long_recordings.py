@@ -11,6 +11,7 @@ import warp as wp
 from pytest import approx
 
 import steelviz as sv
+from steelviz.player import embed
 from steelviz_replay import format as replay_format
 from steelviz_replay import reader
 from steelviz_replay.recorder import Recorder
@@ -82,8 +83,9 @@ def test_a_count_keeps_the_first_worlds_and_bad_choices_are_refused():
 
 @pytest.fixture
 def small_limits(monkeypatch):
-    for module in (replay_format, reader):
+    for module in (replay_format, reader, embed):
         monkeypatch.setattr(module, "MAX_MEGABYTES", 1)
+    for module in (replay_format, reader):
         monkeypatch.setattr(module, "MAX_OWN_MEGABYTES", 2)
 
 
@@ -110,6 +112,8 @@ def test_a_recording_that_is_too_large_for_a_browser_warns_at_its_first_frame_an
     assert path.stat().st_size / 2**20 == approx(frames / foreseen, rel=0.1)
     assert path.stat().st_size > 2**20
     assert sv.load(path).variants[0].frames == frames
+    with pytest.raises(sv.SteelvizError, match="a browser opens only 1"):
+        sv.export(path, tmp_path / "page.html")
 
 
 def test_one_that_would_not_open_is_saved_at_a_lower_frame_rate(crowd, small_limits, tmp_path):
