@@ -20,12 +20,15 @@ def slip_speeds(
 
     `poses`, `twists` and `centers` of mass are those of the contacts' two bodies, along a first axis of 2.
     """
-    axes, scalars = poses[..., 3:6], poses[..., 6:]
-    arms = points - poses[..., :3] - centers - 2 * _cross(axes, _cross(axes, centers) + scalars * centers)
-    first, second = twists[..., :3] + _cross(twists[..., 3:], arms)
-    speeds = np.linalg.norm(_cross(second - first, normals), axis=-1)
-    rolling = np.linalg.norm(_cross(twists[1, :, 3:] - twists[0, :, 3:], normals), axis=-1)
-    radii = np.where(twists[..., 3:].any(axis=-1), np.abs((arms * normals).sum(axis=-1)), 0).max(axis=0, initial=0)
+    # NumPy is several times quicker with the components along the first axis.
+    point, normal, pose, twist, center = (
+        np.ascontiguousarray(np.moveaxis(each, -1, 0)) for each in (points, normals, poses, twists, centers)
+    )
+    axis, spin = pose[3:6], twist[3:]
+    arm = point[:, None] - pose[:3] - center - 2 * _cross(axis, _cross(axis, center) + pose[6] * center)
+    velocity = twist[:3] + _cross(spin, arm)
+    speeds, rolling = (np.linalg.norm(_cross(each[:, 1] - each[:, 0], normal), axis=0) for each in (velocity, spin))
+    radii = np.where(spin.any(axis=0), np.abs((arm * normal[:, None]).sum(axis=0)), 0).max(axis=0)
     return np.where(speeds <= SLOWEST_SLIP + _ROLLING * rolling * radii, 0, speeds).astype(np.float32)
 
 
@@ -35,5 +38,4 @@ def packed_slips(speeds: NDArray[np.float32]) -> str:
 
 
 def _cross(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
-    """Without the checks of `np.cross`, which would take most of the time for a small run."""
-    return np.asarray(a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]])
+    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])

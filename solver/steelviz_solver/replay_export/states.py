@@ -85,7 +85,8 @@ def _slips(record: RunRecord, chosen: list[Array], steps: Array) -> Array:
     shapes, points = contacts.shapes[entries].T, contacts.points[entries]
     bodies = layout.shape_body[shapes]
     moves = bodies[..., None] >= 0
-    poses, twists = np.where(moves, path.poses[before, bodies], IDENTITY_POSE), moves * path.twists[after, bodies]
+    poses = np.where(moves, path.poses[before, bodies], np.array(IDENTITY_POSE, np.float32))
+    twists = np.where(moves, path.twists[after, bodies], 0)
     if layout.colliders and layout.colliders().surface_twist is not None:
         twists[1, :, :3] += relative_surface_twists(layout.colliders(), shapes, poses, points)[:, :3]
     return slip_speeds(points, contacts.normals[entries], poses, twists, layout.center_of_mass[bodies])
