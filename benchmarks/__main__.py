@@ -13,6 +13,7 @@ NAMES = (
     "pyramid",
     "driven_robot",
     "real_robots",
+    "visuals",
     "worlds",
     "episodes",
     "scaling",

@@ -27,7 +27,23 @@ def replay_payload(replay: Replay, *, every_setting: bool = False) -> dict[str, 
             for each in known:
                 del each[key]
     assets = assets_of(each for variant in replay.variants for each in variant.visuals)
-    return {"variants": variants, "opening": replay.opening.model_dump(), **assets}
+    return {"variants": variants, "opening": replay.opening.model_dump(), **assets, **_shared_shapes(variants)}
+
+
+def _shared_shapes(variants: list[dict[str, Any]]) -> dict[str, Any]:
+    """Shapes with meshes that several variants have are sent once. Those variants get their place for `shapes`."""
+    groups: list[list[dict[str, Any]]] = []
+    for variant in (each for each in variants if any("v" in shape for shape in each["shapes"])):
+        if group := next((each for each in groups if each[0]["shapes"] == variant["shapes"]), None):
+            group.append(variant)
+        else:
+            groups.append([variant])
+    shared = []
+    for group in (each for each in groups if len(each) > 1):
+        shared.append(group[0]["shapes"])
+        for variant in group:
+            variant["shapes"] = len(shared) - 1
+    return {"sharedShapes": shared} if shared else {}
 
 
 def variant_payload(variant: Variant) -> dict[str, Any]:

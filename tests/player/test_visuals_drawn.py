@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from steelviz.player.payload import compact_json, replay_payload
 from steelviz_replay.format import Shape, Variant
 from steelviz_replay.provenance import new_replay
 from steelviz_replay.visual_assets import Texture, Triangles, VisualMesh
@@ -69,3 +70,12 @@ def test_each_world_has_its_own_copies(play):
     for world, expected in {"all": [True, True], 1: [True, False], 3: [False, True]}.items():
         picture = pixels(play(opened_on(replay, world=world)))
         assert [where(picture, part).mean() > 0.01 for part in (RED, BLUE)] == expected
+
+
+def test_variants_are_sent_the_same_mesh_colliders_once(play):
+    corners = [0.0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1.125]
+    hull = Shape(b=0, t=10, s=[1.0] * 3, x=HERE, c="#00ff00", v=corners, i=[0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3])
+    replay = replay_of(*(variant(label, []).model_copy(update={"shapes": [hull]}) for label in "ab"))
+    assert compact_json(replay_payload(replay)).count("1.125") == 1
+    player = play(replay)
+    assert min(where(pixels(player, view), GREEN).mean() for view in (0, 1)) > 0.02

@@ -81,7 +81,11 @@ export function decodeReplay(json) {
   const assets = { meshes: json.meshes ?? {}, textures: json.textures ?? {} };
   /** @type {Variant[]} */
   const variants = json.variants.map((/** @type {any} */ each, /** @type {number} */ at) =>
-    decodeVariant(each, at, assets),
+    decodeVariant(
+      typeof each.shapes === "number" ? { ...each, shapes: json.sharedShapes[each.shapes] } : each,
+      at,
+      assets,
+    ),
   );
   return {
     variants,
