@@ -32,9 +32,9 @@ def changing(key: str, first: float) -> Callable[[], object]:
 
 def measure() -> bool:
     works: dict[str, tuple[Callable[[], object], float]] = {
-        "simulate": (simulating("steel"), 10),
-        "after baumgarte": (changing("baumgarte", 0.2), 12),
-        "after the cap": (changing("max_depenetration_velocity", 0.5), 18),
+        "simulate": (simulating("steel"), 20),
+        "after baumgarte": (changing("baumgarte", 0.2), 20),
+        "after the cap": (changing("max_depenetration_velocity", 0.5), 50),
         "on Rapier": (simulating("rapier"), 0),
         "on MuJoCo": (simulating("mujoco"), 0),
     }

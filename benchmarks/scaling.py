@@ -9,7 +9,7 @@ from functools import partial
 from statistics import median
 
 import steelviz as sv
-from benchmarks import pages, worlds
+from benchmarks import large_inputs, pages, worlds
 from benchmarks.memory import peak_megabytes
 from benchmarks.plain_newton import OVERLAPPING_STACK, boxes_scene
 from benchmarks.timing import seconds_by_round
@@ -73,4 +73,4 @@ def grows_in_proportion(what: str, run: Callable[[int], None], few: int) -> bool
 def measure() -> bool:
     cases = ("bodies", with_bodies, 50), ("steps", with_steps, 1200), ("worlds", with_worlds, 64)
     met = [grows_in_proportion(*case) for case in cases]
-    return all([*met, pages.measure()])
+    return all([*met, large_inputs.measure(), pages.measure()])

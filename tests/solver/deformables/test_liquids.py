@@ -1,5 +1,6 @@
 """Liquids in cups."""
 
+import contextlib
 from math import pi, tan
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from pytest import approx
 
 import steelviz as sv
+from steelviz_solver.engines.steel.deformables import liquids
 
 pytestmark = pytest.mark.slow
 FLOOR, INSIDE = 0.005, 0.025
@@ -71,3 +73,11 @@ def test_a_build_warns_of_an_opening_that_is_too_narrow_until_the_accuracy_is_ra
     assert "too coarse for an opening of 22 mm in 'cup'" in caplog.text
     assert 'liquid_accuracy="super"' in caplog.text
     assert counts == {"super": round(5e-6 / 0.002**3), "default": round(5e-6 / (0.01 / 3) ** 3)}
+
+
+def test_summing_tiles_once_changes_nothing(monkeypatch):
+    scene = cup(static=True)
+    scene.add_pour("water", 20e-6, (0, 0, 0.02), rate=4e-4)
+    quick = sv.simulate(scene, seconds=0.06)
+    monkeypatch.setattr(liquids, "summing_tiles_once", contextlib.nullcontext)
+    np.testing.assert_array_equal(quick.position("water"), sv.simulate(scene, seconds=0.06).position("water"))

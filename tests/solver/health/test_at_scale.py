@@ -1,5 +1,9 @@
 """A fault in the last body of the last world is found, however many healthy ones come before it."""
 
+import functools
+import itertools
+
+import newton
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,11 +12,14 @@ from pytest import approx
 
 import steelviz as sv
 from steelviz_replay.format import Shape, ShapeType, Variant
+from steelviz_solver.core.errors import OverflowWarning
+from steelviz_solver.engines.steel.model_info import colliders_of
 from steelviz_solver.health.approaches import _overlapping
 from steelviz_solver.results import contact_history
 from steelviz_solver.results.run_readings import record_of
-from tests.solver.health.scenes import grounded, shot, slope
-from tests.support import DT, SAMPLES
+from steelviz_solver.settings import to_newton
+from tests.solver.health.scenes import grounded, humanoid, shot, slope
+from tests.support import DT, SAMPLES, one_box
 
 UPRIGHT = (0, 0, 0, 1)
 
@@ -126,3 +133,43 @@ def test_the_broad_phase_misses_no_pair(seed):
     meet = (worlds == worlds[:, None]) | (np.minimum(worlds, worlds[:, None]) < 0)
     expected = np.argwhere(touch & meet & ~np.eye(60, dtype=bool))
     assert sorted(_overlapping(centres, radii, worlds).tolist()) == expected.tolist()
+
+
+def test_the_shapes_that_may_meet_are_those_on_newtons_list():
+    world = humanoid().to_builder()
+    world.shape_collision_group[1:7] = [0, -1, -1, -2, 2, 2]
+    builder = newton.ModelBuilder()
+    builder.add_ground_plane()
+    builder.replicate(world, 2)
+    model = builder.finalize()
+    may_meet = colliders_of(model).may_meet
+    ours = [pair for pair in itertools.combinations(range(model.shape_count), 2) if may_meet(*pair)]
+    assert ours == sorted(tuple(sorted(pair)) for pair in model.shape_contact_pairs.numpy().tolist())
+
+
+@pytest.mark.slow
+def test_a_crowded_world_gets_room_for_all_its_pairs(monkeypatch):
+    """The boxes around the slanting rods all overlap, while no two rods are near each other."""
+    monkeypatch.setattr(to_newton, "_CROWD", 10)
+    scene = sv.Scene({"gravity": (0, 0, 0), "contact_gap": 0.001})
+    for index in range(80):
+        scene.add_capsule(f"rod{index}", 0.001, 4, pos=(0.01 * index, 0, 0), rpy=(0, 0.8, 0.8))
+    scene.add_sphere("ball", 0.05, pos=(0, 9, 0))
+    scene.add_sphere("in it", 0.05, pos=(0.05, 9, 0))
+    run = sv.simulate(scene, seconds=2 * DT)
+    assert run.settings.rigid_contact_max * to_newton.PAIRS_A_CONTACT > 80 * 79 / 2
+    assert "start_overlap" in run.health.symptoms
+    assert "dropped_rows" not in run.health.symptoms
+    assert 'broad_phase="sap"' in run.to_newton()
+    with pytest.warns(OverflowWarning, match="rigid_contact_max is 100"):
+        assert "dropped_rows" in sv.simulate(scene, seconds=2 * DT, rigid_contact_max=100).health.symptoms
+
+
+def test_triangles_that_newton_has_no_room_for_are_a_finding(monkeypatch):
+    monkeypatch.setattr(newton, "CollisionPipeline", functools.partial(newton.CollisionPipeline, max_triangle_pairs=1))
+    scene, corners = one_box(ground=False), [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
+    scene.add_mesh("floor", vertices=corners, faces=[(0, 1, 2), (0, 2, 3)], collision="mesh", static=True)
+    with pytest.warns(OverflowWarning, match="Contacts with meshes were dropped"):
+        health = sv.simulate(scene, seconds=2 * DT).health
+    assert health.status == "invalid"
+    assert "use coarser meshes" in next(each.cause for each in health.findings if each.symptom == "dropped_rows")

@@ -12,6 +12,7 @@ from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.deformables.obstacles import obstacles_of
 from steelviz_solver.engines.steel.deformables.probe import Probe
 from steelviz_solver.engines.steel.deformables.solver import DeformableSolver
+from steelviz_solver.engines.steel.warp_internals.tiles import summing_tiles_once
 from steelviz_solver.spec.accuracy import LIQUID
 
 OPTIONS = {
@@ -80,7 +81,8 @@ class Liquids(DeformableSolver):
             travel = transform(end, self._centers) - transform(start, self._centers)
             rotation = to_rotation_vector(multiply(end[:, 3:], inverse(start[:, 3:])))
             state.body_qd.assign(np.hstack([travel, rotation]).astype(np.float32) / np.float32(dt))
-            self._solver.step(state, state, None, None, dt)
+            with summing_tiles_once():
+                self._solver.step(state, state, None, None, dt)
         self._pour(time)
         self._time, self._steps_behind = time, 0
         wp.copy(state.body_q, rigid.body_q)
