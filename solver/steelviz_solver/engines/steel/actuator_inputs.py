@@ -10,7 +10,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.engines.steel.built_model import BuiltModel
 from steelviz_solver.engines.steel.input_table import InputTable
 from steelviz_solver.engines.steel.layout import overwrite
-from steelviz_solver.engines.steel.recording import BATCH
+from steelviz_solver.engines.steel.recording import Recording
 from steelviz_solver.spec.actuation import Actuation
 from steelviz_solver.spec.data import ActuatorKind
 
@@ -20,7 +20,7 @@ class ActuatorInputs:
     activations: (worlds, actuators), of those whose kind is "force".
     """
 
-    def __init__(self, built: BuiltModel, sample: Any) -> None:
+    def __init__(self, built: BuiltModel, recording: Recording) -> None:
         self._contents, joints = built.contents, built.layout.joints
         self._actuation = Actuation(self._contents)
         outputs = self._actuation.outputs
@@ -31,7 +31,8 @@ class ActuatorInputs:
             else np.array([joints.places(name)[int(kind != "position")] for name in names]).T
             for kind, names in outputs.items()
         }
-        self._tables = {kind: InputTable(places, BATCH, sample) for kind, places in self._places.items()}
+        self._room = recording.room
+        self._tables = {kind: InputTable(places, self._room, recording.sample) for kind, places in self._places.items()}
         self.restart()
 
     def restart(self) -> None:
@@ -66,4 +67,4 @@ class ActuatorInputs:
 
     def _empty(self) -> None:
         for kind, table in self._tables.items():
-            table.load(0, np.full((BATCH, self._places[kind].size), np.nan))
+            table.load(0, np.full((self._room, self._places[kind].size), np.nan))

@@ -42,7 +42,8 @@ class ContactLog:
     def tables(self, samples: slice) -> list[Array]:
         """One for each sample."""
         counts = self.counts.numpy()[samples].tolist()
-        rows = self._table[samples, : max(1, *counts)].numpy()
+        table = self._table
+        rows = table.numpy()[samples] if table.device.is_cpu else table[samples, : max(1, *counts)].numpy()
         return [each[:count] for each, count in zip(rows, counts, strict=True)]
 
 

@@ -17,6 +17,7 @@ from steelviz_solver.settings.to_newton import PAIRS_A_CONTACT, pipeline_argumen
 class ShardPhysics:
     """Attributes:
     peaks: The most pairs of shapes, and of triangles, that a collision pass has had to look at.
+    pair_room: How many of each it can.
     """
 
     def __init__(self, shard: Shard, settings: Settings, *, has_joints: bool, is_crowded: bool) -> None:
@@ -26,6 +27,7 @@ class ShardPhysics:
         self._settings = settings if shard.is_whole else settings.replace(rigid_contact_max=room)
         self.pipeline = self.new_pipeline()
         self.contacts, self.peaks = self.pipeline.contacts(), wp.zeros(2, dtype=int)
+        self.pair_room = self.pipeline.shape_pairs_max, self.pipeline.narrow_phase.max_triangle_pairs
         # Overflow is found through the watermarks and told by us, so Newton's kernels need not print it.
         arguments = solver_arguments(settings) | {"row_watermark": True, "warn_constraint_overflow": False}
         if not model.device.is_cuda:
@@ -36,11 +38,6 @@ class ShardPhysics:
 
     def new_pipeline(self) -> Any:
         return new_pipeline(self.shard.model, self._settings, is_crowded=self._is_crowded)
-
-    @property
-    def pair_room(self) -> wp.vec2i:
-        """For the `peaks`."""
-        return wp.vec2i(self.pipeline.shape_pairs_max, self.pipeline.narrow_phase.max_triangle_pairs)
 
     def collide(self, state: Any) -> None:
         self.pipeline.collide(state, self.contacts)

@@ -1,6 +1,6 @@
 """Recording every step: from inside the graph into a small device buffer, and from there to the host."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ from steelviz_solver.results.history import StepHistory
 from steelviz_solver.results.pair_contacts import carried_over, no_pairs, packed
 from steelviz_solver.results.trajectory import Trajectory
 
-# Steps that the device buffers hold. An overflow wastes at most this many.
-BATCH = 32
+BATCH = 32  # Steps between two checks for an overflow, which so wastes at most this many.
+# Emptying the buffers costs much the same however little they hold, so a small scene's hold several batches.
+_MOST_BATCHES, _SMALL = 16, 1024  # Bodies and contacts.
 
 
 class Recording:
@@ -25,24 +26,26 @@ class Recording:
 
     def __init__(self, model: Any, parts: Sequence[ShardPhysics], has_joints: bool) -> None:
         self._model, self._has_joints = model, has_joints
-        bodies = (BATCH, model.body_count)
+        size = model.body_count + sum(part.contacts.rigid_contact_max for part in parts)
+        self.room = room = BATCH * min(max(1, _SMALL // size), _MOST_BATCHES)
+        bodies = (room, model.body_count)
         self._buffers = {
             "poses": wp.zeros(bodies, dtype=wp.transform),
             "twists": wp.zeros(bodies, dtype=wp.spatial_vector),
             "contact_forces": wp.zeros(bodies, dtype=wp.vec3),
             "awake": wp.ones(bodies, dtype=wp.bool),
-            "joint_q": wp.zeros((BATCH, model.joint_coord_count * has_joints), dtype=float),
-            "joint_qd": wp.zeros((BATCH, model.joint_dof_count * has_joints), dtype=float),
-            "joint_wrenches": wp.zeros((BATCH, model.body_count * has_joints), dtype=wp.spatial_vector),
-            "joint_commands": wp.zeros((BATCH, model.joint_dof_count * has_joints), dtype=wp.vec3),
+            "joint_q": wp.zeros((room, model.joint_coord_count * has_joints), dtype=float),
+            "joint_qd": wp.zeros((room, model.joint_dof_count * has_joints), dtype=float),
+            "joint_wrenches": wp.zeros((room, model.body_count * has_joints), dtype=wp.spatial_vector),
+            "joint_commands": wp.zeros((room, model.joint_dof_count * has_joints), dtype=wp.vec3),
             "penetrations": wp.zeros(bodies, dtype=float),
-            "overflowed": wp.zeros(BATCH, dtype=wp.bool),
+            "overflowed": wp.zeros(room, dtype=wp.bool),
         }
         self._coordinates = wp.array(_coordinates_of_dofs(model), dtype=int) if has_joints else None
         # A graph's arguments are frozen, so the sample to write is counted on the device.
         self.sample = wp.zeros(1, dtype=int)
         self._logs = {
-            part: ContactLog(part.shard.model, part.shard.part(model.shape_count).start, BATCH, self.sample)
+            part: ContactLog(part.shard.model, part.shard.part(model.shape_count).start, room, self.sample)
             for part in parts
         }
         self._first_sample = {name: read_rows(buffer, slice(0, 1)).copy() for name, buffer in self._buffers.items()}
@@ -61,7 +64,7 @@ class Recording:
 
     def make_room(self, times: Array) -> int:
         """The sample at which the steps that end at `times` will start."""
-        if len(self._times) + len(times) > BATCH:
+        if len(self._times) + len(times) > self.room:
             self._rewind()
         self._times += times.tolist()
         return len(self._times) - len(times)
@@ -95,7 +98,7 @@ class Recording:
             self._copy(source, self._buffers[name])
         for part in self._logs:
             losses = [part.solver.constraint_overflow, part.contacts.rigid_contact_count]
-            losses += [part.contacts.rigid_contact_max, part.peaks, part.pair_room]
+            losses += [part.contacts.rigid_contact_max, part.peaks, wp.vec2i(part.pair_room)]
             wp.launch(kernels.record_losses, dim=1, inputs=[self.sample, *losses, self._buffers["overflowed"]])
         wp.launch(kernels.next_sample, dim=1, outputs=[self.sample])
 
@@ -124,11 +127,10 @@ class Recording:
         self._drain()
         return Trajectory(**self._history.latest())
 
-    def trajectory(self, state: Any, contacts: Mapping[ShardPhysics, Any]) -> Trajectory:
-        """`contacts` are those of `state`, the present."""
+    def trajectory(self, measure: Callable[[], None]) -> Trajectory:
+        """`measure` finds the `overlaps` of the present."""
         self._rewind()
-        for part, own in contacts.items():
-            self.overlaps(part, part.shard.view(state), own)
+        measure()
         self._history.recent["penetrations"][-1] = read_rows(self._buffers["penetrations"], slice(0, 1))[0]
         self._buffers["penetrations"].zero_()
         return Trajectory(**self._history.kept())

@@ -27,7 +27,7 @@ from steelviz_solver.engines.steel.input_table import InputTable
 from steelviz_solver.engines.steel.layout import FreeJoints, WorldPlaces, host, overwrite
 from steelviz_solver.engines.steel.live_model import LiveModel, Undo
 from steelviz_solver.engines.steel.physics import Physics, ShardPhysics
-from steelviz_solver.engines.steel.recording import BATCH, Recording
+from steelviz_solver.engines.steel.recording import Recording
 from steelviz_solver.engines.steel.shards import Shard
 from steelviz_solver.engines.steel.step_graph import Stage, StepGraph, launch
 from steelviz_solver.engines.steel.tendon_forces import TendonForces
@@ -87,7 +87,7 @@ class Stepper:
         self._period = 2 if model.device.is_cuda or built.contents.deformables else 1
         self._recording = Recording(model, self.physics.parts, has_joints)
         self._schedule = Schedule(built.contents, built.layout, self.episodes)
-        self._actuators = ActuatorInputs(built, self._recording.sample)
+        self._actuators = ActuatorInputs(built, self._recording)
         self._tendons = TendonForces(built, settings) if built.elements else None
         self._applied = self._control  # With the forces that are worked out anew in each step.
         if self._tendons or self._friction:
@@ -104,9 +104,12 @@ class Stepper:
         places = dict(self._schedule.places)
         if len(kinematic := self._paths.bodies):
             places |= {"twist": self._free.velocities(kinematic), "pose": self._free.coordinates(kinematic)}
-        self._tables = {kind: InputTable(each, BATCH, self._recording.sample) for kind, each in places.items()}
+        self._tables = {
+            kind: InputTable(each, self._recording.room, self._recording.sample) for kind, each in places.items()
+        }
         self._writes_state = bool("pose" in self._tables or built.contents.elastics())
         self.notes += kinematics_notes(settings, self.physics.parts[0].solver, is_state_written=self._writes_state)
+        self._measuring: dict[int, StepGraph] = {}
         self._graphs = {
             (parity, collides): StepGraph(self._stages(parity, collides, settings.dt))
             for collides in ((True, False) if settings.collision_interval > 1 else (True,))
@@ -117,13 +120,17 @@ class Stepper:
     def layout(self) -> Layout:
         return self._live.layout
 
+    @functools.cached_property
+    def _as_built(self) -> tuple[Any, Any]:
+        return self._model.state(), self._model.control()
+
     def restart(self, settings: Settings, expected_steps: int) -> None:
         """Go back to the start on the same graphs. `settings` may differ only in what a step reads from the model.
 
         There must have been no `changes`.
         """
         self.settings = settings
-        start, control = self._model.state(), self._model.control()
+        start, control = self._as_built
         for state in self._states:
             state.assign(start)
         for name in _CONTROLS.values():
@@ -306,13 +313,20 @@ class Stepper:
         # No step has measured the last overlaps yet. An extra pass must not reach the steps to come, as it would
         # through a warm start's contact matching, or through contacts that several steps share.
         is_apart = self.settings.contact_warmstart or self.settings.collision_interval > 1
-        contacts = {}
-        for part in self.physics.parts:
-            pipeline = part.new_pipeline() if is_apart else part.pipeline
-            contacts[part] = pipeline.contacts() if is_apart else part.contacts
-            pipeline.collide(part.shard.view(self._state), contacts[part])
-        rigid = self._recording.trajectory(self._state, contacts)
+        parity = self.steps_done % self._period
+        if is_apart:
+            rigid = self._recording.trajectory(self._measure_apart)
+        else:
+            if parity not in self._measuring:
+                self._measuring[parity] = StepGraph([self._stages(parity, True, self.settings.dt)[1]])
+            rigid = self._recording.trajectory(self._measuring[parity].launch)
         return self._deformable_log.with_kept(rigid) if self._deformable_log else rigid
+
+    def _measure_apart(self) -> None:
+        for part in self.physics.parts:
+            pipeline, state = part.new_pipeline(), part.shard.view(self._state)
+            pipeline.collide(state, contacts := pipeline.contacts())
+            self._recording.overlaps(part, state, contacts)
 
     def recorded_contacts(self) -> Contacts:
         """Up to the last call of `trajectory`."""
