@@ -15,6 +15,7 @@ NAMES = (
     "real_robots",
     "visuals",
     "worlds",
+    "threads",
     "episodes",
     "scaling",
     "watching",

@@ -45,7 +45,8 @@ class ExecutionKeys(BaseSettings):
     deterministic: Literal["not_guaranteed", "run_to_run"] | None = setting(
         None, word="auto", lesson=41,
         means="'run_to_run' sorts contacts and rows, so that a GPU repeats a run bit for bit, as the CPU does "
-        "without. 'auto' follows warp.config.deterministic, but sorts if scene.build() makes several worlds.",
+        "without. 'auto' follows warp.config.deterministic, but sorts if scene.build() makes several worlds, "
+        "or if there are enough to split over a CPU's cores.",
     )  # fmt: skip
     parallel_tree: bool = setting(
         False, cuda_only=True, idle=(LOOPED_TREE,), needs="robots that branch",
