@@ -22,6 +22,7 @@ NAMES = (
     "first_use",
     "deformables",
     "notebook",
+    "exports",
     "sliders",
     "crowds",
     "searches",
