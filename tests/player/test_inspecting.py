@@ -42,6 +42,13 @@ def tinted(player, channel):
     return np.argwhere(picture[..., channel] > picture[..., (channel + 2) % 3] + 25)[:, ::-1]
 
 
+def has_red(figure):
+    return figure.locator("canvas").evaluate(
+        """canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(
+            (red, at, all) => at % 4 === 0 && all[at + 3] > 100 && red > 150 && all[at + 1] < 60)"""
+    )
+
+
 def test_a_joint_is_drawn_with_its_target_and_a_click_on_it_charts_it(play):
     player = play(shown(servo(0.0), ["joints"], seconds=0.5))
     scrub_to(player, 0.5)
@@ -53,6 +60,10 @@ def test_a_joint_is_drawn_with_its_target_and_a_click_on_it_charts_it(play):
     position, _, effort = (player.get_by_role("figure", name=name) for name in ("position", "velocity", "effort"))
     expect(position.locator(".legend")).to_contain_text("±1, not enforced")
     assert float(position.locator(".legend b").inner_text()) == approx(G / 5 / 200, rel=0.01)
+    assert not has_red(position)  # Its limits would flatten the sag.
+    position.get_by_role("button").click()
+    settle(player)
+    assert has_red(position)
     expect(effort.locator(".legend")).to_contain_text("±8")
     plot = effort.locator(".u-over")
     plot.hover(position={"x": plot.bounding_box()["width"] * 0.8, "y": 20})

@@ -31,6 +31,8 @@ export class Inspector {
   /** @type {import("./choices.js").Picked | null | undefined} What the charts are of. */
   #charted;
   #page = "";
+  /** The titles of the charts that are to make room for their limits. */
+  #spanning = new Set();
   /** @type {{plot: Plot, readouts: [import("./plot.js").Line, HTMLElement][], digits?: number}[]} */
   #plots = [];
 
@@ -103,18 +105,28 @@ export class Inspector {
       this.#plots.push({ plot: new Plot(this.#timeline, HEIGHT), readouts: /** @type {any} */ (readouts), ...figure });
       const { plot, readouts: own } = this.#plots[this.#plots.length - 1];
       const label = (/** @type {(Node | string)[]} */ ...parts) => element("span", { class: "label" }, ...parts);
+      const span = () => {
+        if (!this.#spanning.delete(figure.title)) this.#spanning.add(figure.title);
+        press(limits, this.#spanning.has(figure.title));
+        plot.draw({ ...figure, spansBounds: this.#spanning.has(figure.title) }, theme);
+      };
+      const limits = button("", span, { class: "limits", title: "Make room for the limits, however far they are" });
+      limits.append(label(swatch(theme.force, "bound"), figure.limits));
+      press(limits, this.#spanning.has(figure.title));
       const legend = element(
         "div",
         { class: "legend" },
         element("span", { class: "title" }, `${figure.title} (${figure.unit})`),
         ...own.map(([{ color }, readout]) => label(swatch(color), readout)),
         ...figure.keys.map(({ label: word, dash }) => label(keyOfLine(theme.ink, dash), word)),
-        figure.limits ? label(swatch(theme.force, "bound"), figure.limits) : "",
+        figure.limits ? limits : "",
       );
       this.#figures.append(element("div", { role: "figure", "aria-label": figure.title }, legend, plot.element));
     }
     // They take their widths from the grid, so that must be whole first.
-    for (const [index, figure] of figures.entries()) this.#plots[index].plot.draw(figure, theme);
+    for (const [index, figure] of figures.entries()) {
+      this.#plots[index].plot.draw({ ...figure, spansBounds: this.#spanning.has(figure.title) }, theme);
+    }
     this.#updatePlots();
   }
 

@@ -19,6 +19,7 @@ import { formatNumber } from "./text.js";
  * @property {string} unit
  * @property {number} [digits] How many of the values' are significant.
  * @property {number[]} [bounds] Limits, which are drawn across it.
+ * @property {boolean} [spansBounds] Whether it makes room even for those that are far from the lines.
  */
 
 /** A bound further from the lines than this many times their spread is left out, since it would flatten them. */
@@ -113,7 +114,7 @@ export function keyOfLine(color, dash) {
 }
 
 /** @param {Figure} figure @param {Theme} theme @param {number} duration @returns {Omit<uPlot.Options, "width" | "height">} */
-function optionsOf({ lines, bounds = [] }, theme, duration) {
+function optionsOf({ lines, bounds = [], spansBounds }, theme, duration) {
   /** @param {string} unit @returns {uPlot.Axis} */
   const axis = (unit) => ({
     stroke: theme.text,
@@ -124,7 +125,7 @@ function optionsOf({ lines, bounds = [] }, theme, duration) {
   });
   /** @type {uPlot.Range.Function} */
   const withBounds = (_, low, high) => {
-    const reach = FAR * Math.max(high - low, Math.abs(low) / 2, Math.abs(high) / 2);
+    const reach = spansBounds || low === high ? Number.POSITIVE_INFINITY : FAR * (high - low);
     const near = bounds.filter((bound) => bound > low - reach && bound < high + reach);
     return uPlot.rangeNum(Math.min(low, ...near), Math.max(high, ...near), 0.1, true);
   };
