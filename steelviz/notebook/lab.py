@@ -2,7 +2,6 @@
 
 import html
 import itertools
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -54,9 +53,10 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._last_moved = next(iter(self.controls))
         self._prefetcher = Prefetcher(rerunner, runs, self._fixed, self._starts)
         self._worker = Worker(find_engine(rerunner.engine).is_busy)
-        self._player, self._code = PlayerWidget(list(self.controls.values()), runs.opening), CodeWidget()
+        ids = [control.model_id for control in self.controls.values()]
+        self._player, self._code = PlayerWidget(ids, runs.opening), CodeWidget(controls=ids)
         self._player.on_msg(self._begin_drag)
-        self._code.observe(lambda _: self._write_code(), names="is_open")
+        self._code.observe(self._on_code_toggled, names="is_open")
         self._saved = SavedLab(self._player.lab_id)
         self._status = ipywidgets.HTML()
         self._bar = ipywidgets.FloatProgress(max=1, tooltip="Progress of the run", layout={"visibility": "hidden"})
@@ -64,7 +64,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._partial: Result | None = None
         self._fault = ""  # Why the values that the controls have could not be run.
         self._drag: object = None
-        self._sending = threading.Lock()  # A button's click may arrive on another thread.
+        self._move: object = None  # That of the run under way.
         self._is_setting_controls = False
         job = self._run(self._starts)
         next(job, None)  # Here a fault is raised in the cell, and the player gets its first picture.
@@ -89,10 +89,12 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         """Keep the run on show in a view of its own. Past three, the oldest goes."""
         self._finished()
         self._pin_finished()
+        self._submit(iter(()))
 
     def reset(self) -> None:
         """Put the controls back, and drop the ghost and the pins."""
         self._set_controls(self._starts)
+        self._runs.pins = []
         self._submit(self._run(self._starts, afresh=True))
 
     def choose(self, preset: Preset) -> None:
@@ -141,19 +143,27 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def _make_buttons(self) -> dict[str, Any]:
         actions: dict[str, tuple[Callable[[], object], str]] = {
-            "Pin this run": (self._pin_finished, "Keep it beside the next ones"),
+            "Pin this run": (lambda: self._after_run(self._pin_finished), "Keep it beside the next ones"),
             "Reset": (self.reset, "Put the controls back, and drop the ghost and the pins"),
-            "Save replay": (self._save_anew, "As a new file in the kernel's folder"),
+            "Save replay": (lambda: self._after_run(self._save_anew), "As a new file in the kernel's folder"),
         }
         buttons = {name: ipywidgets.Button(description=name, tooltip=tip) for name, (_, tip) in actions.items()}
         for button in buttons.values():
             button.on_click(lambda pressed: actions[pressed.description][0]())
         return buttons
 
+    def _after_run(self, action: Callable[[], None]) -> None:
+        """The browser may be showing a stop that we have yet to answer, and a click is meant for that one."""
+
+        def job() -> Iterator[None]:
+            yield from self._run(self._chosen())
+            action()
+
+        self._submit(job())
+
     def _pin_finished(self) -> None:
         self._runs.pin()
         self._update_player()
-        self._worker.replace_spare(self._at_rest())
 
     def _save_anew(self) -> None:
         names = (Path("lab.json" if count == 1 else f"lab-{count}.json") for count in itertools.count(1))
@@ -185,6 +195,10 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             self._last_moved = next(key for key, control in self.controls.items() if control is change["owner"])
             self._submit(self._run(self._chosen(), self._drag if is_moved_by_hand(change["owner"]) else None))
 
+    def _on_code_toggled(self, _: object) -> None:
+        if self._code.is_open and self._partial is None:  # Every run ends by writing it.
+            self._submit(self._run(self._chosen()))
+
     def _submit(self, job: Iterator[None]) -> None:
         self._worker.submit(self._reported(job), spare=self._at_rest())
 
@@ -198,15 +212,15 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def _run(self, chosen: dict[str, Any], drag: object = None, *, afresh: bool = False) -> Iterator[None]:
         started, label = time.monotonic(), label_of(chosen, self._starts)
-        self._answered, self._fault, self._status.value = chosen, "", ""
+        self._answered, self._move, self._fault, self._status.value = chosen, drag or object(), "", ""
         if (result := self._runs.recall(chosen)) is None:
-            self._code.code = self._code.refusal = ""
+            self._write_code()
             running, number = self._rerunner.start(Settings.flatten(self._fixed, chosen)), next(self._runs.numbers)
             yield from self._compute(running, label, number, started)
             result = self._runs.result_of(label, running.finish(), number)
-        self._runs.put(chosen, result, drag or object())
+        self._runs.put(chosen, result, self._move)
         if afresh:
-            self._runs.previous, self._runs.pins = None, []
+            self._runs.previous = None
         self._settle()
 
     def _write_code(self) -> None:
@@ -218,7 +232,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             except SteelvizError as error:  # Another engine may have run what Newton cannot build.
                 refusal = str(error)
         with self._code.hold_sync():
-            self._code.code, self._code.refusal = code, refusal
+            self._code.code, self._code.refusal, self._code.stops = code, refusal, self._stops_key(chosen)
 
     def _compute(self, running: RunInProgress, label: str, number: int, started: float) -> Iterator[None]:
         next_picture, deadline = started, started + _FIRST_SLICE
@@ -256,14 +270,13 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def _update_player(self) -> None:
         runs, partial, chosen = self._runs, self._partial, self._answered
-        shown, ghost = (partial, runs.current) if partial else (runs.current, runs.previous)
+        shown, ghost = (partial, runs.before(self._move)[0]) if partial else (runs.current, runs.previous)
         if shown is not None:
             seconds = float(self._rerunner.seconds)
             progress = {"seconds": seconds, "ready": float(partial.run.time[-1])} if partial else {}
             near = [chosen, *neighbours(self.controls, chosen, self._last_moved)]
             ahead = {self._stops_key(each): result for each in near if (result := runs.recall(each))}
-            with self._sending:
-                self._player.show(shown, ghost, runs.pins, ahead, self._stops_key(chosen), progress)
+            self._player.show(shown, ghost, runs.pins, ahead, self._stops_key(chosen), progress)
         for name in ("Pin this run", "Save replay"):
             self._buttons[name].disabled = partial is not None or bool(self._fault)
 

@@ -57,17 +57,20 @@ class LabRuns:
 
     def put(self, chosen: Mapping[str, Any], result: Result, move: object) -> None:
         """The stops that one drag passes have the same `move`. The ghost is the run from before it."""
-        if move is not self._move:
-            self._move, self._before_move = move, (self.current, self.previous)
-        start, its_ghost = self._before_move
+        start, its_ghost = self._before_move = self.before(move)
+        self._move = move
         self.current, self.previous = result, its_ghost if result is start else start
         self.remember(chosen, result)
+
+    def before(self, move: object) -> tuple[Result | None, Result | None]:
+        """The run on show when `move` began, and its ghost."""
+        return self._before_move if move is self._move else (self.current, self.previous)
 
     def remember(self, chosen: Mapping[str, Any], result: Result) -> None:
         kept, key = self._remembered, repr(chosen)
         kept[key] = result
         kept.move_to_end(key)
-        sizes = list(map(_body_steps, list(kept.values())))
+        sizes = list(map(_body_steps, kept.values()))
         while len(sizes) > _REMEMBERED_RUNS or sum(sizes[:-1]) > _REMEMBERED_BODY_STEPS:
             kept.popitem(last=False)
             sizes.pop(0)
@@ -82,8 +85,8 @@ class LabRuns:
             self.pins = [*(pin for pin in self.pins if pin is not self.current), self.current][-_MOST_PINS:]
 
     def replay(self, partial: Result | None = None) -> Replay:
-        """What is on show. `lab.js` arranges the runs in the same way."""
-        shown, ghost = (partial, self.current) if partial else (self.current, self.previous)
+        """What is on show, or `partial` until there is a finished run. `lab.js` arranges runs in the same way."""
+        shown, ghost = self.current or partial, self.previous
         assert shown is not None
         variants = [
             shown.variant.model_copy(update={"slot": 0}),

@@ -50,10 +50,11 @@ class PlayerWidget(anywidget.AnyWidget):
     opening = traitlets.Dict().tag(sync=True)
     content = traitlets.Unicode().tag(sync=True)  # JSON, in which a run is the ids of its parts.
 
-    def __init__(self, controls: Sequence[Any], opening: Opening) -> None:
+    def __init__(self, controls: list[str], opening: Opening) -> None:
         self.parts: OrderedDict[Hashable, Part] = OrderedDict()
-        ids = [control.model_id for control in controls]
-        super().__init__(lab_id=secrets.token_hex(8), carrier=_carrier(), controls=ids, opening=opening.model_dump())
+        super().__init__(
+            lab_id=secrets.token_hex(8), carrier=_carrier(), controls=controls, opening=opening.model_dump()
+        )
 
     def show(
         self,
@@ -103,5 +104,7 @@ def _keys_of(result: Result) -> tuple[Hashable, Hashable, Hashable]:
 class CodeWidget(anywidget.AnyWidget):
     _esm = bundle("code.js") + "\nexport default { render: steelvizCode.render };"
     code = traitlets.Unicode().tag(sync=True)  # Empty until it has been written.
+    controls = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    stops = traitlets.Unicode().tag(sync=True)  # Where the controls were for this code.
     refusal = traitlets.Unicode().tag(sync=True)  # Why there is no code.
     is_open = traitlets.Bool().tag(sync=True)

@@ -33,15 +33,6 @@ class Worker:
         """Take `job` in place of whatever is waiting or under way. `spare` follows if the loop has nothing else."""
         with self._lock:
             self._job, self._spare = job, spare
-        self._schedule()
-
-    def replace_spare(self, spare: Iterator[None]) -> None:
-        with self._lock:
-            self._spare = spare
-        self._schedule()
-
-    def _schedule(self) -> None:
-        with self._lock:
             was_scheduled, self._is_scheduled = self._is_scheduled, True
         if self._loop is None or self._loop.is_closed():
             self.finish()

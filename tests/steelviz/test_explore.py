@@ -204,6 +204,31 @@ def test_a_resting_slider_has_all_its_stops_ready_and_the_browser_has_the_near_o
     in_a_loop(rest_and_move)
 
 
+def test_a_click_straight_after_a_move_is_for_the_new_run():
+    async def move_and_pin():
+        lab = sv.explore(sunk, baumgarte=[0.2, 0.8], seconds=0.05)
+        lab.controls["baumgarte"].value = 0.8
+        lab._buttons["Pin this run"].click()
+        await until(lambda: lab._runs.pins)
+        assert lab._runs.pins[0].variant.label == "baumgarte 0.8"
+
+    in_a_loop(move_and_pin)
+
+
+def test_the_ghost_of_an_unfinished_run_is_from_before_the_drag_too():
+    async def drag_on():
+        lab = sv.explore(sunk, dt=[0.2, 0.1, 1e-4], seconds=100)
+        await until(lambda: lab._runs.current)
+        drag(lab, "dt", 1)
+        await until(lambda: lab._runs.previous)
+        lab.controls["dt"].set_state({"index": 2})
+        await until(lambda: shown(lab)["label"] == "dt 1/10000 s")
+        assert ("ready" in sent(lab)["progress"], labels(lab)[1]) == (True, ("dt 1/5 s", True))
+        lab.close()
+
+    in_a_loop(drag_on)
+
+
 def test_a_controller_is_never_run_unasked():
     times = []
 

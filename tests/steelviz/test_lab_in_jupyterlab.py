@@ -113,6 +113,7 @@ def test_a_question_sets_the_sliders_and_the_chart(lab):
 def test_the_step_is_a_fraction_and_a_failed_run_offers_nothing_older(lab):
     lab.locator(".noUi-handle").first.press("ArrowLeft")
     expect_runs(lab, "dt 1/480 s", "dt 1/240 s, kp 5")
+    expect(lab.locator("[data-stops-ready~='2,1']")).to_be_attached()  # So the kernel has answered too.
     handle(lab).press("ArrowLeft")
     expect(lab.get_by_role("alert")).to_contain_text("The player shows an earlier run: dt 1/480 s")
     for name in ("Save replay", "Copy Newton code"):
@@ -154,4 +155,4 @@ def test_a_reopened_notebook_plays_the_last_run_and_its_pins_until_the_cell_is_r
         assert ("to make the sliders live" in said, "widget" in said) == (True, False)
     player.locator(".view canvas").first.click(position={"x": 5, "y": 100})
     page.keyboard.press("Shift+Enter")
-    expect(page.locator(".jp-InputPrompt").first).to_have_text(re.compile(r"\[[*1]\]"))
+    expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text("typo.json")

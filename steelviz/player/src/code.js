@@ -1,9 +1,13 @@
 // An anywidget that shows its `code`, with a button that copies it.
 
+import { watchControls } from "./controls.js";
 import { button, element } from "./dom.js";
 
 /** @param {{model: import("./lab.js").Model, el: Element}} view */
-export function render({ model, el }) {
+export async function render({ model, el }) {
+  const { stops, release } = await watchControls(model, () => update());
+  /** Empty while the kernel has yet to answer the controls' last move. @param {string} name */
+  const fresh = (name) => (model.get("stops") === stops() ? model.get(name) : "");
   const text = element("pre", {
     style: "margin: 4px 0; padding: 8px; max-height: 30em; overflow: auto; background: #8881",
   });
@@ -20,7 +24,7 @@ export function render({ model, el }) {
     model.save_changes();
   });
   async function copyText() {
-    isAwaited = !model.get("code");
+    isAwaited = !fresh("code");
     if (isAwaited) {
       // A whole program is written only once it is wanted.
       details.open = true;
@@ -37,8 +41,8 @@ export function render({ model, el }) {
     }
   }
   const update = () => {
-    const refusal = model.get("refusal");
-    text.textContent = refusal || model.get("code") || "Writing the code…";
+    const refusal = fresh("refusal");
+    text.textContent = refusal || fresh("code") || "Writing the code…";
     copy.textContent = "Copy Newton code";
     copy.disabled = Boolean(refusal);
     isAwaited &&= !refusal;
@@ -46,6 +50,9 @@ export function render({ model, el }) {
   };
   update();
   el.append(element("div", { style: "display: flex; gap: 8px; align-items: baseline" }, copy, details));
-  model.on("change:code change:refusal", update);
-  return () => model.off("change:code change:refusal", update);
+  model.on("change:code change:refusal change:stops", update);
+  return () => {
+    release();
+    model.off("change:code change:refusal change:stops", update);
+  };
 }

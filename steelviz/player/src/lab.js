@@ -1,6 +1,7 @@
 // The lab's player, as an anywidget. The kernel sends the runs of the neighbouring stops ahead of time, so that a
 // small move is drawn at once. The kernel's answer, which follows, has the last word.
 
+import { watchControls } from "./controls.js";
 import { changeLab, provide } from "./shared.js";
 
 /**
@@ -32,9 +33,6 @@ export async function initialize({ model }) {
 export async function render({ model, el }) {
   const modelOf = (/** @type {string} */ id) => model.widget_manager.get_model(id);
   const { Player } = await provide((await modelOf(model.get("carrier"))).get("text"));
-  /** @type {Model[]} */
-  const controls = await Promise.all(model.get("controls").map(modelOf));
-  const stops = () => controls.map((control) => Number(control.get("index") ?? control.get("value"))).join();
   const runs = new Runs(modelOf);
   /** @type {InstanceType<typeof Player> | undefined} */
   let player;
@@ -47,6 +45,7 @@ export async function render({ model, el }) {
   /** The stops whose run is on show although the kernel has not answered yet. */
   let guessed = "";
   let [received, drawn] = [0, 0];
+  const { stops, release } = await watchControls(model, move);
 
   /** @param {View} view */
   function show(view) {
@@ -80,9 +79,9 @@ export async function render({ model, el }) {
     el.setAttribute("data-stops-ready", [...ahead.keys()].join(" "));
   }
 
-  /** @param {unknown} _model @param {unknown} _index @param {{updated_view?: object}} [options] */
-  function move(_model, _index, options) {
-    const current = options?.updated_view && ahead.get(stops()); // Without a view, the kernel moved it.
+  /** @param {boolean} isByHand */
+  function move(isByHand) {
+    const current = isByHand && ahead.get(stops());
     guessed = "";
     if (!(current && shown && before)) return;
     const ghost = current.run === before.current?.run ? before.ghost : before.current;
@@ -103,13 +102,12 @@ export async function render({ model, el }) {
   const listening = new AbortController();
   for (const type of ["pointerdown", "keydown"])
     document.addEventListener(type, beginMove, { capture: true, signal: listening.signal });
-  for (const control of controls) control.on("change:index change:value", move);
   model.on("change:content", receive);
   model.on("msg:custom", showChart);
   await receive();
   return () => {
     listening.abort();
-    for (const control of controls) control.off("change:index change:value", move);
+    release();
     model.off("change:content", receive);
     model.off("msg:custom", showChart);
     player?.dispose();
