@@ -14,4 +14,4 @@ def packed(text: str, level: int = 6) -> str:
     data = gzip.compress(text.encode(), level, mtime=0)
     padding = -len(data) % 4
     words = np.frombuffer(data + bytes(padding), ">u4")
-    return str(padding) + _DIGITS[words[:, None] // _PLACES % 85].tobytes().decode()
+    return f"{padding}{_DIGITS[words[:, None] // _PLACES % 85].tobytes().decode()}"
