@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,8 +33,24 @@ class _Job(NamedTuple):
     is_painted: bool
 
 
+class _Part(NamedTuple):
+    """A patch of a job's mesh, or the whole of a shape that has no mesh. `finish` is the mesh file's own."""
+
+    triangles: Triangles | None
+    finish: Finish | None
+    picture: Picture | None
+
+
+class _Use(NamedTuple):
+    """A patch is packed once for all jobs that use it alike."""
+
+    patch: int
+    is_mirrored: bool
+    has_texture: bool
+
+
 class _Packed(NamedTuple):
-    """`finish` is the mesh file's own. `tint` is the mean colour of a texture that has no coordinates to lie on."""
+    """`tint` is the mean colour of a texture that has no coordinates to lie on."""
 
     mesh: VisualMesh | None
     finish: Finish | None
@@ -116,35 +132,49 @@ def _times(first: str | None, second: str | None) -> str | None:
 @functools.lru_cache(maxsize=16)  # A scene function imports its robot again for each value of a slider.
 def _pack(jobs: tuple[_Job, ...]) -> tuple[dict[_Job, list[_Packed] | None], list[str]]:
     notes: list[str] = []
-    read = functools.cache(lambda source: _patches(source, notes))
-    pictures = functools.cache(lambda picture: _picture(picture, notes))
-    # A patch is packed once for all jobs that have it alike: mirrored or not, and with a texture or without.
-    meshes: dict[tuple[int, bool, bool], tuple[Triangles, float]] = {}
-    plans: dict[_Job, list[tuple[tuple[int, bool, bool] | None, Finish | None, Picture | None]]] = {}
-    for job in jobs:
-        plans[job] = [] if job.source else [(None, None, job.picture)]
-        for triangles, given in read(job.source) if job.source else ():
-            own = None if job.is_painted else given
-            picture = own.texture if own else job.picture
-            picture = picture if isinstance(picture, Picture) and pictures(picture) else None
-            key = (id(triangles), job.is_mirrored, bool(picture) and triangles.uv is not None)
-            meshes[key] = (triangles, max(job.scale, meshes.get(key, (None, 0.0))[1]))
-            plans[job].append((key, own, picture))
-    shares = shares_of(TRIANGLE_BUDGET, [each for each, _ in meshes.values()], [each for _, each in meshes.values()])
-    small = {key: _mesh(meshes[key][0], share, *key[1:]) for key, share in zip(meshes, shares, strict=True)}
-    laid = dict.fromkeys(picture for plan in plans.values() for key, _, picture in plan if key and key[2])
+    patches = {source: _patches(source, notes) for source in dict.fromkeys(job.source for job in jobs) if source}
+    parts = {job: _parts_of(job, patches[job.source] if job.source else None) for job in jobs}
+    named = dict.fromkeys(part.picture for own in parts.values() for part in own)
+    images = {picture: image for picture in named if picture and (image := _picture(picture, notes)) is not None}
+
+    def use_of(job: _Job, part: _Part) -> _Use | None:
+        if part.triangles is None:
+            return None
+        return _Use(id(part.triangles), job.is_mirrored, part.picture in images and part.triangles.uv is not None)
+
+    used = [(use, job, part) for job, own in parts.items() for part in own if (use := use_of(job, part))]
+    scales = {use: job.scale for use, job, _ in sorted(used, key=lambda each: each[1].scale)}
+    whole = {use: part.triangles for use, _, part in used if part.triangles}
+    shares = shares_of(TRIANGLE_BUDGET, list(whole.values()), [scales[use] for use in whole])
+    meshes = {use: _mesh(whole[use], share, use) for use, share in zip(whole, shares, strict=True)}
+    laid = list(dict.fromkeys(part.picture for use, _, part in used if use.has_texture and part.picture))
     side = int(np.clip(math.sqrt(PIXEL_BUDGET / max(1, len(laid))), _SHORTEST_SIDE, _LONGEST_SIDE))
-    textures = {picture: Texture.of(pictures(picture), side) for picture in list(laid)[:_MOST_TEXTURES]}
+    textures = {picture: Texture.of(images[picture], side) for picture in laid[:_MOST_TEXTURES]}
+    tints = {picture: _mean_color(image) for picture, image in images.items()}
 
-    def part(key: tuple[int, bool, bool] | None, own: Finish | None, picture: Picture | None) -> _Packed:
-        texture = textures.get(picture) if key and key[2] else None
-        tint = _mean_color(pictures(picture)) if picture and not texture and pictures(picture) else None
-        return _Packed(small[key] if key else None, own and replace(own, texture=None), texture, tint)
+    def finished(job: _Job) -> Iterator[_Packed]:
+        for part in parts[job]:
+            use, picture = use_of(job, part), part.picture
+            texture = textures.get(picture) if picture and use and use.has_texture else None
+            if use is None or meshes[use]:
+                tint = tints.get(picture) if picture and not texture else None
+                yield _Packed(meshes[use] if use else None, part.finish, texture, tint)
 
-    done = {job: [part(*each) for each in plan if not each[0] or small[each[0]]] or None for job, plan in plans.items()}
+    done = {job: list(finished(job)) or None for job in jobs}
     said = list(dict.fromkeys(notes))
     more = f"{len(said) - _MOST_NOTES} more file(s) of the same robot's visuals are missing or cannot be read."
     return done, said[:_MOST_NOTES] + [more] * (len(said) > _MOST_NOTES)
+
+
+def _parts_of(job: _Job, patches: list[Patch] | None) -> list[_Part]:
+    if patches is None:
+        return [_Part(None, None, job.picture)]
+    return [
+        _Part(triangles, replace(own, texture=None), own.texture if isinstance(own.texture, Picture) else None)
+        if own and not job.is_painted
+        else _Part(triangles, None, job.picture)
+        for triangles, own in patches
+    ]
 
 
 def _patches(source: MeshSource, notes: list[str]) -> list[Patch]:
@@ -170,9 +200,9 @@ def _mean_color(image: Image.Image) -> str:
     return color_of(np.asarray(image.convert("RGB")).mean(axis=(0, 1)) / 255)
 
 
-def _mesh(given: Triangles, count: int, is_mirrored: bool, keeps_uv: bool) -> VisualMesh | None:
+def _mesh(given: Triangles, count: int, use: _Use) -> VisualMesh | None:
     """A mirror is baked in, since all copies of an instanced mesh must wind the same way."""
-    vertices, faces, uv = simplified(given if keeps_uv else given._replace(uv=None), count)
-    if is_mirrored:
+    vertices, faces, uv = simplified(given if use.has_texture else given._replace(uv=None), count)
+    if use.is_mirrored:
         vertices, faces = vertices * np.array([-1, 1, 1], np.float32), faces[:, ::-1]
     return VisualMesh.of(Triangles(vertices, faces, uv)) if len(faces) else None

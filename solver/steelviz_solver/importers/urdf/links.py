@@ -39,6 +39,10 @@ def size_of(document: XmlDocument, shape: Element) -> tuple[float, ...] | None:
     return None
 
 
+def not_drawn(link: str, error: SceneError) -> str:
+    return f"the link {shown(link)} is not drawn. {error}"
+
+
 class LinkReader:
     def __init__(self, document: XmlDocument, tree: Tree, files: Files, notes: list[str]) -> None:
         self._document, self._tree, self._files, self._notes = document, tree, files, notes
@@ -55,7 +59,7 @@ class LinkReader:
             except SceneError as error:
                 if part.tag == "collision":
                     raise
-                self._notes.append(f"the link {shown(name)} is not drawn. {error}")
+                self._notes.append(not_drawn(name, error))
         body = Body(name=name, geoms=tuple(geoms))
         return body.but(inertial=self._inertial(link, body))
 

@@ -9,10 +9,11 @@ from steelviz_solver.core.errors import SceneError
 from steelviz_solver.core.names import listed
 from steelviz_solver.importers.looks import give_looks
 from steelviz_solver.importers.urdf.files import Files
-from steelviz_solver.importers.urdf.links import size_of
+from steelviz_solver.importers.urdf.links import not_drawn, size_of
 from steelviz_solver.importers.urdf.tree import Tree
 from steelviz_solver.importers.xml_files import Numbers, XmlDocument
 from steelviz_solver.spec.contents import Contents
+from steelviz_solver.spec.data import Body
 from steelviz_solver.spec.mesh_finishes import MeshFile, picture_at
 
 _RGBA = Numbers(3, 4)
@@ -39,17 +40,15 @@ def add_looks(contents: Contents, document: XmlDocument, tree: Tree, files: File
             ]
         except SceneError as error:
             faults[name] = error
-    # The other links have said already that they are not drawn.
-    if unsaid := [name for name, error in faults.items() if not any(str(error) in note for note in contents.notes)]:
+    said = set(contents.notes)  # A link that has no colliders is not drawn at all.
+    if unsaid := [name for name, error in faults.items() if not_drawn(name, error) not in said]:
         contents.notes.append(f"the colliders of {listed(unsaid)} are drawn in place of visuals. {faults[unsaid[0]]}")
-    if not any(map(_is_more_than_a_collider, looks.items(), [contents] * len(looks))):
-        return
-    give_looks(contents, looks, shown=faults)
+    if any(_add_to_its_shapes(own, contents.bodies[name]) for name, own in looks.items()):
+        give_looks(contents, looks, shown=faults)
 
 
-def _is_more_than_a_collider(link: tuple[str, list[Look]], contents: Contents) -> bool:
-    name, looks = link
-    shapes = {(ShapeType[geom.kind.upper()], geom.size, geom.pose) for geom in contents.bodies[name].geoms}
+def _add_to_its_shapes(looks: list[Look], body: Body) -> bool:
+    shapes = {(ShapeType[geom.kind.upper()], geom.size, geom.pose) for geom in body.geoms}
     return any(
         look.mesh or look.finish != Finish() or (look.kind, look.size, look.pose) not in shapes for look in looks
     )
