@@ -76,7 +76,8 @@ class ShapeLooks:
         finish = Finish(
             color_of(self._color[shape]) if self._is_colored[shape] else None,
             opacity_of(self._opacity[shape]),
-            *(_share(getattr(source, name, None)) for name in ("roughness", "metallic")),
+            _share(getattr(source, "roughness", None)),
+            _share(getattr(source, "metallic", None)),
             picture,
         )
         size, pose = (tuple(map(float, each[shape])) for each in (self._size, self._pose))

@@ -8,6 +8,7 @@ import numpy as np
 
 from steelviz_replay.simplifying import simplified
 from steelviz_replay.visual_assets import Triangles
+from steelviz_solver.core.arrays import Array
 
 # In all of a variant; and what each mesh may keep, which is more than an imported hull has.
 _TRIANGLES, _FEWEST = 20_000, 520
@@ -24,7 +25,8 @@ def lighten(shapes: list[dict[str, Any]]) -> None:
 
 @functools.lru_cache(maxsize=128)  # Each run of a lab has the same.
 def _lighter(points: bytes, corners: bytes, count: int) -> tuple[list[float], list[int]]:
-    vertices, faces = np.frombuffer(points).reshape(-1, 3), np.frombuffer(corners, int).reshape(-1, 3)
+    vertices: Array = np.frombuffer(points).reshape(-1, 3)
+    faces: Array = np.frombuffer(corners, int).reshape(-1, 3)
     if len(faces) > count:
         vertices, faces, _ = simplified(Triangles(vertices, faces), count)
     size = max(float(np.ptp(vertices, axis=0).max()), 1e-12)
