@@ -34,8 +34,14 @@ def coulomb_speed(run):
     return coulomb(run.parameters.get("degrees", 35.0), mu) * run.time
 
 
+def tilt(run):
+    turns = run.orientation("block")
+    return np.degrees(np.unwrap(2 * np.arctan2(turns[:, 1], turns[:, 3])))
+
+
 lesson = sv.Lesson(ramp, seconds=1.0, symptoms=["wrong_friction"], layers=["contacts"])
 speed = lesson.metric("speed", "m/s", lambda run: np.linalg.norm(run.velocity("block"), axis=1), analytic=coulomb_speed)
+lesson.metric("tipped", "°", lambda run: np.round(tilt(run) - tilt(run)[0], 1))
 lesson.variant("30°", degrees=30)
 lesson.variant("32°", degrees=32)
 lesson.variant("35°", degrees=35)
@@ -82,6 +88,7 @@ lesson.question(
     {"contact_friction_scale": 2.0},
     {"contact_friction_scale": 0.5},
     height=0.2,
+    chart="tipped",
 )
 lesson.explore("contact_friction_scale", "enable_friction", degrees=(20, 45), height=(0.02, 0.2), mass=(0.05, 50.0))
 
@@ -153,8 +160,7 @@ def slid(run):
 
 
 def tipped(run):
-    turns = run.orientation("block")
-    return np.degrees(np.ptp(2 * np.arctan2(turns[:, 1], turns[:, 3])))
+    return np.ptp(tilt(run))
 
 
 def threshold(runs):

@@ -39,6 +39,7 @@ lesson.metric(
     lambda run: bend(run).clip(-1, 1),  # Or the first run would flatten all the others.
     analytic=lambda run: -REST * np.cos(omega(**run.parameters) * run.time),
 )
+lesson.metric("widest_swing", "rad", lambda run: np.maximum.accumulate(abs(bend(run))))
 lesson.variant("240 Hz")
 lesson.variant("960 Hz", dt=1 / 960)
 lesson.variant("armature", armature=0.001)
@@ -74,10 +75,14 @@ lesson.show()
 # Click a question to set the sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
-lesson.question("Is a stiffness of 23 safe at 240 Hz?", {"stiffness": 23}, {"stiffness": 5})
+lesson.question("Is a stiffness of 23 safe at 240 Hz?", {"stiffness": 23}, {"stiffness": 5}, chart="widest_swing")
 lesson.question("Do more iterations help?", iterations=200, same=True)
 lesson.question(
-    "With an armature of 0.001, how stiff can the spring be?", {"stiffness": 240}, {"stiffness": 270}, armature=0.001
+    "With an armature of 0.001, how stiff can the spring be?",
+    {"stiffness": 240},
+    {"stiffness": 270},
+    armature=0.001,
+    chart="widest_swing",
 )
 lesson.explore("dt", stiffness=(1.0, 30.0), armature=(0.0, 0.001), drive=[False, True])
 

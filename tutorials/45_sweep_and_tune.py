@@ -39,8 +39,8 @@ lesson.show()
 #
 # - **Too cheap**, the pallet is pressed over 30 mm into the ground.
 # - **Tuned**, the crate stays within 1 mm of the dashed line.
-# - With **everything raised** it stands at 0.090 m, which looks no different, for 16 times the work. The table under
-#   the chart has the settings and the times.
+# - With **everything raised** it stands at 0.090 m, which looks no different, for 16 times the work. **Settings and
+#   cost**, under the chart, has the times.
 #
 # The sweep shows why. Its healthy cells are those beyond a diagonal: a shorter step and more iterations buy the same
 # thing.

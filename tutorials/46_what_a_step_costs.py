@@ -7,6 +7,8 @@
 # Here five boxes of 100 g carry one of 2 kg. One run saves on the gap, and one on the iterations too.
 
 # %%
+import functools
+
 import numpy as np
 
 import steelviz as sv
@@ -33,10 +35,24 @@ def contacts(run):
     return run.row_watermarks["contact_high_water"]
 
 
+@functools.cache
+def first_step(contact_gap, contact_gap_gate, worlds):
+    return sv.simulate(
+        pyramid, seconds=1 / 240, contact_gap=contact_gap, contact_gap_gate=contact_gap_gate, worlds=worlds
+    )
+
+
+def as_built(count):
+    """A run keeps only its highest counts, so those of the pile as it was built come from one step of their own."""
+    return lambda run: np.full(
+        len(run.time), count(first_step(run.settings.contact_gap, run.settings.contact_gap_gate, run.worlds))
+    )
+
+
 lesson = sv.Lesson(pyramid, seconds=0.5, symptoms=["slow"], layers=["contacts"], speed=0.5, repeatable_until=0.15)
 top_z = lesson.metric("top_z", "mm", lambda run: 1000 * run.position("top")[:, 2], analytic=1000 * 2.5 * EDGE)
-lesson.metric("most_contacts", "1", lambda run: np.full(len(run.time), contacts(run)))
-lesson.metric("most_rows", "1", lambda run: np.full(len(run.time), rows(run)))
+lesson.metric("contacts", "1", as_built(contacts))
+lesson.metric("rows", "1", as_built(rows))
 lesson.variant("default")
 lesson.variant("gap 2 mm", contact_gap=0.002)
 lesson.variant("gap 2 mm, 1 iteration", contact_gap=0.002, iterations=1)
@@ -104,14 +120,14 @@ lesson.report(times)
 #
 # ## Try changing
 #
-# The two counts that are charted are the most in any step of the run. Click a question to set the sliders, or drag
+# The charts of contacts and rows have the counts of the first step. Click a question to set the sliders, or drag
 # them yourself. Guess each answer before you open it.
 
 # %%
 lesson.question(
-    "What do 16 worlds do to the counts?", {"worlds": 1}, {"worlds": 16}, contact_gap=0.002, chart="most_contacts"
+    "What do 16 worlds do to the counts?", {"worlds": 1}, {"worlds": 16}, contact_gap=0.002, chart="contacts"
 )
-lesson.question("Can you keep the wide gap, and still save the rows?", contact_gap_gate=0.004, chart="most_rows")
+lesson.question("Can you keep the wide gap, and still save the rows?", contact_gap_gate=0.004, chart="rows")
 lesson.explore("contact_gap", "iterations", contact_gap_gate=[0.2, 0.02, 0.004], worlds=[1, 4, 16])
 
 # %% [markdown]

@@ -71,7 +71,8 @@ lesson.show()
 #
 # ## Try changing
 #
-# These runs take seconds, so a slider waits until you let go of it. The first slider is the towel's accuracy.
+# These runs take seconds, so in the notebook a slider waits until you let go of it. The first slider is the towel's
+# accuracy.
 
 # %%
 lesson.explore(accuracy=["fast", "default", "super"])

@@ -69,8 +69,8 @@ lesson.show()
 #
 # ## Try changing
 #
-# A slider waits until you let go of it. Click a question to set the sliders, or drag them yourself. Guess each answer
-# before you open it.
+# In the notebook, a slider waits until you let go of it. Click a question to set the sliders, or drag them yourself.
+# Guess each answer before you open it.
 
 # %%
 lesson.question("Steel is a hundred times as stiff as this plastic. Does it sag a hundredth as far?", material="steel")

@@ -73,8 +73,8 @@ lesson.show()
 #
 # ## Try changing
 #
-# A run takes several seconds, so a slider waits until you let go of it. Click a question to set the sliders, or drag
-# them yourself. Guess each answer before you open it.
+# A run takes several seconds, so in the notebook a slider waits until you let go of it. Click a question to set the
+# sliders, or drag them yourself. Guess each answer before you open it.
 
 # %%
 lesson.question("What does a higher rate do to the stream?", rate=2e-4, chart="volume")

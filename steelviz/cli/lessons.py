@@ -11,7 +11,7 @@ from steelviz.course.catalog import LAB_FOLDER, LessonFile, all_lessons, find_le
 from steelviz.course.topics import checked_symptoms, symptom_words
 from steelviz.lessons.jupyter import serve
 from steelviz.lessons.lesson import plan_of
-from steelviz.lessons.links import chapters
+from steelviz.lessons.links import chapters, treating
 from steelviz.lessons.recordings import record_if_stale
 from steelviz_replay.errors import SteelvizError
 from steelviz_replay.files import expanded
@@ -67,6 +67,8 @@ def list_lessons(
         print(chapter)
         for lesson in members:
             print(f"  {lesson.stem:<{width}}  {', '.join(lesson.symptoms)}")
+    for name in wanted:
+        print(f"Read {treating(name, lessons)[0].stem} first.")
 
 
 def warmup(device: Device = None) -> None:
