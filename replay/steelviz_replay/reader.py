@@ -22,13 +22,17 @@ def load(path: PathLike, *, fps: float | None = None) -> Replay:
     """
     if Path(path).suffix.lower() == ".bin" and is_binary(read_bytes(path, max_megabytes=MAX_MEGABYTES)):
         return load_newtons(path, fps)
-    limit = MAX_OWN_MEGABYTES if starts_with(path, OWN_START) else MAX_MEGABYTES
-    data = parse_json(read_text(path, max_megabytes=limit), str(path), ReplayError, way_out=_WAY_OUT)
+    data = parse_json(replay_text(path), str(path), ReplayError, way_out=_WAY_OUT)
     if is_newtons(data):
         return load_newtons(path, fps)
     if fps is not None:
         raise ReplayError(f"{path} has its own frame rate. fps= is only for a recording of Newton's ViewerFile.")
     return _replay_of(data, str(path))
+
+
+def replay_text(path: PathLike) -> str:
+    """Of a file that may be a replay."""
+    return read_text(path, max_megabytes=MAX_OWN_MEGABYTES if starts_with(path, OWN_START) else MAX_MEGABYTES)
 
 
 def parse_replay(text: str, source: str) -> Replay:

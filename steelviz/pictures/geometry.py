@@ -1,5 +1,6 @@
 """Pieces as a few flat arrays, so that drawing a frame takes no loop over them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,8 @@ from steelviz.pictures.pieces import Piece
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import transform
 
-_MOST_TRIANGLES = 1_500_000  # Beyond these, meshes are made coarser than was asked.
+_MOST_TRIANGLES = 1_500_000
+_COARSENESSES, _COARSEST_BY_CHOICE = (1, 1.5, 2.2, 3, 6, 12), 3
 _MOST_OUTLINED = 2000
 
 
@@ -61,18 +63,21 @@ class Instances:
 class Geometry:
     """The triangles of some instances, without detail that is smaller than `cell` [m].
 
+    To get down to `wanted` triangles, the cell grows a little, and only for a crowd more than that.
+
     The last axis of each array is that of the points or the triangles. `sources` gives a triangle's place in
     `normals`, `uv` and `shades`, which its mesh's copies share.
     """
 
-    def __init__(self, instances: Instances, cell: float) -> None:
+    def __init__(self, instances: Instances, cell: float, wanted: float = math.inf) -> None:
         self.instances = instances
-        for coarseness in (1, 2, 4, 8):
+        for coarseness in _COARSENESSES:
             meshes = [
                 (mesh.coarser(coarseness * cell / np.abs(instances.scales[rows]).max(axis=0).clip(1e-30)), rows)
                 for mesh, rows in instances.rows.items()
             ]
-            if sum(len(mesh.faces) * len(rows) for mesh, rows in meshes) <= _MOST_TRIANGLES:
+            count = sum(len(mesh.faces) * len(rows) for mesh, rows in meshes)
+            if count <= _MOST_TRIANGLES and (count <= wanted or coarseness >= _COARSEST_BY_CHOICE):
                 break
         points, faces, sources, first_point, first_source = [], [], [], 0, 0
         for mesh, rows in meshes:

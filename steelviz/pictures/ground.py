@@ -33,7 +33,7 @@ def paint_ground(pose: Array | None, camera: Camera) -> tuple[Array, Array]:
         columns, rows = (np.arange(count + 1, dtype=np.float32) for count in (camera.width, camera.height))
 
         def over_the_picture(by_column: float, by_row: float, corner: float) -> Array:
-            return np.add.outer(rows * float(by_row) + float(corner), columns * float(by_column))
+            return np.asarray(np.add.outer(rows * float(by_row) + float(corner), columns * float(by_column)))
 
         depth = 1 / np.maximum(over_the_picture(*plane), 0.1)
         spacing = 10 ** round(np.log10(camera.distance / 12))

@@ -23,7 +23,7 @@ from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import IDENTITY_POSE, compose, rotate
 
 _SAMPLES = 2  # Across a pixel.
-_COARSER_SHADOWS = 2
+_SHADOW_TRIANGLES = 0.3  # As a share of those that are drawn.
 _ASLEEP = 0.75
 # Flush faces of overlapping boxes would speckle, so each shade is a little nearer than the last.
 _BIAS = 2e-5
@@ -38,20 +38,27 @@ class _Backdrop(NamedTuple):
 
 
 class Painter:
-    """`finest` is the size of the detail that meshes keep [m]. `paint` may be called from several threads."""
+    """`pixel` is the size of one at the nearest of the action [m], and `triangles` about how many to draw.
 
-    def __init__(self, view: list[Cast], camera: Camera, finest: float) -> None:
+    `paint` may be called from several threads.
+    """
+
+    def __init__(self, view: list[Cast], camera: Camera, pixel: float, triangles: float) -> None:
         self._view, self._camera = view, camera
         self._ground = next((pose for cast in view for pose in cast.grounds), None)
 
         def gathered(is_chosen: Callable[[Piece], bool]) -> list[tuple[Cast, Geometry]]:
             chosen = ((cast, list(filter(is_chosen, cast.pieces))) for cast in view)
-            return [(cast, Geometry(Instances(pieces), finest)) for cast, pieces in chosen if pieces]
+            return [
+                (cast, Geometry(Instances(pieces), pixel, triangles / len(view))) for cast, pieces in chosen if pieces
+            ]
 
         self._fixed = gathered(lambda piece: piece.opacity == 1 and piece.bodies[0] < 0)
         self._solid = gathered(lambda piece: piece.opacity == 1 and piece.bodies[0] >= 0)
         self._clear = gathered(lambda piece: piece.opacity < 1)
-        self._shadows = [(cast, Geometry(each.instances, _COARSER_SHADOWS * finest)) for cast, each in self._solid]
+        self._shadows = [
+            (cast, Geometry(each.instances, 2 * pixel, _SHADOW_TRIANGLES * triangles)) for cast, each in self._solid
+        ]
         self._balls = {cast: self._balls_of(cast) for cast in view}
         self._backdrop = self._backdrop_for(camera)
 
@@ -220,4 +227,4 @@ def _shifted(points: Array, left: int, top: int) -> Array:
 
 
 def _image(colors: Array, mode: str) -> Image.Image:
-    return Image.frombuffer(mode, colors.shape[::-1], colors.data, "raw", mode, 0, 1)
+    return Image.frombuffer(mode, colors.shape[::-1], colors, "raw", mode, 0, 1)

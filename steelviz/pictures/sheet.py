@@ -17,7 +17,7 @@ from steelviz_replay.errors import SteelvizError, did_you_mean, shown
 from steelviz_replay.format import Replay
 
 MAX_PIXELS = 100_000_000
-_FINEST_IN_A_STILL, _FINEST_IN_MOTION = 1.0, 3.0  # The detail that meshes keep, in pixels.
+_TRIANGLES_IN_MOTION = 45_000  # About as many can be painted in the time of a frame.
 _FEW_WORLDS = 3
 _MOST_FOR_LABELS = 0.35  # Of a view's height.
 
@@ -57,8 +57,8 @@ class Sheet:
                 viewpoint = viewpoint.over_worlds()
         self._camera = camera = Camera.framing(action, *view_size, viewpoint)
         nearest = max(float(((action - camera.eye) @ camera.axes[2]).min()), camera.distance / 10)
-        finest = (_FINEST_IN_A_STILL if is_still else _FINEST_IN_MOTION) * nearest / camera.focal
-        self._painters = [Painter(view, camera, finest) for view in views]
+        triangles = math.inf if is_still else _TRIANGLES_IN_MOTION / len(views)
+        self._painters = [Painter(view, camera, nearest / camera.focal, triangles) for view in views]
 
     @np.errstate(all="ignore")
     def views_at(self, time: float) -> Image.Image:

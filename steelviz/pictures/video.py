@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -22,7 +23,7 @@ from steelviz_solver.core.progress import TaskProgress
 MP4_FPS, GIF_FPS = 30, 25  # GIF counts in hundredths of a second.
 MAX_GIF_PIXELS, MAX_MP4_PIXELS = 500_000_000, 50_000_000_000
 MAX_MP4_HEIGHT = 8192
-_GIF_COLORS, _GIF_SAMPLES = 255, 3
+_EXACT_COLORS, _OTHER_COLORS, _GIF_SAMPLES = 24, 231, 3
 _MOST_THREADS = 4  # More would only wait for Python's lock.
 _BT601, _LIMITED_RANGE = 6, 1  # FFmpeg's codes for what it converts RGB to. Players guess unless they are told.
 
@@ -57,11 +58,20 @@ def gif(replay: Replay, width: int, viewpoint: Viewpoint) -> bytes:
     times = _times(replay, sheet, GIF_FPS, MAX_GIF_PIXELS, "A GIF")
     # One palette for all frames is quick, does not flicker, and lets a frame hold only what has changed.
     samples = np.vstack([np.asarray(sheet.picture(time)) for time in np.linspace(0, times[-1], _GIF_SAMPLES)])
-    palette = Image.fromarray(samples).quantize(_GIF_COLORS, Image.Quantize.FASTOCTREE)
+    palette = _palette_for(Image.fromarray(samples))
     frames = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in _pictures(sheet, times))
     options = {"duration": 1000 // GIF_FPS, "loop": 0, "optimize": False}
     next(frames).save(buffer := io.BytesIO(), "GIF", save_all=True, append_images=frames, **options)
     return buffer.getvalue()
+
+
+def _palette_for(picture: Image.Image) -> Image.Image:
+    """The commonest colours are kept exactly, or the sky and the ground would have bands."""
+    counted: Any = picture.getcolors(picture.width * picture.height)
+    palette = picture.quantize(_OTHER_COLORS, Image.Quantize.FASTOCTREE)
+    exact = [part for _, color in sorted(counted)[-_EXACT_COLORS:] for part in color]
+    palette.putpalette([*(palette.getpalette() or ())[: 3 * _OTHER_COLORS], *exact])
+    return palette
 
 
 def _times(replay: Replay, sheet: Sheet, fps: int, most_pixels: int, subject: str) -> list[float]:

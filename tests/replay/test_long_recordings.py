@@ -15,6 +15,8 @@ from steelviz.player import embed
 from steelviz_replay import format as replay_format
 from steelviz_replay import reader
 from steelviz_replay.recorder import Recorder
+from steelviz_solver.search.replays import replay_in
+from steelviz_solver.watching.incident import incident_in
 
 
 def model_of(worlds):
@@ -111,7 +113,8 @@ def test_a_recording_that_is_too_large_for_a_browser_warns_at_its_first_frame_an
     foreseen = int(re.search(r"After (\d+) frames", str(said[0].message))[1])
     assert path.stat().st_size / 2**20 == approx(frames / foreseen, rel=0.1)
     assert path.stat().st_size > 2**20
-    assert sv.load(path).variants[0].frames == frames
+    assert sv.load(path).variants[0].frames == replay_in(path).variants[0].frames == frames
+    assert incident_in(path) is None
     with pytest.raises(sv.SteelvizError, match="a browser opens only 1"):
         sv.export(path, tmp_path / "page.html")
 

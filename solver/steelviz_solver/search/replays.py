@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from steelviz_replay.files import read_text
 from steelviz_replay.format import Replay, Variant
-from steelviz_replay.reader import MAX_MEGABYTES, load
+from steelviz_replay.reader import load, replay_text
 from steelviz_solver.core.notes import Note
 from steelviz_solver.health.evidence import Evidence
 from steelviz_solver.health.examine import findings_in
@@ -41,7 +40,7 @@ _BARE = Note(
 def replay_in(target: object) -> Replay | None:
     """A replay, or that of a file: one of ours, or a recording of Newton's. None for a scene."""
     if isinstance(target, str | os.PathLike) and (suffix := Path(target).suffix.lower()) in (".json", ".bin"):
-        text = read_text(target, max_megabytes=MAX_MEGABYTES) if suffix == ".json" else ""
+        text = replay_text(target) if suffix == ".json" else ""
         is_replay = any(all(f'"{key}"' in text for key in keys) for keys in _KEYS)
         return load(target) if suffix == ".bin" or (is_replay and f'"{KIND}"' not in text[:1000]) else None
     return target if isinstance(target, Replay) else None

@@ -9,9 +9,8 @@ import numpy as np
 from pydantic import Field, ValidationError
 
 from steelviz_replay.errors import ReplayError
-from steelviz_replay.files import read_text
 from steelviz_replay.format import Replay
-from steelviz_replay.reader import MAX_MEGABYTES, first_fault, parse_replay
+from steelviz_replay.reader import first_fault, parse_replay, replay_text
 from steelviz_replay.record import Anything, Count, Finite, Items, Record
 from steelviz_solver.health.findings import Finding, rounded
 from steelviz_solver.results.run_readings import record_of
@@ -165,7 +164,7 @@ def incident_in(target: object) -> Incident | None:
     if isinstance(target, Replay):
         return None if target.incident is None else Incident(target)
     if isinstance(target, str | os.PathLike) and Path(target).suffix.lower() == ".json":
-        text = read_text(target, max_megabytes=MAX_MEGABYTES)
+        text = replay_text(target)
         if '"incident"' in text and '"script_sha256"' in text and (replay := parse_replay(text, str(target))).incident:
             return Incident(replay, str(target))
     return None
