@@ -1,6 +1,7 @@
 """Who touches whom, and when."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
