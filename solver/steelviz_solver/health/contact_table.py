@@ -22,9 +22,8 @@ class ContactTable:
     _by_body: dict[int, tuple[Array, Array]] = field(default_factory=dict, init=False, repr=False)
 
     def only(self, chosen: Array) -> "ContactTable":
-        return replace(
-            self, **{name: each[chosen] for name, each in vars(self).items() if isinstance(each, np.ndarray)}
-        )
+        columns: dict[str, Any] = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        return replace(self, **{name: each[chosen] for name, each in columns.items()})
 
     def between(self, first_sample: int, last_sample: int) -> Array:
         return np.arange(*np.searchsorted(self.samples, (first_sample, last_sample + 1)))

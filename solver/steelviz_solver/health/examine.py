@@ -54,11 +54,14 @@ def examine(record: RunRecord, evidence: Evidence | None = None) -> Health:
         notes.append(Note("unchecked", "keep_every", text))
     checked = [name for name in SYMPTOMS if name not in unchecked]
     findings = findings_in(evidence, checked)
-    notes += [*_unchecked_drives(evidence), *unchecked_parts(evidence), *_unchecked_contacts(evidence)]
+    notes += [*_unchecked_drives(evidence), *unchecked_parts(evidence), *_unchecked_times(evidence)]
     return Health(findings, (*draw_notes(evidence, symptoms_of(findings), checked), *notes))
 
 
-def _unchecked_contacts(evidence: Evidence) -> Iterator[Note]:
+def _unchecked_times(evidence: Evidence) -> Iterator[Note]:
+    if evidence.layout.bodies.worlds > 1 and evidence.samples < len(evidence.whole.time) and not evidence.cut:
+        text = f"A world blows up at {evidence.whole.time[evidence.samples]:.3g} s, and no world is checked after that."
+        yield Note("unchecked", None, text)
     if evidence.listed < evidence.samples:
         yield Note(
             "unchecked",

@@ -163,9 +163,9 @@ class Stance:
     def _least_supports(self, island: int) -> Forces:
         evidence, table = self._evidence, self._evidence.contacts
         own = table.between(self.sample, self.sample)
-        own = own[((evidence.island[table.bodies[own]] == island) & (table.bodies[own] >= 0)).any(axis=1)][
-            :_MOST_CONTACTS
-        ]
+        own = own[((evidence.island[table.bodies[own]] == island) & (table.bodies[own] >= 0)).any(axis=1)]
+        if len(own) > _MOST_CONTACTS and table.forces is not None:  # In a heap, the strongest bear the load.
+            own = np.sort(own[np.argsort(-np.abs(table.forces[own]).sum(axis=1), kind="stable")[:_MOST_CONTACTS]])
         if table.points is None or not len(own):
             return _NO_FORCES
         pairs, points = table.bodies[own], table.points[own].astype(float)

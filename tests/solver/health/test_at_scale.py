@@ -173,3 +173,12 @@ def test_triangles_that_newton_has_no_room_for_are_a_finding(monkeypatch):
         health = sv.simulate(scene, seconds=2 * DT).health
     assert health.status == "invalid"
     assert "use coarser meshes" in next(each.cause for each in health.findings if each.symptom == "dropped_rows")
+
+
+def test_the_report_says_that_the_checks_stop_where_a_world_blows_up():
+    scene = sv.Scene(worlds=2)
+    scene.add_box("bob", (0.1, 0.1, 0.1))
+    scene.add_slider("spring", None, "bob", axis=(0, 0, 1), stiffness=1e9)
+    health = sv.simulate(scene, seconds=0.5).health
+    assert "non_finite" in health.symptoms
+    assert any("no world is checked after that" in note for note in health.notes)

@@ -84,13 +84,15 @@ def _has_something_below(evidence: Evidence, body: int, shapes: Array, walls: Ar
 
 def _escape(evidence: Evidence, shapes: Array, walls: Array, drops: Array) -> _Escape | None:
     of = evidence.geometry.of
-    largest = shapes[np.argsort(-evidence.geometry.radius[shapes], kind="stable")[:3]].tolist()
-    passed = [
-        (sample, shape, wall)
-        for shape in largest
-        for wall in walls.tolist()
-        if (sample := passage(evidence, shape, wall)) is not None
-    ]
+    largest = shapes[np.argsort(-evidence.geometry.radius[shapes], kind="stable")].tolist()
+    passed: list[tuple[int, int, int]] = []
+    for some in (largest[:3], largest[3:]):  # The small ones matter only if the large ones missed everything.
+        passed = passed or [
+            (sample, shape, wall)
+            for shape in some
+            for wall in walls.tolist()
+            if (sample := passage(evidence, shape, wall)) is not None
+        ]
     if not passed:
         return None  # It falls where the scene has nothing, as off the end of a ramp.
     sample, shape, wall = min(passed, key=lambda each: (each[0], not of.collides[each[2]]))
