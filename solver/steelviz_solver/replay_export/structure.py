@@ -34,14 +34,16 @@ def structure_of(record: RunRecord, steps: Array) -> Structure:
     if layout.rods:  # Their joints stand for bending, and their drives are springs.
         in_rods = [name for rod in layout.rods.values() for name in rod.bodies]
         counts = counts * ~np.isin(layout.bodies.names, in_rods)[joints.child]
-    axes, series = _Axes(record, counts), {}
+    axes = _Axes(record, counts)
+    series: dict[Quantity, Array] = {}
     if count := len(axes.joint):
         # With an odd stride, what alternates from step to step still shows.
         stride = math.ceil(len(record.trajectory.time) * count / AXIS_STEPS) | 1
         even = np.arange(0, len(record.trajectory.time), stride)
         steps = np.union1d(even, steps[-1]) if len(even) > len(steps) else steps
         batches = np.array_split(steps, min(len(steps), math.ceil(len(steps) * count / _AXIS_SAMPLES_AT_ONCE)))
-        series = axes.series(steps) | {"load": np.concatenate([axes.loads(each) for each in batches])}
+        series = axes.series(steps)
+        series["load"] = np.concatenate([axes.loads(each) for each in batches])
     lacks = layout.mechanism().lacks if count and layout.mechanism else ()
     unenforced = sorted({*unenforced_by(dict(record.settings)), *({"speed limits"} & set(lacks))}) if count else []
     time = record.trajectory.time[steps]
