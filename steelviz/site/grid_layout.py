@@ -52,11 +52,11 @@ def layout_of(plan: Plan, exploration: Exploration, budget: int) -> GridLayout:
     from steelviz.notebook.presets import Preset
 
     presets = exploration.presets(plan.charted[0].name)
-    sliders = (exploration.rerunner(), exploration.keys, exploration.values, {})
-    keys = set(controls_for(*sliders, presets, exploration.starts)[0])
+    sliders = (exploration.rerunner(), exploration.keys, exploration.values)
+    keys = set(controls_for(*sliders, {}, presets, exploration.starts)[0])
     recipes = (recipe for recipe in plan.variants.values() if not callable(recipe))
     presets += [Preset("", {key: recipe[key] for key in keys & recipe.keys()}) for recipe in recipes]
-    controls, fixed = controls_for(*sliders, presets, exploration.starts)
+    controls, fixed = controls_for(*sliders, {}, presets, exploration.starts)
     count = int(np.clip(1 + budget // (2 * len(controls)), 2, USUAL_STOPS))
     stops = {}
     for key, control in controls.items():
