@@ -31,7 +31,7 @@ def notebook_of(lesson: LessonFile) -> Any:
 
 
 def start_notebook() -> Any:
-    """The tour, whose scene is lesson 18's, and the ways into the course."""
+    """The tour, whose scene is lesson 56's, and the ways into the course."""
     lessons = all_lessons()
     listed = [
         f"- **{name}:** {', '.join(link_to(lesson, '.ipynb') for lesson in members)}"
@@ -42,7 +42,7 @@ def start_notebook() -> Any:
         f"## What is going wrong?\n\n{symptom_table(lessons, '.ipynb')}",
         "\n".join(["## The course\n", *listed]),
     ]
-    return _finished(LessonFile(TUTORIALS / "start.py").notebook(), more, find_lesson("18").recording())
+    return _finished(LessonFile(TUTORIALS / "start.py").notebook(), more, find_lesson("56").recording())
 
 
 def _finished(notebook: Any, more_text: list[str], recording: Replay) -> Any:

@@ -11,7 +11,7 @@ from steelviz.site.assets import card, player, raw
 from steelviz.site.pages import first_sentence
 from steelviz_solver.health.registry import SYMPTOMS
 
-_ON_SHOW = "18"
+_ON_SHOW = "56"
 
 
 def home_parts(lessons: Sequence[LessonFile]) -> dict[str, str]:

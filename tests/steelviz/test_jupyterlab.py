@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.jupyterlab import PATIENCE_MS, Notebook, serving
+from benchmarks.sliders import LAB
 from tests.pictures import clock, coloured, pixels, scrub_to, settle, top_row
 from tests.support import OLD_REPLAYS, RECORDING_18, SAMPLES, python
 
@@ -48,12 +49,14 @@ def assert_plays(player):
 
 def test_the_start_notebook_opens_playing_and_its_lab_and_doctor_work(browser, tmp_path):
     with serving(tmp_path, ["-m", "steelviz", "lab", "lab", "--"]) as server:
-        notebook = Notebook(browser, server, permissions=["clipboard-read", "clipboard-write"])
+        notebook = Notebook(browser, server)
         page = notebook.page
         assert (server.hostname, page.request.get(f"{server.url}api/contents").status) == ("127.0.0.1", 403)
         page.goto(f"{server.url}?token={server.token}")
         recorded = page.locator(PLAYER).first
-        expect(recorded.locator("figcaption")).to_have_text(["unbounded (default)", "max 0.2 m/s"], timeout=PATIENCE_MS)
+        expect(recorded.locator("figcaption")).to_have_text(["5.5 N: thrown", "20 N: arrives"], timeout=PATIENCE_MS)
+        expect(recorded.locator(".view").first).to_be_in_viewport(ratio=0.99)
+        expect(page.get_by_role("link", name="your robot")).to_be_in_viewport()
         settle(recorded)
         expect(recorded.locator(".clock")).not_to_have_text(re.compile(r"^0\.000"))
         assert_drawn(recorded)
@@ -64,38 +67,51 @@ def test_the_start_notebook_opens_playing_and_its_lab_and_doctor_work(browser, t
         notebook.run(1)
         lab = notebook.run(3)
         live = lab.locator(PLAYER)
-        scrub_to(live, 0.35)
-        thrown = pixels(live)
-        handle, track = lab.locator(".noUi-handle").first, lab.locator(".noUi-base").first
-        handle.hover()
-        page.mouse.down()
-        box = track.bounding_box()
-        page.mouse.move(box["x"] + box["width"] * 8 / 17, box["y"])
-        page.mouse.up()
-        expect(live.locator("figcaption")).to_contain_text("max_depenetration_velocity 0.2 m/s")
-        expect(live.locator("figcaption")).to_contain_text("ghost")
-        expect(lab.get_by_role("button", name="Pin this run")).to_be_enabled()
-        settle(live)
-        assert clock(live) == 0.35
-        picture = pixels(live)
-        is_orange, is_blue = (picture[..., a] > picture[..., b] + 25 for a, b in ((0, 2), (2, 0)))
-        assert np.flatnonzero(is_orange.any(axis=1))[0] > top_row(thrown) + len(thrown) / 3
-        assert np.flatnonzero(is_blue.any(axis=1))[0] == pytest.approx(top_row(thrown), abs=2)  # The camera is kept.
+        lab.locator(".noUi-handle").last.press("ArrowRight")
+        expect(live.locator("figcaption")).to_contain_text("grip 10", timeout=PATIENCE_MS)
         lab.get_by_role("button", name="Pin this run").click()
         expect(live.locator(".view")).to_have_count(2)
         lab.get_by_role("button", name="Copy Newton code").click()
-        assert "fill_(0.2)" in page.evaluate("navigator.clipboard.readText()")
+        expect(lab.locator("pre")).to_contain_text("SolverSteel(", timeout=PATIENCE_MS)
 
         report = notebook.run(5)
-        expect(report).to_contain_text("'top': pos from (0, 0, 0.17) to (0, 0, 0.25)")
-        expect(report.get_by_role("link", name="Lesson 18").first).to_have_attribute(
-            "href", re.compile(r"18_\w+.ipynb")
+        expect(report).to_contain_text("'part' slides")
+        expect(report).to_contain_text("this removed slip")
+        expect(report.get_by_role("link", name="Lesson 11").first).to_have_attribute(
+            "href", re.compile(r"11_\w+.ipynb")
         )
-        expect(report.locator("figcaption").last).to_contain_text("after: max_depenetration_velocity")
-        expect(report.locator("pre").last).to_contain_text("fill_")
+        expect(notebook.run(7).locator(".jp-OutputArea")).to_contain_text(re.compile(r"\bok\b"))
         page.close()
         assert notebook.faults == []
         assert not re.search(r"Traceback|\wError", server.log.read_text())
+
+
+def test_a_dragged_slider_leaves_a_ghost_in_the_same_view_and_the_doctor_shows_its_fix(notebook):
+    notebook.create("boxes.ipynb", LAB, "sv.doctor(scene, seconds=1.5)")
+    lab = notebook.run(0)
+    live = lab.locator(PLAYER)
+    scrub_to(live, 0.35)
+    thrown = pixels(live)
+    handle, track = lab.locator(".noUi-handle").first, lab.locator(".noUi-base").first
+    handle.hover()
+    notebook.page.mouse.down()
+    box = track.bounding_box()
+    notebook.page.mouse.move(box["x"] + box["width"] * 8 / 17, box["y"])
+    notebook.page.mouse.up()
+    expect(live.locator("figcaption")).to_contain_text("max_depenetration_velocity 0.2 m/s")
+    expect(live.locator("figcaption")).to_contain_text("ghost")
+    expect(lab.get_by_role("button", name="Pin this run")).to_be_enabled()
+    settle(live)
+    assert clock(live) == 0.35
+    picture = pixels(live)
+    is_orange, is_blue = (picture[..., a] > picture[..., b] + 25 for a, b in ((0, 2), (2, 0)))
+    assert np.flatnonzero(is_orange.any(axis=1))[0] > top_row(thrown) + len(thrown) / 3
+    assert np.flatnonzero(is_blue.any(axis=1))[0] == pytest.approx(top_row(thrown), abs=2)  # The camera is kept.
+
+    report = notebook.run(1)
+    expect(report).to_contain_text("'box2': pos from (0, 0, 0.17) to (0, 0, 0.25)")
+    expect(report.locator("figcaption").last).to_contain_text("after: max_depenetration_velocity")
+    expect(report.locator("pre").last).to_contain_text("fill_")
 
 
 def test_25_players_and_steels_own_files_are_all_drawn(notebook):
