@@ -111,7 +111,9 @@ class Reader:
             bad = is_bad if name.startswith("body") else ~(np.isfinite(own.values[name]) & (own.values[name] >= 0))
             own.values[name][bad] = np.abs(np.nan_to_num(values[bad], posinf=0, neginf=0))
         own.values["joint_f"] = np.zeros(len(own.indices["joint_dof"]))  # The recorded efforts take its place.
-        return import_world(own, [], loose_bodies_move=not self._recorder.in_joint_space)
+        # Simplifying visual meshes would hold the program up, and make the file large.
+        has_no_meshes = all(source is None for source in own.shape_source)
+        return import_world(own, [], loose_bodies_move=not self._recorder.in_joint_space, with_looks=has_no_meshes)
 
     def structure_of(self, subject: Subject) -> Structure:
         stretch = subject.stretch
