@@ -17,6 +17,7 @@ CHAPTERS = {
     47: "Other engines",
     50: "Cloth, rods and liquids",
     53: "Robots",
+    60: "Training",
 }
 
 # The doctor's symptoms that readers meet most often. Any others follow these.

@@ -23,6 +23,8 @@ SHOWN_TO_CHANGE_NOTHING = {
     (48, "allowed error", "normalized_allowed_linear_error"),
     (49, "mujoco, converged", "engine"),
     (49, "rapier, converged", "engine"),
+    (60, "substeps", "dt"),
+    (67, "iterations", "iterations"),
     (53, "iterated", "iterations"),
     (56, "iterated", "iterations"),
     (58, "stiff", "kp_scale"),
@@ -49,6 +51,7 @@ AS_GOOD_AS_THE_DEFAULT = {
     (28, "inside the gaps", "contact_gap_relative"),
     (38, "high thresholds", "sleep_linear_threshold"),
     (38, "patient", "sleep_linear_threshold"),
+    (67, "one short", "articulation_constraint_max"),
 }
 
 # The setting keeps the run like the one that it is compared with, or keeps a second effect out of it.
