@@ -53,6 +53,7 @@ def quadrupeds(count: int, seconds: float = 0.5) -> Replay:
         "bodies": deflated(pair.states.body_table(pair.bodies)[:, bodies]),
         "contacts": deflated(pair.states.contact_table()[:0]),
         "contact_counts": [0] * len(pair.states.time),
+        "slips": None,
     }
     many = {
         "bodies": len(bodies),
