@@ -16,11 +16,11 @@ from steelviz_replay.provenance import new_replay
 from steelviz_replay.states import deflated
 
 GOAL = 10
-_FRAMES = 8
 # Reading a pixel waits for the drawing to end. A picture's time counts from the start of its animation frame.
 _STOPWATCH = """
-    window.pictures = [];
-    let began = 0;
+    const pictures = [];
+    let [began, finish] = [0];
+    window.timed = new Promise(resolve => finish = resolve);
     const request = requestAnimationFrame;
     window.requestAnimationFrame = call => request(now => { began = performance.now(); call(now) });
     const copy = CanvasRenderingContext2D.prototype.drawImage;
@@ -29,6 +29,7 @@ _STOPWATCH = """
         if (!this.canvas.matches(".view canvas")) return;
         this.getImageData(0, 0, 1, 1);
         pictures.push({ at: performance.now(), took: performance.now() - began });
+        if (pictures.length > 8) finish(pictures);
     };
 """
 
@@ -99,8 +100,7 @@ def _milliseconds(browser: Browser, file: Path) -> tuple[float, float]:
     page.set_default_timeout(300_000)
     page.add_init_script(_STOPWATCH)
     page.goto(file.as_uri())
-    page.wait_for_function(f"pictures.length > {_FRAMES}")
-    first, *later = page.evaluate("pictures")
+    first, *later = page.evaluate("timed")
     page.close()
     return first["at"], median(each["took"] for each in later)
 

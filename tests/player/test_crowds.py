@@ -91,7 +91,7 @@ def test_a_crowd_far_away_takes_few_triangles_and_covers_as_much_as_it_does_in_f
         page.evaluate("triangles = 0")
         scrub_to(player, 0.9)
         areas.append(np.ptp(pixels(player), axis=-1).clip(5).sum() - 5 * pixels(player)[..., 0].size)
-    assert page.evaluate("triangles") == 2 * 1600
+    assert page.evaluate("triangles") == 2 * 800
     assert areas[1] == pytest.approx(areas[0], rel=0.25)
 
 

@@ -6,10 +6,13 @@ import { Sprites } from "./sprites.js";
 /** @import { Levels } from "./detail.js" */
 /** @typedef {{body: number, world: number, local: Matrix4}} Part One shape, on a body or with −1 on a world. */
 /** @typedef {(part: Part, result: Matrix4) => Matrix4} Placer Gives where a part is drawn now. */
+/** @typedef {{place: Placer, matrices: Float32Array, bounds: import("three").Box3[]}} Crowd */
 /** @typedef {(body: number, own: Color) => Color} Tint */
 
 /** What is this far outside the picture is still drawn, for its shadow. */
 const BEYOND_THE_EDGE = 1.15;
+/** Trim is a part of less than this share of its body's size. It is left out below this radius in pixels. */
+const [TRIM, LEAST_TRIM] = [0.6, 0.7];
 const [matrix, center, seen, blend] = [new Matrix4(), new Vector3(), new Vector3(), new Color()];
 
 /** The parts that share a geometry and a material, as one instanced mesh for each level of detail. */
@@ -17,6 +20,8 @@ export class Batch extends Group {
   #material;
   #middle;
   #half;
+  /** @type {Float32Array | undefined} For each part: its radius, how far it reaches from its body, and 1 if it is trim. */
+  #sizes;
   /** @type {InstancedMesh[]} */
   #meshes = [];
   /** @type {Sprites | undefined} */
@@ -36,25 +41,25 @@ export class Batch extends Group {
   }
 
   /**
-   * @param {Placer} place
+   * @param {Crowd} crowd
    * @param {Tint} tint
    * @param {import("./camera.js").Shot} [shot] With it, parts get the detail that they need in that picture.
    */
-  update(place, tint, shot) {
+  update(crowd, tint, shot) {
     const { parts, colors } = this;
     const mean = /** @type {import("three").MeshStandardMaterial} */ (this.#material).map?.userData.mean;
     for (const mesh of this.#meshes) if (mesh) mesh.count = 0;
     for (let index = 0; index < parts.length; index++) {
       const part = parts[index];
-      place(part, matrix);
-      const level = shot ? this.#levelIn(shot) : 0;
+      const level = shot ? this.#levelIn(shot, crowd, index) : 0;
       if (level < 0) continue;
+      crowd.place(part, matrix);
       const color = part.body < 0 ? colors[index] : tint(part.body, colors[index]);
       if (shot && level === SPRITE) {
         this.#sprites ??= this.#added(new Sprites(parts.length, this.#material.opacity));
         this.#sprites.put(
           matrix.elements,
-          center,
+          center.copy(this.#middle).applyMatrix4(matrix),
           this.#half,
           shot.lens.matrixWorld.elements,
           mean ? blend.copy(color).multiply(mean) : color,
@@ -94,20 +99,33 @@ export class Batch extends Group {
     return map ? [this.levels, map] : [this.levels];
   }
 
-  /** For the part at `matrix`, or −1 if it is out of the picture. Leaves its middle in `center`. @param {import("./camera.js").Shot} shot */
-  #levelIn({ lens, pixel, distance }) {
-    const pose = matrix.elements;
-    let squared = 0;
-    for (let axis = 0; axis < 3; axis++) {
-      const at = 4 * axis;
-      squared += (pose[at] ** 2 + pose[at + 1] ** 2 + pose[at + 2] ** 2) * this.#half.getComponent(axis) ** 2;
-    }
-    const radius = Math.sqrt(squared);
-    seen.copy(center.copy(this.#middle).applyMatrix4(matrix)).applyMatrix4(lens.matrixWorldInverse);
+  /** A part's level of detail, or −1 if it would not be seen. @param {import("./camera.js").Shot} shot @param {Crowd} crowd @param {number} index */
+  #levelIn({ lens, pixel, distance }, crowd, index) {
+    this.#sizes ??= this.#measure(crowd);
+    const part = this.parts[index];
+    const radius = this.#sizes[3 * index];
+    const reach = this.#sizes[3 * index + 1];
+    if (part.body < 0) seen.copy(this.#middle).applyMatrix4(crowd.place(part, matrix));
+    else seen.fromArray(crowd.matrices, 16 * part.body + 12);
+    seen.applyMatrix4(lens.matrixWorldInverse);
     const zoom = lens.projectionMatrix.elements;
-    const reach = BEYOND_THE_EDGE * (radius - seen.z);
-    const isInside = (Math.abs(seen.x) - radius) * zoom[0] < reach && (Math.abs(seen.y) - radius) * zoom[5] < reach;
-    return isInside ? levelFor((radius * distance) / (pixel * Math.max(-seen.z, radius))) : -1;
+    const edge = BEYOND_THE_EDGE * (reach - seen.z);
+    if (!((Math.abs(seen.x) - reach) * zoom[0] < edge && (Math.abs(seen.y) - reach) * zoom[5] < edge)) return -1;
+    const pixels = (radius * distance) / (pixel * Math.max(-seen.z - reach, radius));
+    return pixels < LEAST_TRIM && this.#sizes[3 * index + 2] ? -1 : levelFor(pixels);
+  }
+
+  /** @param {Crowd} crowd */
+  #measure({ bounds }) {
+    const sizes = new Float32Array(3 * this.parts.length);
+    this.parts.forEach(({ body, local }, index) => {
+      const radius = seen.setFromMatrixScale(local).multiply(this.#half).length();
+      sizes[3 * index] = sizes[3 * index + 1] = radius;
+      if (body < 0) return;
+      sizes[3 * index + 1] += center.copy(this.#middle).applyMatrix4(local).length();
+      sizes[3 * index + 2] = Number(2 * radius < TRIM * bounds[body].min.distanceTo(bounds[body].max));
+    });
+    return sizes;
   }
 
   /** @param {number} level */

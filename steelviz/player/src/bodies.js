@@ -142,7 +142,7 @@ export class Bodies extends Group {
   /** Give the meshes those poses. @param {import("./camera.js").Shot} shot @param {Tint} tint */
   showIn(shot, tint) {
     const isCrowded = this.model.drawn > MANY_SHAPES || this.model.triangles > MANY_TRIANGLES;
-    for (const batch of this.#batches) if (batch.visible) batch.update(this.place, tint, isCrowded ? shot : undefined);
+    for (const batch of this.#batches) if (batch.visible) batch.update(this, tint, isCrowded ? shot : undefined);
     for (const [tube, parts] of this.#tubes) {
       tube.follow(parts.map((part) => ({ pose: this.place(part, new Matrix4()), color: tint(part.body, part.color) })));
     }

@@ -35,11 +35,11 @@ export function inflated(text, count, key = "states") {
     throw new Error(`a table in '${key}' is not zlib data`);
   }
   if (filled !== planes.length) throw new Error(`a table in '${key}' has the wrong size`);
-  const bytes = new Uint8Array(planes.length);
-  for (let plane = 0; plane < 4; plane++) {
-    for (let i = 0; i < count; i++) bytes[4 * i + plane] = planes[plane * count + i];
+  const words = new Int32Array(count);
+  for (let i = 0; i < count; i++) {
+    words[i] = planes[i] | (planes[count + i] << 8) | (planes[2 * count + i] << 16) | (planes[3 * count + i] << 24);
   }
-  return new Float32Array(bytes.buffer);
+  return new Float32Array(words.buffer);
 }
 
 /** A variant's bodies and contacts over time: at solver steps where the file has them, and else at frames. */
