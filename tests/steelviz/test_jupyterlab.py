@@ -232,16 +232,18 @@ def test_the_pythreejs_view_scrubs_and_can_be_extended(notebook):
         "ball = three.Mesh(three.SphereGeometry(0.15), three.MeshBasicMaterial(color='#00ff00'))\n"
         "view.bodies['unbounded (default)/top'].add(ball)"
     )
-    notebook.create("three.ipynb", f"{IMPORT}view = sv.show({str(RECORDING_18)!r}, backend='pythreejs')\nview", extend)
-    cell = notebook.run(0)
+    make = f"{IMPORT}view = sv.show({str(RECORDING_18)!r}, backend='pythreejs')\nview.frame.value = 11"
+    notebook.create("three.ipynb", make, "view", extend)
+    notebook.run(0)
+    cell = notebook.run(1)
 
     def picture():
         return np.asarray(Image.open(io.BytesIO(cell.locator("canvas").screenshot())).convert("RGB")).astype(int)
 
     def picture_at(frame, is_ready):
-        readout = cell.locator(".widget-readout")
-        readout.fill(str(frame))
-        readout.press("Enter")
+        if frame is not None:
+            (readout := cell.locator(".widget-readout")).fill(str(frame))
+            readout.press("Enter")
         for _ in range(100):  # pythreejs does not say when it has drawn.
             if is_ready(shown := picture()):
                 return shown
@@ -251,8 +253,9 @@ def test_the_pythreejs_view_scrubs_and_can_be_extended(notebook):
     def green_rows(shown):
         return np.flatnonzero((shown[..., 1] > shown[..., 0] + 150).any(axis=1))
 
-    start = top_row(picture_at(1, lambda shown: coloured(shown).any()))
-    thrown = top_row(picture_at(11, lambda shown: 0 < top_row(shown) < start - 50))
-    notebook.run(1)
-    notebook.select(0)
+    # The frame that was set before it was displayed has a box thrown into the top quarter.
+    thrown = top_row(picture_at(None, lambda shown: coloured(shown[:100]).any()))
+    picture_at(1, lambda shown: top_row(shown) > thrown + 50)
+    notebook.run(2)
+    notebook.select(1)
     assert green_rows(picture_at(10, lambda shown: green_rows(shown).size))[0] < thrown  # The ball rides on the box.
