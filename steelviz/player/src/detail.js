@@ -1,17 +1,23 @@
 // Levels of detail: a shape that is small on the screen is drawn with fewer triangles.
 
 import { Box3, BufferGeometry, Float32BufferAttribute, Vector3 } from "three";
+import { hasGpu } from "./studio.js";
 
 /** The least radius in pixels for each level. What is smaller still is a sprite. */
-const LEAST_PIXELS = [48, 14, 5];
-export const SPRITE = LEAST_PIXELS.length;
+const WITH_GPU = [48, 14, 4];
+/** Drawing in software, an instance costs as much as a draw call. */
+const WITHOUT_GPU = [48, 20, 9];
+export const SPRITE = WITH_GPU.length;
+/** @type {number[] | undefined} */
+let leastPixels;
 /** At each level, the cells along a mesh's diagonal within which its vertices are merged. */
 const CELLS = [0, 24, 7];
 
 /** @param {number} pixels A shape's radius on the screen. */
 export function levelFor(pixels) {
+  leastPixels ??= hasGpu() ? WITH_GPU : WITHOUT_GPU;
   let level = 0;
-  while (level < SPRITE && pixels < LEAST_PIXELS[level]) level++;
+  while (level < SPRITE && pixels < leastPixels[level]) level++;
   return level;
 }
 
