@@ -93,7 +93,8 @@ def site(
     ] = False,
 ) -> None:
     """Build the course and the manual as a static site, or a gallery of your own replays."""
-    check_writable(output / "index.html")
+    if not expanded(output).is_file():  # The build has its own words for that.
+        check_writable(output / "index.html")
     from steelviz.site.build import build_site
 
     group: Any = context.find_root().command
