@@ -19,6 +19,7 @@ from steelviz_solver.core.progress import TaskProgress
 _SHOWS = re.compile(r"^\w+\.show\(", re.MULTILINE)
 _LONGEST_OPEN_CELL = 12  # Lines. Under more code than that, the picture is off the first screen.
 _FOLDED = "# Click here to read or change the scene."  # A folded cell shows its first line.
+_HOW_TO_START = "To get the sliders, choose *Run ▸ Run All Cells*."
 START = "00_start.ipynb"
 
 
@@ -26,6 +27,8 @@ def notebook_of(lesson: LessonFile) -> Any:
     """The lesson's cells, with its committed recording as the output of `lesson.show()`."""
     notebook = lesson.notebook()
     notebook.cells[0].source += f"\n\n{treats(lesson)}"
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("## Try changing\n", f"## Try changing\n\n{_HOW_TO_START}\n")
     footer = f"---\n\n[Start]({START}) | {neighbours(lesson, all_lessons(), '.ipynb')}"
     return _finished(notebook, [footer], lesson.recording())
 

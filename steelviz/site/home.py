@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterator, Sequence
 
-from steelviz.course.catalog import LessonFile
+from steelviz.course.catalog import LessonFile, find_lesson
 from steelviz.course.topics import symptom_words
 from steelviz.course.ways_in import first_lesson
 from steelviz.lessons.links import chapters, path_list, treating
@@ -15,7 +15,7 @@ _ON_SHOW = "56"
 
 
 def home_parts(lessons: Sequence[LessonFile]) -> dict[str, str]:
-    shown = next(lesson for lesson in lessons if lesson.number == _ON_SHOW)
+    shown = find_lesson(_ON_SHOW)
     symptoms = "".join(_symptom_cards(lessons))
     gallery, contents = ["### Three short paths", path_list(lessons, ".md", "lessons/")], []
     for chapter, members in chapters(lessons).items():

@@ -97,6 +97,7 @@ test("speed scales time, a run that is being computed holds it back, and without
 
 test("numbers read as people write them", () => {
   assert.equal(formatInput("dt", 1 / 240), "1/240");
+  assert.equal(formatInput("floor_gap", null), "not set");
   assert.equal(formatVector([-1e-9, 0.0123, 25.1136]), "0, 0, 25.1");
   assert.deepEqual([0.03, 2, 7].map(roundedUp), [0.05, 2, 10]);
 });
