@@ -11,6 +11,8 @@ import { Sprites } from "./sprites.js";
 
 /** What is this far outside the picture is still drawn, for its shadow. */
 const BEYOND_THE_EDGE = 1.15;
+/** Fewer instances than this cost little, and keep their shape. */
+const FEWEST_SPRITES = 65;
 /** Trim is a part of less than this share of its body's size. It is left out below this radius in pixels. */
 const [TRIM, LEAST_TRIM] = [0.6, 0.7];
 const [matrix, center, seen, blend] = [new Matrix4(), new Vector3(), new Vector3(), new Color()];
@@ -112,6 +114,7 @@ export class Batch extends Group {
     const edge = BEYOND_THE_EDGE * (reach - seen.z);
     if (!((Math.abs(seen.x) - reach) * zoom[0] < edge && (Math.abs(seen.y) - reach) * zoom[5] < edge)) return -1;
     const pixels = (radius * distance) / (pixel * Math.max(-seen.z - reach, radius));
+    if (this.parts.length < FEWEST_SPRITES) return Math.min(levelFor(pixels), SPRITE - 1);
     return pixels < LEAST_TRIM && this.#sizes[3 * index + 2] ? -1 : levelFor(pixels);
   }
 

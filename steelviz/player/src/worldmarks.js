@@ -28,8 +28,8 @@ const [DIGIT_WIDTH, DIGIT_HEIGHT, SHARPNESS] = [8, 15, 2];
 /** The cell after the digits is filled. */
 const FILLED = 10;
 const PADDING = 3;
-/** A healthy world that is narrower than this many pixels for each digit, and one more, has no room for its number. */
-const ROOM_FOR_A_DIGIT = 7;
+/** A world has room for its number if it is this many pixels wide, and this many more for each digit of the last. */
+const [LEAST_ROOM, ROOM_FOR_A_DIGIT] = [26, 7];
 /** Sick worlds that have no room get their numbers over the picture, up to this many. */
 const MOST_RAISED = 24;
 const [UNDER_BODIES, OVER_BODIES] = [-1, 2];
@@ -132,7 +132,8 @@ export class WorldMarks extends Group {
     this.#spots = this.#spotsIn(shot, size);
     const sick = this.#spots.filter(({ world }) => this.sick.has(world));
     for (const { floor, width } of sick) this.#under.put(floor, FILLED, SICK, width < 30 ? 0.7 : 0.22);
-    const hasRoom = (/** @type {Spot} */ { world, width }) => width >= ROOM_FOR_A_DIGIT * (String(world).length + 1);
+    const room = LEAST_ROOM + ROOM_FOR_A_DIGIT * String(this.#layout.places.length - 1).length;
+    const hasRoom = (/** @type {Spot} */ { width }) => width >= room;
     const raised = sick.filter((spot) => !hasRoom(spot));
     const roomy = this.#spots.filter(hasRoom).sort((a, b) => +this.sick.has(b.world) - +this.sick.has(a.world));
     const ink = new Color(theme.text);
