@@ -26,7 +26,7 @@ _EXECUTE = """async code => {
     await jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({ code }).done;
 }"""
 # `timed` is the milliseconds from the next input event to the new run's first draw call, and to its finished picture.
-_TIME_NEXT_INPUT = """lab => {
+_TIME_NEXT_INPUT = """(lab, waitsForPicture) => {
     const player = lab.querySelector(".steelviz-player").shadowRoot;
     const caption = () => player.querySelector("figcaption").textContent;
     const [before, gl] = [caption(), WebGL2RenderingContext.prototype];
@@ -41,7 +41,7 @@ _TIME_NEXT_INPUT = """lab => {
                 const called = performance.now();
                 Object.assign(gl, real);
                 queueMicrotask(() => {
-                    player.querySelector(".view canvas").getContext("2d").getImageData(9, 9, 1, 1); // Waits for it.
+                    if (waitsForPicture) player.querySelector(".view canvas").getContext("2d").getImageData(9, 9, 1, 1);
                     done([called - input, performance.now() - input]);
                 });
             }
@@ -72,7 +72,7 @@ def _next_stop(notebook: Notebook, lab: Locator) -> bool:
         lab.get_by_role("button", name="Play", exact=True).click()
         lab.locator(".noUi-handle").first.focus()
         frames += page.evaluate(_FRAME_TIMES)
-        lab.evaluate(_TIME_NEXT_INPUT)
+        lab.evaluate(_TIME_NEXT_INPUT, False)
         page.keyboard.press("ArrowLeft")
         delays.append(page.evaluate("timed")[0])
         lab.get_by_role("button", name="Pause", exact=True).click()
@@ -87,7 +87,7 @@ def _far_stop(notebook: Notebook, lab: Locator) -> bool:
     cases = {"computed while the sliders rested": ("", 0.05), "not yet computed": (_FORGET, 0.2)}
     # Along the two sliders in turn, each at least four stops from the one before.
     shares = iter([0.1, 0.8, 0.8, 0.3, 0.2, 0.9, 0.7, 0.1, 0.3, 0.7, 0.9, 0.4])
-    times: dict[str, list[float]] = {name: [] for name in cases}
+    times: dict[str, list[list[float]]] = {name: [] for name in cases}
     with_plain_newton()
     for name, (preparation, _) in cases.items():
         for turn in range(6):
@@ -97,13 +97,14 @@ def _far_stop(notebook: Notebook, lab: Locator) -> bool:
                 with_plain_newton()
                 plain_times.append(1000 * (time.perf_counter() - started))
             track = lab.locator(".noUi-base").nth(turn % 2)
-            lab.evaluate(_TIME_NEXT_INPUT)
+            lab.evaluate(_TIME_NEXT_INPUT, True)
             track.click(position={"x": next(shares) * track.evaluate("track => track.clientWidth"), "y": 2})
-            times[name].append(page.evaluate("timed")[1])
+            times[name].append(page.evaluate("timed"))
     plain, is_met = statistics.median(plain_times), True
     print(f"Lesson 18: from a click on a far stop to the picture\n  {'plain Newton loop':<35}{plain:6.0f} ms")
     for name, (_, goal) in cases.items():
-        picture = statistics.median(times[name])
+        call, picture = map(statistics.median, zip(*times[name], strict=True))
         print(f"  {name:<35}{picture:6.0f} ms   {picture / plain:.3f} of that (goal: {goal} or less)")
+        print(f"    {'its first draw call':<33}{call:6.0f} ms")
         is_met &= picture / plain <= goal
     return is_met

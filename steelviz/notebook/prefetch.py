@@ -49,7 +49,7 @@ def _moved(
 class Prefetcher:
     def __init__(self, rerunner: Rerunner, runs: LabRuns, fixed: Mapping[str, Any], starts: Mapping[str, Any]) -> None:
         self._rerunner, self._runs, self._fixed, self._starts = rerunner, runs, fixed, starts
-        self._builds_quickly = True
+        self._builds_quickly = self._builds_far_quickly = True
 
     def job(
         self, shown: Mapping[str, Any], near: Iterable[Chosen], far: Iterable[Chosen], on_near: Callable[[], None]
@@ -66,18 +66,23 @@ class Prefetcher:
                 yield from self._quietly(self._compute(chosen))
                 on_near()
         deadline = time.monotonic() + _FAR_SECONDS
-        for chosen in itertools.islice(far, self._runs.room_beside(current)):
-            if self._builds_quickly and not self._runs.recall(chosen) and time.monotonic() < deadline:
-                yield from itertools.takewhile(
-                    lambda _: time.monotonic() < deadline, self._quietly(self._compute(chosen))
-                )
+        work = self._compute_far(itertools.islice(far, self._runs.room_beside(current)))
+        while time.monotonic() < deadline and next(work, work) is not work:
+            yield
         if self._builds_quickly:
             yield from self._quietly(self._return_to(shown))
 
-    def _compute(self, chosen: Mapping[str, Any]) -> Iterator[None]:
+    def _compute_far(self, stops: Iterable[Chosen]) -> Iterator[None]:
+        for chosen in stops:
+            if self._builds_quickly and self._builds_far_quickly and not self._runs.recall(chosen):
+                yield from self._quietly(self._compute(chosen, is_far=True))
+
+    def _compute(self, chosen: Mapping[str, Any], *, is_far: bool = False) -> Iterator[None]:
         started = time.monotonic()
         running = self._rerunner.start(Settings.flatten(self._fixed, chosen))
-        self._builds_quickly = time.monotonic() - started < _LONGEST_BUILD
+        if time.monotonic() - started >= _LONGEST_BUILD:
+            # A slider's far end may give a much larger scene, which says nothing of its neighbours.
+            self._builds_quickly, self._builds_far_quickly = is_far, False
         while running.steps_left:
             yield
             with shown_elsewhere():
