@@ -103,6 +103,7 @@ def test_a_table_of_many_pieces_unpacks_whole(reader, level):
     }
     assert refusal(reader, json.dumps(replay).encode()) is None
     reader.evaluate("() => { window.player = new steelviz.Player(document.body, json); player.pauseAt(99); }")
+    reader.get_by_role("button", name="View").click()  # The page is narrow, so its buttons are folded away.
     reader.get_by_role("button", name="Bodies").click()
     reader.get_by_role("treeitem", name="box").click()
     reader.get_by_role("cell", name="1, 2, 3").wait_for()
