@@ -35,16 +35,20 @@ TASK = sv.translate(yaml.safe_load(ENV_YAML), "isaaclab", "steel")  # For your o
 SECONDS, WEIGHT = 0.6, 12 * 9.81
 
 
-def task():
-    scene = sv.Scene(settings=TASK.settings.replace(warn_constraint_overflow=False))
+def standing(settings=None):
+    scene = sv.Scene(settings=settings)
     scene.add_ground()
     scene.add_robot("robot", sv.example_robot("quadruped"))
     return scene
 
 
+def task():
+    return standing(TASK.settings.replace(warn_constraint_overflow=False))  # The player says so already.
+
+
 @functools.cache
 def diagnosis(device=None):
-    return sv.doctor(task, TASK, seconds=SECONDS, device=device)
+    return sv.doctor(standing(), TASK, seconds=SECONDS, device=device)
 
 
 def with_the_fix(device):
@@ -167,10 +171,7 @@ lesson.explore("articulation_constraint_max", "joint_limit_activation_gap", "ite
 # %%
 def there_and_back(device):
     as_a_task = sv.translate(diagnosis(device).fix.settings, "steel", "isaaclab")
-    scene = sv.Scene()  # It has none of the task's settings.
-    scene.add_ground()
-    scene.add_robot("robot", sv.example_robot("quadruped"))
-    return sv.simulate(scene, sv.translate(as_a_task, "isaaclab", "steel"), seconds=SECONDS, device=device)
+    return sv.simulate(standing(), sv.translate(as_a_task, "isaaclab", "steel"), seconds=SECONDS, device=device)
 
 
 lesson.experiment("round trip", there_and_back)

@@ -21,7 +21,7 @@ from steelviz_solver.search.fit import Fit
 from steelviz_solver.search.report import Line
 from steelviz_solver.search.sweep import Sweep
 from steelviz_solver.search.tune import Tuning
-from steelviz_solver.search.verdict import changes_the_robot
+from steelviz_solver.search.verdict import ISAAC_LAB_CODE, changes_the_robot
 
 _MOST_ROWS = 60
 _SHORT_CODE = 20  # Lines.
@@ -40,7 +40,7 @@ def parts_of(report: Reportable, address: Address) -> Iterator[Part]:
     elif isinstance(report, Fit):
         yield from fit_parts(report)
     elif isinstance(report, str):
-        yield Html(f"<pre>{html.escape(report)}</pre>", report)
+        yield Html(f'<pre style="white-space: pre-wrap">{html.escape(report)}</pre>', report)
     else:
         yield as_replay(report)
 
@@ -50,16 +50,23 @@ def _diagnosis_parts(diagnosis: Diagnosis, address: Address) -> Iterator[Part]:
     lead = f"<p>{_linked(report.lead, address)}</p>" if report.lead else ""
     sections = ""
     for heading, lines in report.sections.items():
-        items = "".join(f"<li>{_linked(line, address)}</li>" for line in lines)
-        sections += f"<p><b>{html.escape(heading)}</b></p><ul>{items}</ul>"
+        sections += f"<p><b>{html.escape(heading)}</b></p>"
+        if heading == ISAAC_LAB_CODE:
+            sections += _listing("\n".join(line.text for line in lines))
+        else:
+            sections += "<ul>" + "".join(f"<li>{_linked(line, address)}</li>" for line in lines) + "</ul>"
     yield Html(f"<h4>{html.escape(report.headline)}</h4>{lead}{sections}", repr(diagnosis))
     replay = as_replay(diagnosis)
     yield replay.model_copy(update={"variants": [each.model_copy(update={"notes": []}) for each in replay.variants]})
     code = newton_code(fix.run, is_edited=any(map(changes_the_robot, fix.edits))) if fix else ""
     if code or report.notes:
-        listing = f'<pre style="max-height: 30em; overflow: auto">{html.escape(code)}</pre>'  # A robot's is long.
-        block = folded("The fix in plain Newton", listing, is_open=code.count("\n") < _SHORT_CODE) if code else ""
+        is_short = code.count("\n") < _SHORT_CODE
+        block = folded("The fix in plain Newton", _listing(code), is_open=is_short) if code else ""
         yield Html(block + folded_notes(report.notes), code)
+
+
+def _listing(code: str) -> str:
+    return f'<pre style="max-height: 30em; overflow: auto">{html.escape(code)}</pre>'  # A robot's is long.
 
 
 def _linked(line: Line, address: Address) -> str:

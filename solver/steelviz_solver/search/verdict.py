@@ -13,6 +13,8 @@ from steelviz_solver.search.report import abridged, by_onset, edit_lines
 
 _OF_THE_START = ("pos", "position", "target")
 
+ISAAC_LAB_CODE = "For Isaac Lab"  # The heading of the one section that is code, and not a list.
+
 
 def leading_symptom(search: Search) -> str | None:
     """The one whose cure took the most others with it, and else the earliest."""
@@ -31,7 +33,7 @@ def sections_of(search: Search, fix: Fix | None) -> dict[str, list[str]]:
     return {
         heading: [*settings, *edit_lines(fix.edits), *_effect(search, fix)],
         "In the file": abridged(fix.lines, "fix.lines"),
-        "For Isaac Lab": fix.to_isaaclab().splitlines() if "isaaclab" in fix.settings else [],
+        ISAAC_LAB_CODE: fix.to_isaaclab().splitlines() if "isaaclab" in fix.settings else [],
         **_untried(search),
     }
 
