@@ -18,7 +18,7 @@ from tests.support import SAMPLES
 
 SNAPSHOT = SAMPLES / "public_api.json"
 # Only our own code uses these, and the manual does not name them.
-INTERNAL = {"Lab.children", "Settings.title", "Take.add", "Take.finished"}
+INTERNAL = {"Lab.children", "Lab.choose", "Settings.title", "Take.add", "Take.finished", "Take.thinned"}
 
 
 def parameters_of(function):
