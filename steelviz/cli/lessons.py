@@ -67,8 +67,8 @@ def list_lessons(
         print(chapter)
         for lesson in members:
             print(f"  {lesson.stem:<{width}}  {', '.join(lesson.symptoms)}")
-    for name in wanted:
-        print(f"Read {treating(name, lessons)[0].stem} first.")
+    for first in (lesson for name in wanted for lesson in treating(name, lessons)[:1]):
+        print(f"Read {first.stem} first.")
 
 
 def warmup(device: Device = None) -> None:

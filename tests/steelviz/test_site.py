@@ -95,7 +95,9 @@ def test_a_symptom_leads_to_its_lesson_with_maths_claims_and_downloads(site, pag
     page.goto((site / "index.html").as_uri())
     assert_drawn(page.locator(PLAYER))
     for path in PATHS:
-        titles = [find_lesson(str(number)).title for number in path.lessons]
+        titles = [
+            find_lesson(str(number)).title.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}") for number in path.lessons
+        ]
         expect(page.locator("article li", has_text=f"{path.name}, ").get_by_role("link")).to_have_text(titles)
     card = page.locator(".card", has_text="Bodies fly apart")
     card.locator("summary").click()
