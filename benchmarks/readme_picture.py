@@ -25,6 +25,7 @@ if __name__ == "__main__":
         lab.get_by_role("button", name="Pin this run").click()
         lab.locator(".noUi-target").evaluate("slider => slider.noUiSlider.set(3)")
         expect(lab.locator("figcaption", has_text="grip 20")).to_be_visible(timeout=PATIENCE_MS)
+        expect(lab.locator("figcaption", has_text="pinned")).to_be_visible(timeout=PATIENCE_MS)
         expect(lab.get_by_role("button", name="Pin this run")).to_be_enabled(timeout=PATIENCE_MS)
         lab.get_by_label("Time", exact=True).evaluate(
             "bar => { bar.value = 1.55; bar.dispatchEvent(new Event('input')) }"

@@ -63,6 +63,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         self._buttons = self._make_buttons()
         self._partial: Result | None = None
         self._fault = ""  # Why the values that the controls have could not be run.
+        self._clicks: list[tuple[dict[str, Any], Callable[[], None]]] = []  # That wait for the run of their values.
         self._drag: object = None
         self._move: object = None  # That of the run under way.
         self._is_setting_controls = False
@@ -95,6 +96,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
         """Put the controls back, and drop the ghost and the pins."""
         self._set_controls(self._starts)
         self._runs.pins = []
+        self._clicks.clear()
         self._submit(self._run(self._starts, afresh=True))
 
     def choose(self, preset: Preset) -> None:
@@ -154,12 +156,18 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
 
     def _after_run(self, action: Callable[[], None]) -> None:
         """The browser may be showing a stop that we have yet to answer, and a click is meant for that one."""
+        self._clicks.append((self._chosen(), action))
+        self._submit(iter(()))
 
-        def job() -> Iterator[None]:
-            yield from self._run(self._chosen())
-            action()
-
-        self._submit(job())
+    def _after_clicks(self, job: Iterator[None]) -> Iterator[None]:
+        """A slider's move replaces the job that is waiting, but must not lose a click that came before it."""
+        while self._clicks:
+            chosen, action = click = self._clicks[0]
+            yield from self._run(chosen)
+            if click in self._clicks:  # Or else Reset has dropped it.
+                self._clicks.remove(click)
+                action()
+        yield from job
 
     def _pin_finished(self) -> None:
         self._runs.pin()
@@ -200,7 +208,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             self._submit(self._run(self._chosen()))
 
     def _submit(self, job: Iterator[None]) -> None:
-        self._worker.submit(self._reported(job), spare=self._at_rest())
+        self._worker.submit(self._reported(self._after_clicks(job)), spare=self._at_rest())
 
     def _at_rest(self) -> Iterator[None]:
         if self._saved.is_displayed and self._runs.current:
@@ -257,6 +265,7 @@ class Lab(ipywidgets.VBox):  # type: ignore[misc]
             yield from job
         except (Exception, KeyboardInterrupt) as error:  # Raised from the loop, it would reach only a hidden log.
             self._rerunner.forget()
+            self._clicks.clear()
             self._fault, older = reason_of(error), self._runs.current
             remark = f" (The player shows an earlier run: {older.variant.label}.)" if older else ""
             self._say(self._fault + remark, is_fault=True)

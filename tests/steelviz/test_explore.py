@@ -69,6 +69,16 @@ def test_a_refused_combination_shows_its_reason_in_place():
     assert (lab._status.value, shown(lab)["settings"]["enable_sleeping"]) == ("", True)
 
 
+def test_a_move_right_after_a_click_does_not_lose_the_click(monkeypatch):
+    lab = sv.explore(sunk, baumgarte=[0.2, 0.4], seconds=0.05)
+    with monkeypatch.context() as busy:
+        busy.setattr(lab._worker, "_is_blocked", lambda: True)
+        lab._buttons["Pin this run"].click()
+        lab.controls["baumgarte"].value = 0.4
+    assert lab.run.settings.baumgarte == 0.4
+    assert ("pinned: baumgarte 0.2", False) in labels(lab)
+
+
 def test_ghost_pins_saving_code_and_reset(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lab = sv.explore(sunk, baumgarte=[0.2, 0.4, 0.8], seconds=0.05)
