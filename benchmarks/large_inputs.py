@@ -1,9 +1,10 @@
 """Growth at sizes where a cost in the square of the size would show: the doctor on recordings, and crowded worlds."""
 
-import resource
+import re
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 import steelviz as sv
@@ -57,5 +58,6 @@ if __name__ == "__main__":
     for count in (10, int(sys.argv[1])):
         centers = [(index % 100 * 0.4, index // 100 * 0.4, 0.05) for index in range(count)]
         assert sv.simulate(boxes_scene(centers), seconds=0.1, device="cpu").health.ok
-        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+        # Not `ru_maxrss`, which starts from the peak of the parent process.
+        peaks.append(int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024)
     print(peaks[1] - peaks[0])
