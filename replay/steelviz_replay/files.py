@@ -84,7 +84,7 @@ def check_writable(path: PathLike) -> None:
 def _writing(path: PathLike) -> Iterator[Path]:
     try:
         asked = expanded(path)
-        if asked.is_file() or not asked.exists():
+        if not asked.exists() or asked.is_file():  # In this order, since another writer may make it meanwhile.
             yield asked.resolve()  # Write through a link, do not replace it.
             return
     except _PATH_FAULTS as error:
