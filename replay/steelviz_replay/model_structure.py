@@ -18,11 +18,11 @@ from steelviz_replay.structure import (
 # The values of `newton.JointType`. Any other kind leaves its child free.
 _KINDS = {0: JointKind.AXES, 1: JointKind.AXES, 2: JointKind.BALL, 3: JointKind.FIXED, 6: JointKind.AXES}
 COMMANDS = ("joint_target_q", "joint_target_qd", "joint_f")
-_SWITCHES = {"limits": "enable_joint_limits", "speed limits": "enable_joint_velocity_limits"}
+LIMIT_SWITCHES = {"limits": "enable_joint_limits", "speed limits": "enable_joint_velocity_limits"}
 
 
 def unenforced_by(settings: Mapping[str, object]) -> list[str]:
-    return [name for name, key in _SWITCHES.items() if not settings.get(key, True)]
+    return [name for name, key in LIMIT_SWITCHES.items() if not settings.get(key, True)]
 
 
 def model_structure(

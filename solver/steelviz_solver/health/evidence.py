@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from steelviz_replay.model_structure import LIMIT_SWITCHES
 from steelviz_solver.core.arrays import Array
 from steelviz_solver.core.rotations import transform
 from steelviz_solver.health.contact_table import ContactTable
@@ -20,11 +21,7 @@ from steelviz_solver.spec.contents import Contents
 from steelviz_solver.spec.randomness import Drawn
 
 _USUAL_GRAVITY, _USUAL_SIZE = 9.81, 0.1
-_SWITCHES = {
-    "limits": "enable_joint_limits",
-    "speed limits": "enable_joint_velocity_limits",
-    "friction": "enable_joint_friction",
-}
+_SWITCHES = LIMIT_SWITCHES | {"friction": "enable_joint_friction"}
 _Derived = TypeVar("_Derived")
 
 

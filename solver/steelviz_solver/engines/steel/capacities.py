@@ -31,7 +31,7 @@ def grown(stepper: Stepper, asked: Settings) -> dict[str, int]:
     """Larger values for the automatic capacities that have overflowed so far."""
     wanted = {
         key: min(_power_of_two(needed * HEADROOM), stepper.physics.largest.get(key, MAX_CAPACITY), MAX_CAPACITY)
-        for key, needed in _shortfalls(stepper).items()
+        for key, needed in _shortfalls(stepper, stepper.physics.watermarks()).items()
         if getattr(asked, key) is None
     }
     return {key: size for key, size in wanted.items() if size > (getattr(stepper.settings, key) or 0)}
@@ -39,6 +39,7 @@ def grown(stepper: Stepper, asked: Settings) -> dict[str, int]:
 
 def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
     """What was dropped, if anything."""
+    marks = stepper.physics.watermarks()
     messages = [
         Note(
             "overflow",
@@ -47,9 +48,9 @@ def overflow_messages(stepper: Stepper) -> tuple[Note, ...]:
             f"{getattr(stepper.settings, key)}, and the run needed at least {needed}. "
             + _way_out(needed, stepper.physics.largest.get(key)),
         )
-        for key, needed in _shortfalls(stepper).items()
+        for key, needed in _shortfalls(stepper, marks).items()
     ]
-    if "dropped_triangles" in stepper.physics.watermarks():
+    if "dropped_triangles" in marks:
         messages.append(Note("overflow", None, f"Contacts with meshes were dropped. {TOO_MANY_TRIANGLES}"))
     if not messages:
         try:
@@ -68,9 +69,8 @@ def _way_out(needed: int, largest: int | None) -> str:
     )
 
 
-def _shortfalls(stepper: Stepper) -> dict[str, int]:
+def _shortfalls(stepper: Stepper, marks: dict[str, int]) -> dict[str, int]:
     """The capacities that have overflowed, with what each needed."""
-    marks = stepper.physics.watermarks()
     needs = {
         f"{family}_constraint_max": marks[f"{family}_raw_high_water"]
         for family in _ROW_FAMILIES
